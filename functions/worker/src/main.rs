@@ -1,0 +1,3 @@
+//! The Lambda function behind the queue.
+
+fn main() {}

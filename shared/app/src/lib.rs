@@ -1,0 +1,1 @@
+//! Settings, and the wiring that the worker and the command share.

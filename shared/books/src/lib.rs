@@ -1,0 +1,1 @@
+//! Search, totals and the month-end pack.

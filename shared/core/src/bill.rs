@@ -1,0 +1,125 @@
+//! The facts printed on a bill.
+
+use jiff::civil::{Date, Time};
+use rust_decimal::Decimal;
+use serde::{Deserialize, Serialize};
+
+use crate::money::{Currency, Money};
+
+/// The longest name, number or category that is kept.
+pub const FIELD_CHARS_MAX: usize = 200;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Invoice,
+    Receipt,
+    CreditNote,
+    #[default]
+    Other,
+}
+
+impl Kind {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Invoice => "invoice",
+            Self::Receipt => "receipt",
+            Self::CreditNote => "credit_note",
+            Self::Other => "other",
+        }
+    }
+}
+
+/// Every amount is signed as it is booked: negative on a credit note.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Bill {
+    pub kind: Kind,
+    pub vendor: Option<String>,
+    pub vendor_tax_id: Option<String>,
+    /// Upper case, without spaces.
+    pub iban: Option<String>,
+    pub number: Option<String>,
+    /// On a receipt, the number of the invoice that it settles.
+    pub quoted_invoice: Option<String>,
+    pub date: Option<Date>,
+    /// Tells two purchases on one day apart.
+    pub time: Option<Time>,
+    pub due_date: Option<Date>,
+    pub currency: Option<Currency>,
+    pub subtotal: Option<Decimal>,
+    /// All tax together.
+    pub tax: Option<Decimal>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tax_by_rate: Vec<TaxLine>,
+    pub tip: Option<Decimal>,
+    /// Includes tax. Not the balance due.
+    pub total: Option<Decimal>,
+    pub balance_due: Option<Decimal>,
+    pub category: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TaxLine {
+    pub percent: Decimal,
+    pub net: Option<Decimal>,
+    pub tax: Decimal,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Field {
+    Kind,
+    Vendor,
+    VendorTaxId,
+    Iban,
+    Number,
+    QuotedInvoice,
+    Date,
+    Time,
+    DueDate,
+    Currency,
+    Subtotal,
+    Tax,
+    TaxByRate,
+    Tip,
+    Total,
+    BalanceDue,
+    Category,
+    LineItems,
+}
+
+impl Bill {
+    pub fn money(&self) -> Option<Money> {
+        Some(Money::new(self.total?, self.currency?))
+    }
+
+    /// The names of the fields that a ledger row cannot do without, where they are missing.
+    pub fn missing_essentials(&self) -> Vec<&'static str> {
+        let essentials = [
+            ("vendor", self.vendor.is_some()),
+            ("date", self.date.is_some()),
+            ("currency", self.currency.is_some()),
+            ("total", self.total.is_some()),
+        ];
+        essentials.into_iter().filter(|(_, present)| !present).map(|(name, _)| name).collect()
+    }
+
+    /// Flips the sign of every amount.
+    pub fn negate(&mut self) {
+        let totals = [
+            &mut self.subtotal,
+            &mut self.tax,
+            &mut self.tip,
+            &mut self.total,
+            &mut self.balance_due,
+        ];
+        let by_rate =
+            self.tax_by_rate.iter_mut().flat_map(|line| line.net.iter_mut().chain([&mut line.tax]));
+        for amount in totals.into_iter().flatten().chain(by_rate).filter(|amount| !amount.is_zero())
+        {
+            *amount = -*amount;
+        }
+    }
+}

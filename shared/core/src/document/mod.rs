@@ -1,0 +1,341 @@
+//! The stream of one document: one set of bytes, however often and by whichever route it came.
+
+mod record;
+mod revision;
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+pub use record::{Record, Status};
+pub use revision::{Decided, Revision, Standing};
+
+use crate::bill::Bill;
+use crate::decision::{Action, Answer};
+use crate::filing::{Filing, Placement, Role};
+use crate::ids::{DeliveryKey, DestinationId, RecordId, RequestId};
+use crate::journal::{Index, Listing, Query, Stream, sortable_time};
+use crate::media::Original;
+use crate::reading::Reading;
+use crate::upload::{MessageRef, Person};
+
+/// How many of the latest re-uploads have their replies kept current, beside the origin's.
+const WATCHERS_MAX: usize = 20;
+
+/// How many refusals are remembered, so that a repeated request gets the same one.
+const REFUSALS_MAX: usize = 20;
+
+const OPEN_SHELF: &str = "document/open";
+const PAYABLE_SHELF: &str = "document/payable";
+
+/// The delivery that first brought a document.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Origin {
+    pub delivery: DeliveryKey,
+    pub at: Timestamp,
+    pub file_name: String,
+    pub submitter: Person,
+    pub memo: Option<String>,
+    pub message: Option<MessageRef>,
+    pub permalink: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum DocumentEvent {
+    Received {
+        original: Original,
+        origin: Box<Origin>,
+    },
+    /// Another delivery brought the same bytes. If it `watches`, it has a reply to keep current.
+    Duplicate {
+        delivery: DeliveryKey,
+        file_name: String,
+        submitter: Person,
+        watches: bool,
+    },
+    Analysed {
+        reading: Box<Reading>,
+    },
+    /// Starts the next revision.
+    Decided {
+        request: RequestId,
+        by: Person,
+        action: Action,
+        bill: Box<Bill>,
+    },
+    DecisionRefused {
+        request: RequestId,
+        by: Person,
+        action: Action,
+        reason: String,
+    },
+    /// `bill` is set where a learned rule changed it.
+    Validated {
+        revision: u32,
+        standing: Standing,
+        bill: Option<Box<Bill>>,
+    },
+    Saved {
+        revision: u32,
+        destination: DestinationId,
+        link: Option<String>,
+    },
+    /// Every destination has this revision, so it can be reported.
+    Settled {
+        revision: u32,
+    },
+    /// Listeners and replies know of this edition. This is the completion.
+    Confirmed {
+        edition: u32,
+    },
+    Failed {
+        reason: String,
+    },
+    Retried {
+        by: Person,
+    },
+    /// Asks that every destination be brought up to date again.
+    RebuildRequested,
+    Rebuilt {
+        requests: u32,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Saved {
+    pub revision: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub link: Option<String>,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Document {
+    pub original: Option<Original>,
+    pub origin: Option<Origin>,
+    /// The latest deliveries of the same bytes.
+    pub repeats: Vec<Repeat>,
+    pub reading: Option<Reading>,
+    /// The reading is revision 0, and each accepted decision adds one.
+    pub revisions: Vec<Revision>,
+    pub refusals: Vec<(RequestId, String)>,
+    pub saved: BTreeMap<DestinationId, Saved>,
+    /// How many revisions every destination has.
+    pub settled: u32,
+    pub failure: Option<String>,
+    /// Counts what there has been to report: each settled revision and each failure.
+    pub edition: u32,
+    pub confirmed_edition: u32,
+    pub rebuilds_requested: u32,
+    pub rebuilds_done: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Repeat {
+    pub delivery: DeliveryKey,
+    pub watches: bool,
+}
+
+impl Stream for Document {
+    const KIND: &'static str = "document";
+    type Id = RecordId;
+    type Event = DocumentEvent;
+
+    fn apply(&mut self, at: Timestamp, event: &DocumentEvent) {
+        match event.clone() {
+            DocumentEvent::Received { original, origin } => {
+                self.original = Some(original);
+                self.origin = Some(*origin);
+            }
+            DocumentEvent::Duplicate { delivery, watches, .. } => {
+                push_bounded(&mut self.repeats, Repeat { delivery, watches }, WATCHERS_MAX);
+            }
+            DocumentEvent::Analysed { reading } => {
+                self.revisions =
+                    vec![Revision { bill: reading.bill.clone(), decided: None, standing: None }];
+                self.reading = Some(*reading);
+            }
+            DocumentEvent::Decided { request, by, action, bill } => {
+                let decided = Some(Decided { request, by, action, at });
+                self.revisions.push(Revision { bill: *bill, decided, standing: None });
+                self.failure = None;
+            }
+            DocumentEvent::DecisionRefused { request, reason, .. } => {
+                push_bounded(&mut self.refusals, (request, reason), REFUSALS_MAX);
+            }
+            DocumentEvent::Validated { revision, standing, bill } => {
+                if let Some(revision) = self.revisions.get_mut(revision as usize) {
+                    revision.standing = Some(standing);
+                    revision.bill = bill.map_or_else(|| revision.bill.clone(), |bill| *bill);
+                }
+            }
+            DocumentEvent::Saved { revision, destination, link } => {
+                self.saved.insert(destination, Saved { revision, link });
+            }
+            DocumentEvent::Settled { revision } => {
+                self.settled = revision + 1;
+                self.edition += 1;
+            }
+            DocumentEvent::Confirmed { edition } => self.confirmed_edition = edition,
+            DocumentEvent::Failed { reason } => {
+                self.failure = Some(reason);
+                self.edition += 1;
+            }
+            DocumentEvent::Retried { .. } => self.failure = None,
+            DocumentEvent::RebuildRequested => self.rebuilds_requested += 1,
+            DocumentEvent::Rebuilt { requests } => {
+                self.rebuilds_done = requests;
+                self.edition += 1;
+            }
+        }
+    }
+
+    fn owes_work(&self) -> bool {
+        self.origin.is_some() && (!self.is_reportable() || self.confirmed_edition < self.edition)
+    }
+
+    fn starts_afresh(event: &DocumentEvent) -> bool {
+        use DocumentEvent::{Decided, Failed, RebuildRequested, Retried};
+        matches!(event, Decided { .. } | Failed { .. } | Retried { .. } | RebuildRequested)
+    }
+
+    fn listings(&self) -> Vec<Listing> {
+        let Some(record) = self.record() else { return Vec::new() };
+        let day = record.day();
+        let by_month = Listing {
+            index: Index::Group,
+            shelf: month_shelf(day.year(), day.month()),
+            position: day.to_string(),
+        };
+        let by_status = match record.status {
+            Status::Review { .. } | Status::Failed { .. } | Status::InProgress => {
+                Some((OPEN_SHELF, sortable_time(record.origin.at)))
+            }
+            _ => record.payable_on().map(|due| (PAYABLE_SHELF, due.to_string())),
+        };
+        let by_status = by_status.map(|(shelf, position)| Listing {
+            index: Index::Status,
+            shelf: shelf.into(),
+            position,
+        });
+        [by_month].into_iter().chain(by_status).collect()
+    }
+}
+
+impl Document {
+    /// The documents of a month, by [`Record::day`].
+    pub fn in_month(year: i16, month: i8) -> Query {
+        Query::shelf(Index::Group, month_shelf(year, month))
+    }
+
+    /// In review, failed or still being worked on, oldest first.
+    pub fn open() -> Query {
+        Query::shelf(Index::Status, OPEN_SHELF)
+    }
+
+    /// Filed invoices with a due date. Positions are those dates, as `2026-03-04`.
+    pub fn payable() -> Query {
+        Query::shelf(Index::Status, PAYABLE_SHELF)
+    }
+
+    /// Whether there is a result to tell people: every revision is settled, or it has failed.
+    pub fn is_reportable(&self) -> bool {
+        let is_settled = self.settled > 0 && self.settled as usize == self.revisions.len();
+        self.failure.is_some() || is_settled && self.rebuilds_done == self.rebuilds_requested
+    }
+
+    pub fn current_revision(&self) -> u32 {
+        self.revisions.len().saturating_sub(1) as u32
+    }
+
+    pub fn has_seen(&self, delivery: &DeliveryKey) -> bool {
+        self.origin.as_ref().is_some_and(|origin| origin.delivery == *delivery)
+            || self.repeats.iter().any(|repeat| repeat.delivery == *delivery)
+    }
+
+    /// The deliveries whose Slack replies show this document.
+    pub fn watchers(&self) -> Vec<DeliveryKey> {
+        let origin = self
+            .origin
+            .iter()
+            .filter(|origin| origin.message.is_some())
+            .map(|origin| &origin.delivery);
+        let repeats =
+            self.repeats.iter().filter(|repeat| repeat.watches).map(|repeat| &repeat.delivery);
+        origin.chain(repeats).cloned().collect()
+    }
+
+    pub fn answer_to(&self, request: &RequestId) -> Option<Answer> {
+        let accepted = |revision: &Revision| {
+            revision.decided.as_ref().is_some_and(|decided| decided.request == *request)
+        };
+        if let Some(revision) = self.revisions.iter().position(accepted) {
+            return Some(Answer::Accepted { revision: revision as u32 });
+        }
+        let (_, reason) = self.refusals.iter().find(|(refused, _)| refused == request)?;
+        Some(Answer::Refused { reason: reason.clone() })
+    }
+
+    /// A link that lasts: a destination's, or else the upload's permalink.
+    pub fn link(&self) -> Option<String> {
+        let newest = self
+            .saved
+            .values()
+            .filter(|saved| saved.link.is_some())
+            .max_by_key(|saved| saved.revision);
+        newest
+            .and_then(|saved| saved.link.clone())
+            .or_else(|| self.origin.as_ref()?.permalink.clone())
+    }
+
+    /// One filing for each validated revision that changed the record's place in the books.
+    pub fn filings(&self) -> Vec<Filing> {
+        let (Some(original), Some(origin)) = (self.original, &self.origin) else {
+            return Vec::new();
+        };
+        let mut filings = Vec::new();
+        let mut former: Vec<(u32, Placement)> = Vec::new();
+        for (revision, Revision { bill, standing, .. }) in (0..).zip(&self.revisions) {
+            let last = former.last().map(|(_, placement)| placement);
+            let placement = match (standing, last) {
+                (None, _) => break,
+                (Some(Standing::Filed), _) => Placement { role: Role::Booked, bill: bill.clone() },
+                (Some(Standing::SameBill { of }), _) => {
+                    Placement { role: Role::Supporting(of.clone()), bill: bill.clone() }
+                }
+                (Some(_), Some(last)) => {
+                    Placement { role: Role::Withdrawn, bill: last.bill.clone() }
+                }
+                (Some(_), None) => continue,
+            };
+            if last != Some(&placement) {
+                filings.push(Filing {
+                    record: original.record(),
+                    revision,
+                    original,
+                    origin: origin.clone(),
+                    placement: placement.clone(),
+                    former: former.clone(),
+                    link: self.link(),
+                });
+                former.push((revision, placement));
+            }
+        }
+        filings
+    }
+}
+
+fn month_shelf(year: i16, month: i8) -> String {
+    format!("document/{year:04}-{month:02}")
+}
+
+fn push_bounded<T>(items: &mut Vec<T>, item: T, len_max: usize) {
+    items.push(item);
+    if items.len() > len_max {
+        items.remove(0);
+    }
+}

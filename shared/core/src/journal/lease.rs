@@ -1,0 +1,215 @@
+//! Fenced leases: one worker at a time does what a stream owes.
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::state::{Entry, LeaseTerm, State, Stream, Work, WorkEvent};
+use super::storage::StreamKey;
+use super::streams::Journal;
+use crate::ids::Token;
+use crate::job::{Deadline, EFFECT_TIME};
+use crate::{Fault, FaultKind};
+
+/// A lease outlasts its job's deadline by this much, for clock skew and requests still in flight.
+pub const LEASE_MARGIN: SignedDuration = SignedDuration::from_secs(30);
+
+/// With [`backoff`], these span over an hour and a half, so an hour's outage needs no person.
+pub const ATTEMPTS_MAX: u32 = 14;
+
+const SECOND: SignedDuration = SignedDuration::from_secs(1);
+
+/// The wait after failed attempt number `attempt`: 5 s, doubling up to 15 minutes.
+pub fn backoff(attempt: u32) -> SignedDuration {
+    SignedDuration::from_secs((5i64 << attempt.saturating_sub(1).min(8)).min(900))
+}
+
+pub enum Claim<S: Stream> {
+    Won(Lease<S>),
+    /// Work is owed, but another worker holds it or it is backing off. Never "done".
+    Later {
+        state: State<S>,
+        wait: Fault,
+    },
+    /// Nothing is owed. That includes a stream that does not exist.
+    Finished(State<S>),
+}
+
+impl Journal {
+    /// Takes the lease of an existing stream.
+    pub async fn claim<S: Stream>(
+        &self,
+        id: &S::Id,
+        deadline: Deadline,
+    ) -> Result<Claim<S>, Fault> {
+        self.open_and_claim(id, deadline, |_| Vec::new()).await
+    }
+
+    /// Appends what `opening` makes of the state and, in the same write, takes the lease if work
+    /// is owed and free. The opening is appended even if the lease is not won.
+    pub async fn open_and_claim<S: Stream>(
+        &self,
+        id: &S::Id,
+        deadline: Deadline,
+        mut opening: impl FnMut(&State<S>) -> Vec<S::Event> + Send,
+    ) -> Result<Claim<S>, Fault> {
+        let (key, owner) = (StreamKey::of::<S>(id), self.token());
+        let decide = |seen: &State<S>| {
+            let now = self.now();
+            let mut entries: Vec<_> = opening(seen).into_iter().map(Entry::Fact).collect();
+            let mut opened = seen.clone();
+            entries.iter().for_each(|entry| opened.apply(now, entry));
+            if opened.facts.owes_work() && self.wait_for(&opened.work).is_none() {
+                entries.push(Entry::Work(WorkEvent::Leased {
+                    owner: owner.clone(),
+                    process: self.presence.as_ref().map(|presence| presence.this_process()),
+                    expires: deadline.0 + LEASE_MARGIN,
+                    counted: !opened.work.lease.is_some_and(|term| self.holder_is_dead(&term)),
+                }));
+            }
+            (entries, ())
+        };
+        let (state, ()) = self.transact(&key, None, decide).await?;
+        Ok(if is_held_by(&state, &owner) {
+            Claim::Won(Lease { journal: self.clone(), id: id.clone(), key, owner, deadline, state })
+        } else if state.facts.owes_work() {
+            let wait = self.wait_for(&state.work).unwrap_or_else(|| held(SECOND));
+            Claim::Later { state, wait }
+        } else {
+            Claim::Finished(state)
+        })
+    }
+
+    /// Why the work cannot be claimed now, if it cannot.
+    pub fn wait_for(&self, work: &Work) -> Option<Fault> {
+        let now = self.now();
+        if let Some(term) = &work.lease {
+            // Most holders finish in moments, so look again soon, then ever less often.
+            let wait = now.duration_since(term.since).min(term.expires.duration_since(now));
+            return (term.expires > now && !self.holder_is_dead(term))
+                .then(|| held(wait.max(SECOND)));
+        }
+        let fault = work.fault.as_ref().filter(|fault| fault.kind != FaultKind::Busy)?;
+        let due = work.due.filter(|due| *due > now)?;
+        Some(Fault::busy(&fault.message, due.duration_since(now)))
+    }
+
+    /// Whether a lease can end before its expiry, through the death of its process.
+    pub fn sees_dead_holders(&self) -> bool {
+        self.presence.is_some()
+    }
+
+    fn holder_is_dead(&self, term: &LeaseTerm) -> bool {
+        let known = self.presence.as_ref().zip(term.process.as_ref());
+        known.is_some_and(|(presence, process)| !presence.is_alive(process))
+    }
+}
+
+fn held(wait: SignedDuration) -> Fault {
+    Fault::busy("Another worker holds this work.", wait)
+}
+
+fn is_held_by<S>(state: &State<S>, owner: &Token) -> bool {
+    state.work.lease.as_ref().is_some_and(|term| term.owner == *owner)
+}
+
+/// The right to do what a stream owes. It fences the journal only: once another worker has taken
+/// over, every write through it fails, but a request already sent elsewhere may still land.
+///
+/// Others may append facts meanwhile (a decision, say). The holder's next write picks them up.
+#[must_use = "end a lease with `finish`, or the stream waits for its expiry"]
+pub struct Lease<S: Stream> {
+    journal: Journal,
+    id: S::Id,
+    key: StreamKey,
+    owner: Token,
+    deadline: Deadline,
+    state: State<S>,
+}
+
+impl<S: Stream> Lease<S> {
+    pub fn id(&self) -> &S::Id {
+        &self.id
+    }
+
+    pub fn facts(&self) -> &S {
+        &self.state.facts
+    }
+
+    pub fn work(&self) -> &Work {
+        &self.state.work
+    }
+
+    pub fn deadline(&self) -> Deadline {
+        self.deadline
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.journal.now()
+    }
+
+    /// As of the latest write. False after completion.
+    pub fn is_held(&self) -> bool {
+        is_held_by(&self.state, &self.owner)
+    }
+
+    /// The last fault, once `attempts_max` attempts have been spent before this one.
+    pub fn exhausted(&self, attempts_max: u32) -> Option<String> {
+        let last =
+            self.work().fault.as_ref().map_or("No cause was recorded.", |fault| &fault.message);
+        (self.work().attempts > attempts_max).then(|| last.to_owned())
+    }
+
+    /// Call before each outside effect.
+    pub fn ensure_time(&self) -> Result<(), Fault> {
+        if !self.is_held() {
+            return Err(held(SECOND));
+        }
+        self.deadline.ensure(self.now(), EFFECT_TIME)
+    }
+
+    /// Appends the events, unless the lease has moved on.
+    pub async fn record(&mut self, events: impl Into<Vec<S::Event>>) -> Result<(), Fault> {
+        self.append(events.into().into_iter().map(Entry::Fact).collect()).await
+    }
+
+    /// Ends the attempt. After a fault, releases the lease and schedules the retry; the fault that
+    /// comes back says how long that is away.
+    pub async fn finish(mut self, result: Result<(), Fault>) -> Result<State<S>, Fault> {
+        let fault = match result {
+            Ok(()) if !self.facts().owes_work() => return Ok(self.state),
+            Ok(()) => Fault::busy("More work arrived meanwhile.", SignedDuration::ZERO),
+            Err(fault) => fault,
+        };
+        let wait = match fault.retry_after {
+            Some(wait) if fault.kind.is_waiting() => wait,
+            asked => asked.unwrap_or_default().max(backoff(self.work().attempts)),
+        };
+        let wait = wait.clamp(SignedDuration::ZERO, SignedDuration::from_hours(24));
+        let released = WorkEvent::Released { retry_at: self.now() + wait, fault: fault.clone() };
+        // If this write fails too, the lease lapses, which has the same effect later.
+        let _ = self.append(vec![Entry::Work(released)]).await;
+        Err(fault.after(wait))
+    }
+
+    async fn append(&mut self, entries: Vec<Entry<S::Event>>) -> Result<(), Fault> {
+        let if_still_held = |state: &State<S>| match is_held_by(state, &self.owner) {
+            true => (entries.clone(), true),
+            false => (Vec::new(), false),
+        };
+        let (state, written) =
+            self.journal.transact(&self.key, Some(self.state.clone()), if_still_held).await?;
+        self.state = state;
+        if written { Ok(()) } else { Err(held(SECOND)) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn retries_start_within_ten_seconds_and_outlast_an_hours_outage() {
+        assert!(backoff(1) <= SignedDuration::from_secs(10));
+        let until_the_last_attempt: SignedDuration = (1..ATTEMPTS_MAX).map(backoff).sum();
+        assert!(until_the_last_attempt > SignedDuration::from_mins(90));
+    }
+}

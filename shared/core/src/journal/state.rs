@@ -1,0 +1,238 @@
+//! The fold from entries to state, and the schedule of work that every stream shares.
+
+use std::fmt::Debug;
+
+use jiff::Timestamp;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::storage::{
+    DUE_SHELF, FORMAT, Head, Index, Listing, StoredEntry, StreamKey, sortable_time,
+};
+use crate::ids::{Identity, ProcessId, Token};
+use crate::{Fault, FaultKind};
+
+/// The facts of one kind of stream.
+pub trait Stream:
+    Debug + Default + Clone + PartialEq + Serialize + DeserializeOwned + Send + Sync
+{
+    const KIND: &'static str;
+    type Id: Identity;
+    /// Serialised with `#[serde(tag = "type")]`. The tags `leased` and `released` are taken.
+    type Event: Debug + Clone + Serialize + DeserializeOwned + Send + Sync;
+
+    /// Must be pure and total: any event applies to any state.
+    fn apply(&mut self, at: Timestamp, event: &Self::Event);
+
+    /// While this holds the stream has a due time, and the sweep will come back to it. The entry
+    /// that makes it false is the completion, and ends the lease.
+    fn owes_work(&self) -> bool {
+        false
+    }
+
+    /// Whether this event begins new work, with fresh attempts and no wait.
+    fn starts_afresh(_event: &Self::Event) -> bool {
+        false
+    }
+
+    /// Where it stands in [`Index::Group`] and [`Index::Status`].
+    fn listings(&self) -> Vec<Listing> {
+        Vec::new()
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Entry<E> {
+    Work(WorkEvent),
+    Fact(E),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum WorkEvent {
+    Leased {
+        owner: Token,
+        process: Option<ProcessId>,
+        expires: Timestamp,
+        /// False when it continues the attempt of a process that is known to have died.
+        counted: bool,
+    },
+    Released {
+        retry_at: Timestamp,
+        fault: Fault,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LeaseTerm {
+    pub owner: Token,
+    pub process: Option<ProcessId>,
+    pub since: Timestamp,
+    pub expires: Timestamp,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Work {
+    pub lease: Option<LeaseTerm>,
+    pub attempts: u32,
+    /// Set exactly while work is owed.
+    pub due: Option<Timestamp>,
+    /// Why the latest attempt stopped.
+    pub fault: Option<Fault>,
+    /// When an attempt last ended without knowing whether its request had landed.
+    pub uncertain_at: Option<Timestamp>,
+}
+
+impl Work {
+    /// Reads the schedule of a stream of any kind.
+    pub fn of(head: &Head) -> Result<Self, Fault> {
+        #[derive(Deserialize)]
+        struct Schedule {
+            work: Work,
+        }
+        decode::<Schedule>(&head.key, head.format, &head.state).map(|schedule| schedule.work)
+    }
+
+    fn apply(&mut self, at: Timestamp, event: &WorkEvent) {
+        match event {
+            WorkEvent::Leased { owner, process, expires, counted } => {
+                let term = LeaseTerm {
+                    owner: owner.clone(),
+                    process: process.clone(),
+                    since: at,
+                    expires: *expires,
+                };
+                // A dead process has nothing in flight; a lapsed holder may have.
+                if self.lease.replace(term).is_some() && *counted {
+                    self.uncertain_at = Some(at);
+                    self.fault = Some(Fault::outage("The worker was stopped before it finished."));
+                }
+                self.attempts += u32::from(*counted);
+                self.due = Some(*expires);
+            }
+            WorkEvent::Released { retry_at, fault } => {
+                self.lease = None;
+                self.attempts = self.attempts.saturating_sub(u32::from(fault.kind.is_waiting()));
+                self.due = Some(*retry_at);
+                self.fault = Some(Fault { retry_after: None, ..fault.clone() });
+                if fault.kind == FaultKind::Outage {
+                    self.uncertain_at = Some(at);
+                }
+            }
+        }
+    }
+
+    fn start_afresh(&mut self) {
+        self.attempts = u32::from(self.lease.is_some());
+        self.due = self.lease.as_ref().map(|lease| lease.expires);
+        self.fault = None;
+    }
+}
+
+/// One entry of a stream's trail.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Recorded<E> {
+    pub version: u64,
+    pub at: Timestamp,
+    #[serde(flatten)]
+    pub entry: Entry<E>,
+}
+
+impl<E: DeserializeOwned> Recorded<E> {
+    pub(super) fn decode(key: &StreamKey, stored: &StoredEntry) -> Result<Self, Fault> {
+        Ok(Self {
+            version: stored.version,
+            at: stored.at,
+            entry: decode(key, stored.format, &stored.body)?,
+        })
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct State<S> {
+    /// Zero if the stream does not exist.
+    #[serde(skip)]
+    pub version: u64,
+    pub opened_at: Option<Timestamp>,
+    pub work: Work,
+    pub facts: S,
+}
+
+impl<S: Stream> State<S> {
+    pub fn exists(&self) -> bool {
+        self.version > 0
+    }
+
+    pub fn fold(trail: &[Recorded<S::Event>]) -> Self {
+        let mut state = Self::default();
+        for recorded in trail {
+            state.apply(recorded.at, &recorded.entry);
+        }
+        state
+    }
+
+    pub fn of(head: &Head) -> Result<Self, Fault> {
+        Ok(Self { version: head.version, ..decode(&head.key, head.format, &head.state)? })
+    }
+
+    pub(super) fn apply(&mut self, at: Timestamp, entry: &Entry<S::Event>) {
+        self.version += 1;
+        self.opened_at.get_or_insert(at);
+        match entry {
+            Entry::Work(event) => self.work.apply(at, event),
+            Entry::Fact(event) => {
+                self.facts.apply(at, event);
+                if S::starts_afresh(event) {
+                    self.work.start_afresh();
+                }
+            }
+        }
+        if self.facts.owes_work() {
+            self.work.due.get_or_insert(at);
+        } else {
+            self.work = Work { uncertain_at: self.work.uncertain_at, ..Work::default() };
+        }
+    }
+
+    pub(super) fn to_head(&self, key: &StreamKey, token: &Token) -> Result<Head, Fault> {
+        let by_time = |index, shelf: &str, time: Option<Timestamp>| {
+            time.map(|time| Listing {
+                index,
+                shelf: shelf.to_owned(),
+                position: sortable_time(time),
+            })
+        };
+        let mut listings = self.facts.listings();
+        listings.extend(by_time(Index::Kind, S::KIND, self.opened_at));
+        listings.extend(by_time(Index::Due, DUE_SHELF, self.work.due));
+        listings.sort_by_key(|listing| listing.index);
+        let (key, token, state) = (key.clone(), token.clone(), encode(self)?);
+        Ok(Head { key, version: self.version, format: FORMAT, token, state, listings })
+    }
+}
+
+pub(super) fn encode(value: &impl Serialize) -> Result<String, Fault> {
+    serde_json::to_string(value).map_err(|error| {
+        Fault::misconfigured(format!(
+            "A journal entry could not be encoded ({error}). Report this as a bug."
+        ))
+    })
+}
+
+fn decode<T: DeserializeOwned>(key: &StreamKey, format: u32, json: &str) -> Result<T, Fault> {
+    if format > FORMAT {
+        return Err(Fault::misconfigured(format!(
+            "{key} is stored in format {format}, and this Docket reads up to {FORMAT}. Upgrade Docket."
+        )));
+    }
+    // Serde's own message can quote the value, which may come from a document.
+    serde_json::from_str(json).map_err(|error| {
+        let column = error.column();
+        Fault::misconfigured(format!(
+            "{key} is damaged at column {column}. Restore it from a backup."
+        ))
+    })
+}

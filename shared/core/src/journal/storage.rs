@@ -1,0 +1,165 @@
+//! What a database must offer to hold the journal. It knows nothing of what the entries mean.
+
+use async_trait::async_trait;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::Stream;
+use crate::Fault;
+use crate::ids::{Identity, Token};
+
+/// The version of the stored format. A change that older data does not satisfy raises it.
+pub const FORMAT: u32 = 1;
+
+crate::identity!(
+    /// `<kind>/<id>`
+    StreamKey
+);
+
+impl StreamKey {
+    pub fn of<S: Stream>(id: &S::Id) -> Self {
+        Self(format!("{}/{}", S::KIND, id.as_stored()))
+    }
+
+    pub fn kind(&self) -> &str {
+        self.0.split_once('/').map_or(&self.0, |(kind, _)| kind)
+    }
+
+    /// The id, if this is a stream of kind `S`.
+    pub fn id<S: Stream>(&self) -> Option<S::Id> {
+        self.0.strip_prefix(S::KIND)?.strip_prefix('/').map(S::Id::from_stored)
+    }
+}
+
+/// A stream is on at most one shelf of each index. Indexes may lag: they serve listing and
+/// sweeping, and never decide whether something is a duplicate.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Index {
+    /// Every stream, shelved by kind, oldest first.
+    Kind,
+    /// A grouping that the stream chooses, such as a document's month.
+    Group,
+    /// A second one, such as "waits for a person".
+    Status,
+    /// Streams that owe work, soonest first.
+    Due,
+}
+
+impl Index {
+    pub const ALL: [Self; 4] = [Self::Kind, Self::Group, Self::Status, Self::Due];
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Listing {
+    pub index: Index,
+    pub shelf: String,
+    /// Orders the shelf, bytewise. Never empty, and not necessarily unique.
+    pub position: String,
+}
+
+/// Fixed-width text that sorts as time does.
+pub fn sortable_time(time: Timestamp) -> String {
+    format!("{:015}", time.as_millisecond().max(0))
+}
+
+/// The folded state of a stream, stored beside its entries.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Head {
+    pub key: StreamKey,
+    /// The number of entries.
+    pub version: u64,
+    pub format: u32,
+    /// Of the latest write.
+    pub token: Token,
+    /// JSON.
+    pub state: String,
+    /// In the order of [`Index::ALL`].
+    pub listings: Vec<Listing>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StoredEntry {
+    /// From 1.
+    pub version: u64,
+    pub format: u32,
+    pub at: Timestamp,
+    /// Of the write that added it.
+    pub token: Token,
+    /// JSON.
+    pub body: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Append {
+    /// Zero for a stream that must not exist yet.
+    pub expected_version: u64,
+    /// At least one, and fewer than a hundred.
+    pub entries: Vec<StoredEntry>,
+    pub head: Head,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Appended {
+    Written,
+    /// Nothing was written. Holds the current head, if the stream exists.
+    Conflict(Option<Head>),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Query {
+    pub index: Index,
+    pub shelf: String,
+    /// Only positions that sort before this one.
+    pub before: Option<String>,
+    pub descending: bool,
+    /// From the previous page. One that the store did not issue gives a `Misconfigured` fault.
+    pub cursor: Option<String>,
+    pub limit: usize,
+}
+
+pub(super) const DUE_SHELF: &str = "due";
+
+impl Query {
+    pub fn shelf(index: Index, shelf: impl Into<String>) -> Self {
+        Self {
+            index,
+            shelf: shelf.into(),
+            before: None,
+            descending: false,
+            cursor: None,
+            limit: 100,
+        }
+    }
+
+    pub fn all<S: Stream>() -> Self {
+        Self::shelf(Index::Kind, S::KIND)
+    }
+
+    pub fn due_before(time: Timestamp) -> Self {
+        Self { before: Some(sortable_time(time)), ..Self::shelf(Index::Due, DUE_SHELF) }
+    }
+}
+
+/// A page may be short, even empty, and still have a successor.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Page<T> {
+    pub items: Vec<T>,
+    pub next: Option<String>,
+}
+
+#[async_trait]
+pub trait JournalStore: Send + Sync {
+    /// Writes the entries and the head together or not at all. Sending the same append again is
+    /// safe: it gives `Written`, or a conflict, and adds nothing.
+    async fn append(&self, append: &Append) -> Result<Appended, Fault>;
+
+    /// Strongly consistent.
+    async fn head(&self, key: &StreamKey) -> Result<Option<Head>, Fault>;
+
+    /// Strongly consistent, oldest first.
+    async fn entries(&self, key: &StreamKey) -> Result<Vec<StoredEntry>, Fault>;
+
+    /// Reads one shelf and no more. It may miss a recent write, or give a stream that has left.
+    async fn list(&self, query: &Query) -> Result<Page<Head>, Fault>;
+}

@@ -1,0 +1,24 @@
+//! The vocabulary and the rules of Docket: keys, the journal, leases, money and the ports.
+//!
+//! Nothing here does I/O, reads a clock or draws a random number. Those arrive through
+//! [`ports`], so Lambda, the `docket` command and the simulation all run the same code.
+
+pub mod bill;
+pub mod decision;
+pub mod delivery;
+pub mod document;
+pub mod fault;
+pub mod filing;
+pub mod ids;
+pub mod job;
+pub mod journal;
+pub mod media;
+pub mod money;
+pub mod ports;
+pub mod posting;
+pub mod reading;
+pub mod summary;
+pub mod text;
+pub mod upload;
+
+pub use fault::{Fault, FaultKind};

@@ -1,0 +1,17 @@
+//! Everything outside the process, as traits. Adapters implement them; the simulation fakes them.
+
+mod chat;
+mod destination;
+mod http;
+mod reader;
+mod storage;
+mod system;
+
+pub use chat::{
+    Chat, Fetched, Message, Notice, Part, Posted, Progress, Reply, ReplyBody, UploadDetails,
+};
+pub use destination::{Announcement, Destination, Finding, FinishedDelivery, Listener, Severity};
+pub use http::{Http, HttpError, HttpLimits};
+pub use reader::{Attachment, ReadRequest, Reader};
+pub use storage::{DeadLetter, DeadLetters, Queue, Store};
+pub use system::{Clock, DuplicateLayer, Entropy, Metric, Metrics, NoMetrics, Presence};

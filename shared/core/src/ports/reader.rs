@@ -1,0 +1,36 @@
+//! Reading a file.
+
+use async_trait::async_trait;
+use bytes::Bytes;
+use jiff::civil::Date;
+
+use crate::Fault;
+use crate::job::Deadline;
+use crate::media::Media;
+use crate::reading::Reading;
+
+#[derive(Debug, Clone)]
+pub struct ReadRequest {
+    pub bytes: Bytes,
+    pub media: Media,
+    /// In the user's time zone.
+    pub today: Date,
+    pub deadline: Deadline,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Attachment {
+    pub name: String,
+    pub bytes: Bytes,
+}
+
+#[async_trait]
+pub trait Reader: Send + Sync {
+    /// Reads and validates. Whatever is wrong with the file is in the reading. A fault means that
+    /// a model was unavailable, or that the parser died ([`crate::FaultKind::Crashed`]).
+    async fn read(&self, request: ReadRequest) -> Result<Reading, Fault>;
+
+    /// The files attached to an email, without logos and signatures, in a stable order. With none,
+    /// the email is itself the document.
+    async fn attachments(&self, email: Bytes) -> Result<Vec<Attachment>, Fault>;
+}

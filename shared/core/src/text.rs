@@ -1,0 +1,49 @@
+//! Bounds for text that people and documents supply.
+
+/// At most `chars_max` characters, ending in an ellipsis if any were cut.
+pub fn clip(text: &str, chars_max: usize) -> String {
+    if text.chars().nth(chars_max).is_none() {
+        return text.to_owned();
+    }
+    text.chars().take(chars_max.saturating_sub(1)).chain(['…']).collect()
+}
+
+/// One clipped line with single spaces, free of control characters and of the invisible marks
+/// that reorder text.
+pub fn one_line(text: &str, chars_max: usize) -> String {
+    let visible: String = text.chars().filter(|c| !is_invisible(*c)).collect();
+    let words = visible.split(|c: char| c.is_whitespace() || c.is_control());
+    clip(&words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" "), chars_max)
+}
+
+fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+}
+
+/// Lowercase ASCII words, so that "Müller & Söhne" and "MULLER SOHNE" compare equal.
+pub fn comparable_words(text: &str) -> Vec<String> {
+    let ascii = deunicode::deunicode(text).to_lowercase().replace(['.', '\''], "");
+    let words = ascii.split(|c: char| !c.is_ascii_alphanumeric());
+    words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn clipping_counts_characters_not_bytes() {
+        assert_eq!(clip("äöüß", 4), "äöüß");
+        assert_eq!(clip("äöüßé", 4), "äöü…");
+    }
+
+    #[test]
+    fn a_line_loses_breaks_controls_and_direction_marks() {
+        assert_eq!(one_line(" Acme\r\n\0Gas\u{202e}fdp ", 40), "Acme Gasfdp");
+    }
+
+    #[test]
+    fn accents_case_and_punctuation_do_not_count_in_a_comparison() {
+        assert_eq!(comparable_words("Müller & Söhne S.A."), ["muller", "sohne", "sa"]);
+    }
+}

@@ -1,0 +1,1 @@
+//! Books in one folder: SQLite, files and a CSV ledger.

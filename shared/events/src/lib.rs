@@ -1,0 +1,1 @@
+//! Events, notifications, workflows and API keys.

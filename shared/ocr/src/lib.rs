@@ -1,0 +1,1 @@
+//! Decodes pictures and finds the words in them.

@@ -1,0 +1,1 @@
+//! What happens to an upload, from delivery to reply.

@@ -1,0 +1,1 @@
+//! Reads bills from PDFs, e-invoices and photos, and checks the reading.

@@ -1,0 +1,1 @@
+//! Slack's events, Web API and messages.

@@ -1,0 +1,92 @@
+//! A journal in memory.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use async_trait::async_trait;
+use docket_core::Fault;
+use docket_core::journal::{
+    Append, Appended, Head, JournalStore, Page, Query, StoredEntry, StreamKey,
+};
+
+/// DynamoDB's limit on an item, so that a head which outgrows it fails here too.
+const HEAD_BYTES_MAX: usize = 400 * 1024;
+
+#[derive(Default)]
+pub struct MemoryJournal(Mutex<BTreeMap<StreamKey, (Head, Vec<StoredEntry>)>>);
+
+impl MemoryJournal {
+    pub fn heads(&self) -> Vec<Head> {
+        self.0.lock().unwrap().values().map(|(head, _)| head.clone()).collect()
+    }
+
+    /// Changes a head behind the journal's back, as damage would.
+    pub fn tamper(&self, key: &StreamKey, change: impl FnOnce(&mut Head)) {
+        change(&mut self.0.lock().unwrap().get_mut(key).unwrap().0);
+    }
+}
+
+#[async_trait]
+impl JournalStore for MemoryJournal {
+    async fn append(&self, append: &Append) -> Result<Appended, Fault> {
+        assert!(append.head.state.len() < HEAD_BYTES_MAX, "{} outgrew an item", append.head.key);
+        assert!((1..100).contains(&append.entries.len()), "a transaction holds 100 items");
+        let mut streams = self.0.lock().unwrap();
+        let current = streams.get(&append.head.key).map(|(head, _)| head);
+        if current.map_or(0, |head| head.version) != append.expected_version {
+            return Ok(Appended::Conflict(current.cloned()));
+        }
+        let mut entries =
+            streams.remove(&append.head.key).map(|(_, entries)| entries).unwrap_or_default();
+        entries.extend(append.entries.iter().cloned());
+        streams.insert(append.head.key.clone(), (append.head.clone(), entries));
+        Ok(Appended::Written)
+    }
+
+    async fn head(&self, key: &StreamKey) -> Result<Option<Head>, Fault> {
+        Ok(self.0.lock().unwrap().get(key).map(|(head, _)| head.clone()))
+    }
+
+    async fn entries(&self, key: &StreamKey) -> Result<Vec<StoredEntry>, Fault> {
+        Ok(self.0.lock().unwrap().get(key).map(|(_, entries)| entries.clone()).unwrap_or_default())
+    }
+
+    async fn list(&self, query: &Query) -> Result<Page<Head>, Fault> {
+        let cursor =
+            query.cursor.as_deref().map(serde_json::from_str::<(String, String)>).transpose();
+        let cursor =
+            cursor.map_err(|_| Fault::misconfigured("That cursor is not from this list."))?;
+        let cursor = cursor.as_ref().map(|(position, key)| (position.as_str(), key.as_str()));
+
+        let streams = self.0.lock().unwrap();
+        let mut shelf: Vec<_> = streams
+            .values()
+            .filter_map(|(head, _)| {
+                let listing = head
+                    .listings
+                    .iter()
+                    .find(|it| it.index == query.index && it.shelf == query.shelf)?;
+                Some(((listing.position.as_str(), head.key.as_str()), head))
+            })
+            .filter(|((position, _), _)| {
+                query.before.as_deref().is_none_or(|before| *position < before)
+            })
+            .filter(|(place, _)| {
+                cursor.is_none_or(
+                    |cursor| if query.descending { *place < cursor } else { *place > cursor },
+                )
+            })
+            .collect();
+        shelf.sort_by_key(|(place, _)| *place);
+        if query.descending {
+            shelf.reverse();
+        }
+        let has_more = shelf.len() > query.limit;
+        shelf.truncate(query.limit);
+        let next = shelf
+            .last()
+            .filter(|_| has_more)
+            .map(|(place, _)| serde_json::to_string(place).unwrap());
+        Ok(Page { items: shelf.into_iter().map(|(_, head)| head.clone()).collect(), next })
+    }
+}

@@ -1,0 +1,1 @@
+//! The real pipeline over in-memory services and a virtual clock.

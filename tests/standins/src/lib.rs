@@ -1,0 +1,1 @@
+//! Stand-in servers for tests and the demo.
