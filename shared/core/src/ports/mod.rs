@@ -1,5 +1,6 @@
 //! Everything outside the process, as traits. Adapters implement them; the simulation fakes them.
 
+mod api;
 mod chat;
 mod destination;
 mod http;
@@ -7,6 +8,7 @@ mod reader;
 mod storage;
 mod system;
 
+pub use api::{Sms, UploadUrls};
 pub use chat::{
     Chat, Fetched, Message, Notice, Part, Posted, Progress, Reply, ReplyBody, UploadDetails,
 };
