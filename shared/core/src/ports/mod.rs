@@ -5,6 +5,7 @@ mod chat;
 mod destination;
 mod http;
 mod reader;
+mod secrets;
 mod storage;
 mod system;
 
@@ -15,5 +16,6 @@ pub use chat::{
 pub use destination::{Announcement, Destination, Finding, FinishedDelivery, Listener, Severity};
 pub use http::{Http, HttpError, HttpLimits};
 pub use reader::{Attachment, ReadRequest, Reader};
+pub use secrets::{ExposeSecret, FixedSecrets, SecretName, SecretString, Secrets};
 pub use storage::{DeadLetter, DeadLetters, Queue, Store};
 pub use system::{Clock, DuplicateLayer, Entropy, Metric, Metrics, NoMetrics, Presence};
