@@ -1,1 +1,21 @@
-//! Reads bills from PDFs, e-invoices and photos, and checks the reading.
+//! Reads bills from PDF text, OCR words and e-invoices, and checks the reading.
+//!
+//! Everything here is pure and synchronous. The parsers see untrusted bytes, so callers run
+//! [`pdf::extract`] and [`einvoice`] in a process that they can afford to lose.
+//!
+//! | Input | Call |
+//! |---|---|
+//! | XML | [`einvoice::read`] |
+//! | PDF | [`pdf::extract`], then [`einvoice::read_embedded`], and failing that as for words |
+//! | Words | [`rules::read`] |
+//! | A model's answer | [`model::check`] |
+
+pub mod einvoice;
+pub mod model;
+pub mod page;
+pub mod pdf;
+pub mod preferences;
+pub mod rules;
+
+pub use page::{Origin, Page, Text, Word};
+pub use preferences::{Context, Preferences};
