@@ -19,6 +19,7 @@ pub mod posting;
 pub mod reading;
 pub mod summary;
 pub mod text;
+pub mod typed;
 pub mod upload;
 
 pub use fault::{Fault, FaultKind};
