@@ -1,1 +1,3 @@
 //! Stand-in servers for tests and the demo.
+
+pub mod samples;
