@@ -1,0 +1,160 @@
+//! Replacing the file whole, at the cost of one row.
+//!
+//! An append can be torn by a full disk or a power cut, and a fresh copy for each row costs as much
+//! as the ledger is long. So two files take turns: the spare, which is one row behind, gets that
+//! row and the new one, and is renamed into place. The file that it replaces is the next spare.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use docket_core::Fault;
+use serde::{Deserialize, Serialize};
+
+use super::Ledger;
+use super::rows::render;
+use crate::disk::{self, unless_absent};
+
+/// Enough to tell whether anyone else has written a file. A rename keeps it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Stamp {
+    bytes: u64,
+    modified: SystemTime,
+}
+
+/// Noted before the rename, so that after a crash either file is known for Docket's own.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Written {
+    pub latest: Option<Stamp>,
+    pub replaced: Option<Stamp>,
+    /// Whether the latest file starts with all of the one that it replaced.
+    pub only_grew: bool,
+    pub lacks_changes: bool,
+}
+
+impl Written {
+    pub(super) fn includes(&self, stamp: Option<Stamp>) -> bool {
+        stamp.is_some() && (stamp == self.latest || stamp == self.replaced)
+    }
+}
+
+impl Ledger {
+    /// Keeps every other thread and process away from the ledger.
+    pub(super) fn take_turn(&self) -> Result<File, Fault> {
+        disk::lock(&self.private.join("ledger.lock")).map_err(|error| self.fault(&error))
+    }
+
+    /// Whether the file holds every stored row, and is as Docket left it.
+    pub(super) fn is_current(&self) -> Result<bool, Fault> {
+        let (written, found) = (self.written()?, self.stamp()?);
+        Ok(!written.lacks_changes && found.is_some() && found == written.latest)
+    }
+
+    pub(super) fn stamp(&self) -> Result<Option<Stamp>, Fault> {
+        stamp(&self.path).map_err(|error| self.fault(&error))
+    }
+
+    pub(super) fn contents(&self) -> Result<Option<Vec<u8>>, Fault> {
+        unless_absent(fs::read(&self.path)).map_err(|error| self.fault(&error))
+    }
+
+    /// The file must have been current before this line was stored.
+    pub(super) fn extend(&self, line: &str) -> Result<(), Fault> {
+        let written = self.written()?;
+        let draft = || {
+            let reusable = written.replaced.filter(|_| written.only_grew);
+            let (mut spare, held) = match stamp(&self.spare())? {
+                Some(spare) if Some(spare) == reusable => {
+                    (File::options().append(true).open(self.spare())?, spare.bytes)
+                }
+                _ => (self.fresh_spare()?, 0),
+            };
+            let mut ledger = File::open(&self.path)?;
+            ledger.seek(SeekFrom::Start(held))?;
+            io::copy(&mut ledger, &mut spare)?;
+            spare.write_all(line.as_bytes())?;
+            spare.sync_all()
+        };
+        draft().map_err(|error| self.fault(&error))?;
+        self.publish(written.latest, true)
+    }
+
+    /// Writes every row again. A file that someone else has saved is first kept under another
+    /// name, which is returned: rows added to it would not match its dates, separators or encoding.
+    pub(super) fn rewrite(&self) -> Result<Option<PathBuf>, Fault> {
+        let (bytes, found) = (render(&self.rows()?), self.stamp()?);
+        let is_own = self.written()?.includes(found);
+        let edited = match is_own {
+            true => None,
+            false => self.contents()?.filter(|contents| !bytes.starts_with(contents)),
+        };
+        let draft = || {
+            let mut spare = self.fresh_spare()?;
+            spare.write_all(&bytes)?;
+            spare.sync_all()?;
+            edited.map(|contents| self.keep(&contents)).transpose()
+        };
+        let kept = draft().map_err(|error| self.fault(&error))?;
+        // From here on an edited file counts as Docket's to replace, since a copy has been kept.
+        self.publish(found, false)?;
+        Ok(kept)
+    }
+
+    fn keep(&self, contents: &[u8]) -> io::Result<PathBuf> {
+        let mut draft =
+            tempfile::Builder::new().make_in(&self.private, |path| File::create_new(path))?;
+        draft.as_file_mut().write_all(contents)?;
+        draft.as_file().sync_all()?;
+        let mut number = 1;
+        loop {
+            let path = self.path.with_file_name(format!("ledger (edited {number}).csv"));
+            match draft.persist_noclobber(&path) {
+                Ok(_) => {
+                    tracing::warn!(
+                        "ledger.csv was saved by another program. That version is now {}.",
+                        path.display()
+                    );
+                    return Ok(path);
+                }
+                Err(taken) if taken.error.kind() == ErrorKind::AlreadyExists => draft = taken.file,
+                Err(failure) => return Err(failure.error),
+            }
+            number += 1;
+        }
+    }
+
+    fn publish(&self, replaced: Option<Stamp>, only_grew: bool) -> Result<(), Fault> {
+        let latest = stamp(&self.spare()).map_err(|error| self.fault(&error))?;
+        self.note_written(&Written { latest, replaced, only_grew, lacks_changes: false })?;
+        let swap = || {
+            let outgoing = self.private.join("ledger.outgoing");
+            unless_absent(fs::remove_file(&outgoing))?;
+            // Without hard links (FAT, some shares) there is no spare, and each row costs a copy.
+            let is_kept = only_grew && fs::hard_link(&self.path, &outgoing).is_ok();
+            fs::rename(self.spare(), &self.path)?;
+            disk::sync_folder(self.path.parent().unwrap_or(Path::new("")))?;
+            if is_kept { fs::rename(outgoing, self.spare()) } else { Ok(()) }
+        };
+        swap().map_err(|error| self.fault(&error))
+    }
+
+    fn spare(&self) -> PathBuf {
+        self.private.join("ledger.spare")
+    }
+
+    /// A new file, since someone may still be reading the old one.
+    fn fresh_spare(&self) -> io::Result<File> {
+        unless_absent(fs::remove_file(self.spare()))?;
+        File::create_new(self.spare())
+    }
+
+    fn fault(&self, error: &io::Error) -> Fault {
+        disk::fault("write", &self.path, error)
+    }
+}
+
+fn stamp(path: &Path) -> io::Result<Option<Stamp>> {
+    let Some(metadata) = unless_absent(fs::metadata(path))? else { return Ok(None) };
+    Ok(Some(Stamp { bytes: metadata.len(), modified: metadata.modified()? }))
+}

@@ -1,0 +1,71 @@
+//! `ledger.csv`. Its rows live in SQLite, with their revisions, and the file is made from them.
+
+mod check;
+mod file;
+mod rows;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use docket_core::Fault;
+use docket_core::filing::Filing;
+use docket_core::ids::{DestinationId, RecordId};
+use docket_core::job::Deadline;
+use docket_core::ports::{Destination, Finding};
+
+use crate::database::Database;
+use crate::disk::blocking;
+use rows::Change;
+
+const LEDGER_NAME: &str = "ledger.csv";
+
+pub struct CsvLedger(Arc<Ledger>);
+
+struct Ledger {
+    database: Database,
+    path: PathBuf,
+    private: PathBuf,
+}
+
+impl CsvLedger {
+    pub(crate) fn new(database: Database, root: &Path, private: &Path) -> Self {
+        Self(Arc::new(Ledger { database, path: root.join(LEDGER_NAME), private: private.into() }))
+    }
+}
+
+#[async_trait]
+impl Destination for CsvLedger {
+    fn id(&self) -> DestinationId {
+        DestinationId::new("csv")
+    }
+
+    async fn apply(&self, filing: &Filing, _deadline: Deadline) -> Result<Option<String>, Fault> {
+        let (ledger, filing) = (self.0.clone(), filing.clone());
+        blocking(move || {
+            let _turn = ledger.take_turn()?;
+            let was_current = ledger.is_current()?;
+            match ledger.put(&filing)? {
+                Change::None if was_current => Ok(()),
+                Change::Added(line) if was_current => ledger.extend(&line),
+                _ => ledger.rewrite().map(drop),
+            }
+        })
+        .await?;
+        Ok(None)
+    }
+
+    async fn verify(
+        &self,
+        expected: &[Filing],
+        in_flux: &[RecordId],
+        repair: bool,
+    ) -> Result<Vec<Finding>, Fault> {
+        let (ledger, expected, in_flux) = (self.0.clone(), expected.to_vec(), in_flux.to_vec());
+        blocking(move || {
+            let _turn = ledger.take_turn()?;
+            ledger.check(&expected, &in_flux, repair)
+        })
+        .await
+    }
+}
