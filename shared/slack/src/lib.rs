@@ -1,1 +1,20 @@
-//! Slack's events, Web API and messages.
+//! Slack's side of Docket: what comes in, the Web API, and the messages that go out.
+//!
+//! The ingress uses this crate, so it holds no reader and no SDK. All I/O goes through the core's
+//! ports. [`Slack`] is the client, and implements [`docket_core::ports::Chat`].
+
+pub mod blocks;
+mod chat;
+mod client;
+pub mod control;
+mod download;
+pub mod event;
+mod file;
+mod json;
+pub mod message;
+pub mod reply;
+pub mod signature;
+pub mod task;
+
+pub use client::{ApiError, ApiUrl, Identity, SCOPES, Slack};
+pub use json::Fields;

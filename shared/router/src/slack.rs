@@ -1,0 +1,116 @@
+//! `/slack/*`: verify, enqueue, answer. Slack allows three seconds, so the work is the worker's.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::body::{Body, Bytes};
+use axum::extract::{Path, State};
+use axum::response::{IntoResponse, Response};
+use axum::routing::post;
+use docket_core::Fault;
+use docket_core::job::Job;
+use docket_core::ports::{Clock, Queue, SecretName, Secrets};
+use docket_slack::event::Event;
+use docket_slack::task::{Ask, Place, Task};
+use docket_slack::{Slack, signature};
+use http::{HeaderMap, StatusCode};
+use serde_json::Value;
+
+/// An emailed bill's event carries the email's text. This is far above that, and below Lambda's cap.
+pub const SLACK_BODY_BYTES_MAX: usize = 4 << 20;
+
+/// Slack allows ten files a message, but an email can have more. This many fit any queue message.
+const UPLOADS_PER_JOB: usize = 30;
+
+/// What the Slack routes need.
+#[derive(Clone)]
+pub struct SlackIngress {
+    /// For the signing secret.
+    pub secrets: Arc<dyn Secrets>,
+    pub queue: Arc<dyn Queue>,
+    pub clock: Arc<dyn Clock>,
+    /// Only to open the Edit form, which cannot wait in a queue. It needs the bot token.
+    pub slack: Arc<Slack>,
+}
+
+pub(crate) fn routes(ingress: SlackIngress) -> Router {
+    Router::new().route("/slack/{route}", post(receive)).with_state(ingress)
+}
+
+async fn receive(
+    State(ingress): State<SlackIngress>,
+    Path(route): Path<String>,
+    headers: HeaderMap,
+    body: Body,
+) -> Response {
+    ingress.answer(&route, &headers, body).await.unwrap_or_else(|fault| {
+        tracing::error!(error = %fault, "a Slack request was not accepted");
+        (StatusCode::SERVICE_UNAVAILABLE, "Docket could not take this request. Try again.\n")
+            .into_response()
+    })
+}
+
+/// For a request that will be no better when sent again.
+fn turn_away(status: StatusCode, reason: &str) -> Response {
+    tracing::warn!(%status, reason, "a Slack request was turned away");
+    (status, [("x-slack-no-retry", "1")], format!("{reason}\n")).into_response()
+}
+
+fn unreadable() -> Response {
+    turn_away(StatusCode::BAD_REQUEST, "The body is not what Slack sends to this route.")
+}
+
+impl SlackIngress {
+    async fn answer(
+        &self,
+        route: &str,
+        headers: &HeaderMap,
+        body: Body,
+    ) -> Result<Response, Fault> {
+        let Some(secret) = self.secrets.get(SecretName::SlackSigningSecret).await? else {
+            let reason = "Docket has no Slack signing secret. \
+                          Run `docket setup`, or set DOCKET_SLACK_SIGNING_SECRET.\n";
+            tracing::warn!("a Slack request came before there was a signing secret");
+            return Ok((StatusCode::SERVICE_UNAVAILABLE, reason).into_response());
+        };
+        let Ok(body) = axum::body::to_bytes(body, SLACK_BODY_BYTES_MAX).await else {
+            let reason = "The body is over 4 MB, or was cut short.\n";
+            return Ok((StatusCode::PAYLOAD_TOO_LARGE, reason).into_response());
+        };
+        // Slack does not sign its certificate check, so nothing else in that body is acted on.
+        if body.split(|byte| *byte == b'&').any(|pair| pair == b"ssl_check=1") && body[0] != b'{' {
+            return Ok(().into_response());
+        }
+        if let Err(reason) = signature::verify(&secret, headers, &body, self.clock.now()) {
+            tracing::warn!(%reason, "a Slack request was not verified");
+            return Ok((StatusCode::UNAUTHORIZED, format!("{reason}\n")).into_response());
+        }
+        match route {
+            "events" => self.event(&body).await,
+            _ => Ok(turn_away(
+                StatusCode::NOT_FOUND,
+                "Slack's routes are /slack/events, /slack/interactions and /slack/commands.",
+            )),
+        }
+    }
+
+    async fn event(&self, body: &Bytes) -> Result<Response, Fault> {
+        let Ok(envelope) = serde_json::from_slice::<Value>(body) else { return Ok(unreadable()) };
+        match Event::of(&envelope) {
+            Event::Challenge(challenge) => return Ok(challenge.into_response()),
+            // A retry is enqueued like any other: it may be the only copy that arrives.
+            Event::Uploads(uploads) => {
+                for uploads in uploads.chunks(UPLOADS_PER_JOB) {
+                    self.queue.send(&Job::Uploads { uploads: uploads.to_vec() }).await?;
+                }
+            }
+            Event::HomeOpened(user) => {
+                let task = Task { user, place: Place::default(), ask: Ask::Home };
+                self.queue.send(&task.into()).await?;
+            }
+            Event::Warning(warning) => tracing::warn!(warning),
+            Event::Nothing => {}
+        }
+        Ok(().into_response())
+    }
+}

@@ -1,0 +1,245 @@
+//! The pipeline's [`Chat`] port.
+
+use async_trait::async_trait;
+use docket_core::ids::{ChannelId, MessageTs};
+use docket_core::ports::{Chat, Fetched, Message, Posted, Progress, UploadDetails};
+use docket_core::summary::Outcome;
+use docket_core::text::one_line;
+use docket_core::upload::{MessageRef, NAME_CHARS_MAX, Person, Route, SlackFile, Thread};
+use docket_core::{Fault, FaultKind};
+use jiff::{SignedDuration, Timestamp};
+use serde_json::{Value, json};
+
+use crate::blocks::Post;
+use crate::{ApiError, Fields, Slack, reply};
+
+/// With a period in this name, Slack would drop the metadata and only warn.
+const MARKER_TYPE: &str = "docket_message";
+
+/// How far this clock may be ahead of Slack's. It is also the most that a signature allows.
+const CLOCK_SKEW_MAX: SignedDuration = SignedDuration::from_mins(5);
+
+/// A search that is throttled between pages waits this long in all, since starting over would be
+/// throttled at the same place.
+const SEARCH_WAIT_MAX: SignedDuration = SignedDuration::from_mins(3);
+
+const REACTION_TIME: SignedDuration = SignedDuration::from_secs(3);
+const WORKING: &str = "eyes";
+
+const UNDELIVERABLE: [&str; 9] = [
+    "cannot_reply_to_message",
+    "channel_not_found",
+    "is_archived",
+    "not_in_channel",
+    "restricted_action",
+    "restricted_action_non_threadable_channel",
+    "restricted_action_read_only_channel",
+    "restricted_action_thread_locked",
+    "thread_not_found",
+];
+const UNEDITABLE: [&str; 3] = ["cant_update_message", "edit_window_closed", "message_not_found"];
+const BAD_LAYOUT: [&str; 3] = ["invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long"];
+
+fn reaction(outcome: Outcome) -> &'static str {
+    match outcome {
+        Outcome::Filed => "white_check_mark",
+        Outcome::Duplicate => "repeat",
+        Outcome::Review => "mag",
+        Outcome::Ignored => "heavy_minus_sign",
+        Outcome::Refused => "no_entry_sign",
+        Outcome::Failed => "warning",
+    }
+}
+
+/// Leaves out what Slack declines to tell, and keeps the faults that a later try may not meet.
+fn if_told(answer: Result<Value, ApiError>) -> Result<Value, Fault> {
+    match answer {
+        Err(error) if error.fault.kind == FaultKind::Misconfigured => Ok(Value::Null),
+        answer => Ok(answer?),
+    }
+}
+
+#[derive(Default)]
+struct Search {
+    found: Option<MessageTs>,
+    root_is_gone: bool,
+}
+
+impl Slack {
+    /// Posts or updates. If Slack rejects the layout, the words still get through.
+    async fn send(&self, method: &str, mut to: Value, post: &Post) -> Result<Value, ApiError> {
+        to["text"] = post.text().into();
+        to["blocks"] = post.blocks().into();
+        to["parse"] = "none".into();
+        match self.call(method, to.clone()).await {
+            Err(error) if error.is(&BAD_LAYOUT) => {
+                tracing::warn!(method, error = %error.fault, "sending the text without its layout");
+                to["blocks"] = json!([]);
+                self.call(method, to).await
+            }
+            answer => answer,
+        }
+    }
+
+    /// [`Chat::post`], for a message that is already laid out.
+    pub async fn post_marked(
+        &self,
+        thread: &Thread,
+        marker: &str,
+        post: &Post,
+    ) -> Result<Posted, Fault> {
+        let to = json!({
+            "channel": thread.channel,
+            "thread_ts": thread.root,
+            "metadata": { "event_type": MARKER_TYPE, "event_payload": { "marker": marker } },
+            "mrkdwn": false,
+            "unfurl_links": false,
+            "unfurl_media": false,
+        });
+        match self.send("chat.postMessage", to, post).await {
+            Ok(answer) => {
+                let ts = answer.text("ts").ok_or_else(|| Fault::outage("Slack named no message."));
+                Ok(Posted::At(MessageTs::new(ts?)))
+            }
+            Err(error) if error.is(&UNDELIVERABLE) => {
+                Ok(Posted::Undeliverable(error.code.unwrap_or_default()))
+            }
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    async fn react(&self, method: &str, message: &MessageRef, name: &str) {
+        let arguments =
+            json!({ "channel": message.channel, "timestamp": message.ts, "name": name });
+        match self.call_within(method, arguments, REACTION_TIME).await {
+            Err(error) if !error.is(&["already_reacted", "no_reaction", "message_not_found"]) => {
+                tracing::warn!(method, error = %error.fault, "a reaction was not shown");
+            }
+            _ => {}
+        }
+    }
+
+    async fn search(&self, method: &str, mut query: Value, marker: &str) -> Result<Search, Fault> {
+        let ours = self.identity().await?.installation;
+        let (mut search, mut waited) = (Search::default(), SignedDuration::ZERO);
+        loop {
+            let page = match self.call(method, query.clone()).await {
+                Ok(page) => page,
+                Err(error) if error.is(&UNDELIVERABLE) => {
+                    return Ok(Search { found: None, root_is_gone: true });
+                }
+                Err(ApiError { fault, .. }) => {
+                    let wait = fault.retry_after.filter(|wait| waited + *wait <= SEARCH_WAIT_MAX);
+                    let wait = wait.filter(|_| query.get("cursor").is_some()).ok_or(fault)?;
+                    self.clock.sleep(wait).await;
+                    waited += wait;
+                    continue;
+                }
+            };
+            for message in page.list("messages") {
+                search.root_is_gone |= message.text("subtype") == Some("tombstone");
+                if message["metadata"]["event_payload"]["marker"] == marker && ours.wrote(message) {
+                    search.found = message.text("ts").map(MessageTs::new);
+                    return Ok(search);
+                }
+            }
+            match page["response_metadata"].text("next_cursor") {
+                Some(cursor) => query["cursor"] = cursor.into(),
+                None => return Ok(search),
+            }
+        }
+    }
+}
+
+#[async_trait]
+impl Chat for Slack {
+    async fn fetch(&self, file: &SlackFile) -> Result<Fetched, Fault> {
+        self.fetch_file(file).await
+    }
+
+    async fn details(
+        &self,
+        message: &MessageRef,
+        submitter: &Person,
+    ) -> Result<UploadDetails, Fault> {
+        let at = json!({ "channel": message.channel, "message_ts": message.ts });
+        let link = if_told(self.call("chat.getPermalink", at).await)?;
+        let mut details = UploadDetails {
+            permalink: link.text("permalink").map(str::to_owned),
+            submitter_name: None,
+        };
+        if submitter.route == Route::Slack && submitter.name.is_none() {
+            let answer = if_told(self.call("users.info", json!({ "user": submitter.id })).await)?;
+            details.submitter_name = Self::name_of(&answer["user"]);
+        }
+        Ok(details)
+    }
+
+    async fn show(&self, message: &MessageRef, progress: Progress) {
+        let Progress::Ended { outcome, replaces } = progress else {
+            return self.react("reactions.add", message, WORKING).await;
+        };
+        self.react("reactions.add", message, reaction(outcome)).await;
+        // Work starts once, and again after a retry. A decision only changes how it ended.
+        if matches!(replaces, None | Some(Outcome::Failed)) {
+            self.react("reactions.remove", message, WORKING).await;
+        }
+        if let Some(former) = replaces.filter(|former| *former != outcome) {
+            self.react("reactions.remove", message, reaction(former)).await;
+        }
+    }
+
+    async fn post(
+        &self,
+        thread: &Thread,
+        marker: &str,
+        message: &Message,
+    ) -> Result<Posted, Fault> {
+        self.post_marked(thread, marker, &reply::render(message)).await
+    }
+
+    async fn find(
+        &self,
+        thread: &Thread,
+        marker: &str,
+        since: Timestamp,
+    ) -> Result<Option<MessageTs>, Fault> {
+        let query = json!({
+            "channel": thread.channel,
+            "oldest": (since - CLOCK_SKEW_MAX).as_second().to_string(),
+            "include_all_metadata": true,
+            "limit": 200,
+        });
+        if let Some(root) = &thread.root {
+            let mut in_thread = query.clone();
+            in_thread["ts"] = root.as_str().into();
+            let search = self.search("conversations.replies", in_thread, marker).await?;
+            // While the root stands, no reply can have fallen to the top level.
+            if search.found.is_some() || !search.root_is_gone {
+                return Ok(search.found);
+            }
+        }
+        Ok(self.search("conversations.history", query, marker).await?.found)
+    }
+
+    async fn update(
+        &self,
+        channel: &ChannelId,
+        ts: &MessageTs,
+        message: &Message,
+    ) -> Result<(), Fault> {
+        let to = json!({ "channel": channel, "ts": ts });
+        match self.send("chat.update", to, &reply::render(message)).await {
+            Err(error) if !error.is(&UNEDITABLE) && !error.is(&UNDELIVERABLE) => Err(error.into()),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Slack {
+    /// The name in one of `users.info`'s user objects.
+    pub fn name_of(user: &Value) -> Option<String> {
+        let name = user.text("real_name").or(user["profile"].text("real_name"));
+        name.or(user.text("name")).map(|name| one_line(name, NAME_CHARS_MAX))
+    }
+}

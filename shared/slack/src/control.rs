@@ -1,0 +1,138 @@
+//! Buttons. Each carries all that is needed to act on it, the revision that it showed included.
+
+use docket_core::bill::{Bill, FIELD_CHARS_MAX};
+use docket_core::decision::{Action, Subject};
+use docket_core::document::{Record, Status};
+use docket_core::ids::RecordId;
+use docket_core::reading::Match;
+use docket_core::text::one_line;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::blocks::plain_text;
+
+/// A button's value. Messages keep theirs for years, so a test pins the encoding.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "do", rename_all = "snake_case")]
+pub enum Control {
+    Decide { record: RecordId, revision: u32, action: Action },
+    Edit(Box<Draft>),
+    Retry { subject: Subject },
+}
+
+/// What the form shows. It travels in the button, so the ingress opens the form with one call and
+/// no read, well within the three seconds that Slack allows.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Draft {
+    pub record: RecordId,
+    pub revision: u32,
+    pub bill: Bill,
+}
+
+impl Draft {
+    /// Only the fields of the form, which keeps it under a value's 2,000 characters.
+    pub fn of(record: &Record) -> Self {
+        let Bill { kind, date, due_date, currency, total, tax, .. } = record.bill;
+        let short = |text: &Option<String>| text.as_ref().map(|t| one_line(t, FIELD_CHARS_MAX));
+        let bill = Bill {
+            vendor: short(&record.bill.vendor),
+            number: short(&record.bill.number),
+            category: short(&record.bill.category),
+            iban: short(&record.bill.iban),
+            ..Bill { kind, date, due_date, currency, total, tax, ..Bill::default() }
+        };
+        Self { record: record.id.clone(), revision: record.revision, bill }
+    }
+}
+
+fn button(id: &str, label: &str, control: &Control) -> Value {
+    let value = json!(control).to_string();
+    json!({ "type": "button", "action_id": id, "text": plain_text(label, 75), "value": value })
+}
+
+fn styled(mut button: Value, style: &str) -> Value {
+    button["style"] = style.into();
+    button
+}
+
+fn confirmed(mut button: Value, verb: &str, consequence: &str) -> Value {
+    button["confirm"] = json!({
+        "title": plain_text("Are you sure?", 100),
+        "text": plain_text(consequence, 300),
+        "confirm": plain_text(verb, 30),
+        "deny": plain_text("Cancel", 30),
+    });
+    button
+}
+
+fn decide(record: &Record, id: &str, label: &str, action: Action) -> Value {
+    let (record, revision) = (record.id.clone(), record.revision);
+    button(id, label, &Control::Decide { record, revision, action })
+}
+
+pub fn retry(subject: Subject) -> Value {
+    styled(button("retry", "Retry", &Control::Retry { subject }), "primary")
+}
+
+/// What can be done about the record as it stands.
+pub fn for_record(record: &Record) -> Vec<Value> {
+    let edit = || button("edit", "Edit", &Control::Edit(Box::new(Draft::of(record))));
+    match &record.status {
+        Status::Review { doubts } => {
+            let reject = styled(decide(record, "reject", "Reject", Action::Reject), "danger");
+            if !record.bill.missing_essentials().is_empty() {
+                return vec![styled(edit(), "primary"), reject];
+            }
+            let approve = match doubts.iter().any(|doubt| doubt.matched.is_some()) {
+                true => decide(record, "file_anyway", "File anyway", Action::Approve),
+                false => styled(decide(record, "approve", "Approve", Action::Approve), "primary"),
+            };
+            vec![approve, edit(), reject]
+        }
+        Status::Filed => {
+            let void = decide(record, "void", "Void", Action::Void);
+            let consequence = "This takes the bill out of the books. You can reopen it later.";
+            vec![edit(), confirmed(void, "Void", consequence)]
+        }
+        Status::Ignored { .. } | Status::Rejected | Status::Voided | Status::SameBill { .. } => {
+            vec![decide(record, "reopen", "Reopen", Action::Reopen)]
+        }
+        Status::Failed { .. } => vec![retry(Subject::Record(record.id.clone()))],
+        Status::InProgress | Status::Refused { .. } => Vec::new(),
+    }
+}
+
+/// What can be done about one near duplicate.
+pub fn for_match(record: &Record, matched: &Match) -> Vec<Value> {
+    let (of, earlier) = (matched.record.clone(), matched.record.clone());
+    let replace = decide(record, "replace", "Replace the earlier one", Action::Replace { earlier });
+    let consequence = "This takes the earlier bill out of the books, and files this one.";
+    vec![
+        styled(decide(record, "same_bill", "Same bill", Action::SameBill { of }), "primary"),
+        confirmed(replace, "Replace", consequence),
+    ]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn buttons_already_in_slack_keep_their_meaning() {
+        let read = |value| serde_json::from_str::<Control>(value).unwrap();
+        let record = RecordId::new("r1");
+        assert_eq!(
+            read(r#"{"do":"decide","record":"r1","revision":2,"action":{"verb":"void"}}"#),
+            Control::Decide { record: record.clone(), revision: 2, action: Action::Void }
+        );
+        assert_eq!(
+            read(r#"{"do":"retry","subject":{"record":"r1"}}"#),
+            Control::Retry { subject: Subject::Record(record.clone()) }
+        );
+        let bill = Bill { total: "1.50".parse().ok(), ..Bill::default() };
+        assert_eq!(
+            read(r#"{"do":"edit","record":"r1","revision":0,"bill":{"total":"1.50"}}"#),
+            Control::Edit(Box::new(Draft { record, revision: 0, bill }))
+        );
+    }
+}

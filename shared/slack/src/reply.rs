@@ -1,0 +1,214 @@
+//! The words and layout of Docket's replies.
+
+use docket_core::bill::{Bill, Kind};
+use docket_core::decision::{Action, Subject};
+use docket_core::document::{Decided, Record, Status};
+use docket_core::money::in_minor_units;
+use docket_core::ports::{Message, Notice, Reply, ReplyBody};
+use docket_core::reading::Doubt;
+use docket_core::text::clip;
+use rust_decimal::Decimal;
+
+use crate::blocks::{Post, Text};
+use crate::control;
+
+/// With these, the longest reply stays inside Slack's limit for one message.
+const DOUBTS_MAX: usize = 8;
+const MATCHES_MAX: usize = 2;
+const DOUBT_CHARS_MAX: usize = 300;
+const NAME_CHARS_MAX: usize = 80;
+
+pub fn render(message: &Message) -> Post {
+    match message {
+        Message::Reply(reply) => answer(reply),
+        Message::Notice(notice) => announcement(notice),
+    }
+}
+
+fn answer(Reply { delivery, file_name, body }: &Reply) -> Post {
+    let name = clip(file_name, NAME_CHARS_MAX);
+    match body {
+        ReplyBody::Origin(record) => card(record),
+        ReplyBody::Duplicate(record) => duplicate(&name, record),
+        ReplyBody::Refused { reason } => Post::default()
+            .section(headline("🚫", "Not filed", Text::new(name)).text("\n").text(reason)),
+        ReplyBody::Failed { reason } => Post::default()
+            .section(headline("⚠️", "Could not fetch", Text::new(name)).text("\n").text(reason))
+            .buttons(vec![control::retry(Subject::Delivery(delivery.clone()))]),
+    }
+}
+
+fn headline(icon: &str, title: &str, subject: Text) -> Text {
+    Text::new(icon).text(" ").bold(format!("{title}:")).text(" ").then(subject)
+}
+
+/// An icon and a few words for where a record stands.
+pub fn standing(status: &Status) -> (&'static str, &'static str) {
+    match status {
+        Status::InProgress => ("⏳", "In progress"),
+        Status::Filed => ("✅", "Filed"),
+        Status::Review { .. } => ("🔍", "Needs review"),
+        Status::Ignored { .. } => ("➖", "Ignored"),
+        Status::Refused { .. } => ("🚫", "Not filed"),
+        Status::Rejected => ("➖", "Rejected"),
+        Status::Voided => ("➖", "Voided"),
+        Status::SameBill { .. } => ("🔁", "Kept, not booked again"),
+        Status::Failed { .. } => ("⚠️", "Failed"),
+    }
+}
+
+fn amount(bill: &Bill, amount: Decimal) -> String {
+    let amount = in_minor_units(amount, bill.currency);
+    bill.currency.map_or_else(|| amount.to_string(), |currency| format!("{amount} {currency}"))
+}
+
+/// "Acme Gas · 119.00 EUR · 2026-03-04", with the file's name where the vendor is unknown.
+pub fn gist(record: &Record) -> Text {
+    let bill = &record.bill;
+    let name = clip(bill.vendor.as_ref().unwrap_or(&record.origin.file_name), NAME_CHARS_MAX);
+    let facts = [bill.total.map(|total| amount(bill, total)), bill.date.map(|day| day.to_string())];
+    Text::join([name].into_iter().chain(facts.into_iter().flatten()).map(Text::new), " · ")
+}
+
+/// The record as it stands, with the buttons that apply.
+pub fn card(record: &Record) -> Post {
+    let (icon, title) = standing(&record.status);
+    let mut top = headline(icon, title, gist(record));
+    if let Some(reason) = record.status.reason() {
+        top = top.text("\n").text(reason);
+    }
+    let post = Post::default();
+    let post = match &record.status {
+        Status::Review { doubts } => {
+            with_doubts(post.section(top).fields(&reading(&record.bill)), record, doubts)
+        }
+        Status::SameBill { of } => post.section(top.text("\nIt is the same bill as ").code(of)),
+        Status::Filed => post.section(top.text("\n").text(particulars(&record.bill))),
+        _ => post.section(top),
+    };
+    post.buttons(control::for_record(record)).context(small_print(record))
+}
+
+fn duplicate(name: &str, record: &Record) -> Post {
+    let origin = &record.origin;
+    let (_, title) = standing(&record.status);
+    let mut text = headline("🔁", "Already here", gist(record))
+        .text(format!("\n{name} is the same file as "))
+        .link(origin.permalink.as_deref(), clip(&origin.file_name, NAME_CHARS_MAX))
+        .text(", which ")
+        .person(&origin.submitter)
+        .text(" sent on ")
+        .time(origin.at)
+        .text(format!(".\nStatus: {}.", title.to_lowercase()));
+    if let Some(reason) = record.status.reason() {
+        text = text.text(" ").text(reason);
+    }
+    let post = Post::default().section(text);
+    let post = match &record.status {
+        Status::Filed => post,
+        Status::Review { doubts } => {
+            with_doubts(post, record, doubts).buttons(control::for_record(record))
+        }
+        _ => post.buttons(control::for_record(record)),
+    };
+    post.context(small_print(record))
+}
+
+pub(crate) fn kind_name(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Invoice => "Invoice",
+        Kind::Receipt => "Receipt",
+        Kind::CreditNote => "Credit note",
+        Kind::Other => "Document",
+    }
+}
+
+/// "Invoice 0042 · tax 19.00 EUR · due 2026-04-03 · Utilities"
+fn particulars(bill: &Bill) -> String {
+    let kind = kind_name(bill.kind);
+    let parts = [
+        Some(bill.number.as_ref().map_or(kind.to_owned(), |number| format!("{kind} {number}"))),
+        bill.tax.map(|tax| format!("tax {}", amount(bill, tax))),
+        bill.due_date.map(|due| format!("due {due}")),
+        bill.category.clone(),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+}
+
+fn reading(bill: &Bill) -> Vec<(&'static str, String)> {
+    let needed = |value: Option<String>| value.or_else(|| Some("not found".to_owned()));
+    let fields = [
+        ("Vendor", needed(bill.vendor.clone())),
+        ("Total", needed(bill.total.map(|total| amount(bill, total)))),
+        ("Date", needed(bill.date.map(|date| date.to_string()))),
+        ("Currency", needed(None).filter(|_| bill.currency.is_none())),
+        ("Kind", Some(kind_name(bill.kind).to_owned()).filter(|_| bill.kind != Kind::Other)),
+        ("Number", bill.number.clone()),
+        ("Tax", bill.tax.map(|tax| amount(bill, tax))),
+        ("Due", bill.due_date.map(|date| date.to_string())),
+        ("IBAN", bill.iban.clone()),
+        ("Category", bill.category.clone()),
+    ];
+    let known = fields.into_iter().filter_map(|(label, value)| Some((label, value?)));
+    known.map(|(label, value)| (label, clip(&value, NAME_CHARS_MAX))).collect()
+}
+
+/// Each near duplicate has its own choices right under it.
+fn with_doubts(post: Post, record: &Record, doubts: &[Doubt]) -> Post {
+    let bullet = |doubt: &Doubt| Text::new("• ").text(clip(&doubt.text, DOUBT_CHARS_MAX));
+    let (mut matches, mut others): (Vec<_>, Vec<_>) =
+        doubts.iter().partition(|doubt| doubt.matched.is_some());
+    others.extend(matches.split_off(matches.len().min(MATCHES_MAX)));
+
+    let unshown = others.len().checked_sub(DOUBTS_MAX).filter(|count| *count > 0).map(|count| {
+        Text::new(format!("• And {count} more: ")).code(format!("/docket why {}", record.id))
+    });
+    let mut post = post.lines(others.into_iter().take(DOUBTS_MAX).map(bullet).chain(unshown));
+    for (doubt, matched) in matches.iter().filter_map(|d| Some((d, d.matched.as_ref()?))) {
+        let line = match matched.link.as_deref() {
+            Some(link) => bullet(doubt).text(" ").link(Some(link), "Open the earlier one"),
+            None => bullet(doubt),
+        };
+        post = post.section(line).buttons(control::for_match(record, matched));
+    }
+    post
+}
+
+fn small_print(record: &Record) -> Text {
+    let name = clip(&record.origin.file_name, NAME_CHARS_MAX);
+    let parts = [
+        Some(Text::default().link(record.link.as_deref(), name)),
+        record.decided.as_ref().map(decision),
+        Some(Text::default().code(&record.id)),
+    ];
+    Text::join(parts.into_iter().flatten(), " · ")
+}
+
+fn decision(decided: &Decided) -> Text {
+    let verb = match &decided.action {
+        Action::Approve => "Approved".to_owned(),
+        Action::Correct { .. } => "Corrected".to_owned(),
+        Action::Reject => "Rejected".to_owned(),
+        Action::Void => "Voided".to_owned(),
+        Action::Reopen => "Reopened".to_owned(),
+        Action::SameBill { .. } => "Marked as the same bill".to_owned(),
+        Action::Replace { earlier } => format!("Chosen to replace {earlier}"),
+    };
+    Text::new(verb).text(" by ").person(&decided.by).text(" on ").time(decided.at)
+}
+
+fn announcement(notice: &Notice) -> Post {
+    let icon = match notice.level.as_deref() {
+        Some("success") => "✅ ",
+        Some("warning" | "warn") => "⚠️ ",
+        Some("error" | "critical") => "🚨 ",
+        _ => "",
+    };
+    let title = notice.title.as_deref().map(str::trim).filter(|title| !title.is_empty());
+    let title = title.map(|title| Text::default().bold(title).text("\n")).unwrap_or_default();
+    let post = Post::default().section(Text::new(icon).then(title).text(&notice.text));
+    match notice.link.as_deref() {
+        Some(link) => post.context(Text::default().link(Some(link), clip(link, NAME_CHARS_MAX))),
+        None => post,
+    }
+}
