@@ -32,6 +32,8 @@ pub enum Role {
 pub struct Filing {
     pub record: RecordId,
     pub revision: u32,
+    /// How many rebuilds have been asked for. A higher count tells a rebuild from a repeat.
+    pub rebuild: u32,
     pub original: Original,
     pub origin: Origin,
     pub placement: Placement,

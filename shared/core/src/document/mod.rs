@@ -316,6 +316,7 @@ impl Document {
                 filings.push(Filing {
                     record: original.record(),
                     revision,
+                    rebuild: self.rebuilds_requested,
                     original,
                     origin: origin.clone(),
                     placement: placement.clone(),
