@@ -44,6 +44,25 @@ pub enum Action {
     },
 }
 
+impl Action {
+    /// Whether the person means the document to be booked.
+    pub fn files(&self) -> bool {
+        matches!(self, Self::Approve | Self::Correct { .. } | Self::Replace { .. })
+    }
+
+    /// Completes "Ada … it".
+    pub fn past_tense(&self) -> &'static str {
+        match self {
+            Self::Approve | Self::Replace { .. } => "approved",
+            Self::Correct { .. } => "corrected",
+            Self::Reject => "rejected",
+            Self::Void => "voided",
+            Self::Reopen => "reopened",
+            Self::SameBill { .. } => "matched",
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "is", rename_all = "snake_case")]
 pub enum Answer {

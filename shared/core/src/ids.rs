@@ -115,6 +115,12 @@ impl DeliveryKey {
     pub fn part(&self, index: usize) -> Self {
         Self(format!("{}/{index}", self.0))
     }
+
+    /// How many emails deep this delivery lies.
+    pub fn nesting(&self) -> usize {
+        let own_parts = if self.0.starts_with("slack/") { 5 } else { 2 };
+        self.0.split('/').count().saturating_sub(own_parts)
+    }
 }
 
 const RECORD_ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";

@@ -5,8 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::Fault;
-use crate::decision::DecisionRequest;
-use crate::journal::StreamKey;
+use crate::journal::{Audit, StreamKey};
 use crate::upload::Upload;
 
 /// How long one job may run: the worker function's timeout, and the same when embedded.
@@ -26,10 +25,6 @@ pub enum Job {
     /// Do whatever this stream still owes.
     Resume {
         stream: StreamKey,
-    },
-    /// A person's decision about a record.
-    Decide {
-        request: Box<DecisionRequest>,
     },
     /// A button, a form, a command or an opened App Home. The Slack crate owns the shape.
     Slack {
@@ -74,6 +69,11 @@ pub trait Handler: Send + Sync {
 
     /// Makes a job from the dead-letter queue durable in the journal, without doing its work.
     async fn rescue(&self, _job: &Job, _deadline: Deadline) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    /// Runs [`Audit::check`] on each kind of stream that this handler writes.
+    async fn audit(&self, _audit: &mut Audit) -> Result<(), Fault> {
         Ok(())
     }
 

@@ -90,6 +90,7 @@ pub enum DocumentEvent {
     /// Listeners and replies know of this edition. This is the completion.
     Confirmed {
         edition: u32,
+        revisions: u32,
     },
     Failed {
         reason: String,
@@ -130,6 +131,8 @@ pub struct Document {
     /// Counts what there has been to report: each settled revision and each failure.
     pub edition: u32,
     pub confirmed_edition: u32,
+    /// How many revisions the listeners have heard of.
+    pub announced: u32,
     pub rebuilds_requested: u32,
     pub rebuilds_done: u32,
 }
@@ -180,7 +183,10 @@ impl Stream for Document {
                 self.settled = revision + 1;
                 self.edition += 1;
             }
-            DocumentEvent::Confirmed { edition } => self.confirmed_edition = edition,
+            DocumentEvent::Confirmed { edition, revisions } => {
+                self.confirmed_edition = edition;
+                self.announced = revisions;
+            }
             DocumentEvent::Failed { reason } => {
                 self.failure = Some(reason);
                 self.edition += 1;
@@ -248,8 +254,8 @@ impl Document {
         self.failure.is_some() || is_settled && self.rebuilds_done == self.rebuilds_requested
     }
 
-    pub fn current_revision(&self) -> u32 {
-        self.revisions.len().saturating_sub(1) as u32
+    pub fn was_sent_by(&self, person: &Person) -> bool {
+        self.origin.as_ref().is_some_and(|origin| origin.submitter.is(person))
     }
 
     pub fn has_seen(&self, delivery: &DeliveryKey) -> bool {

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::Document;
 use crate::bill::Bill;
 use crate::decision::Action;
 use crate::ids::{RecordId, RequestId};
@@ -40,10 +41,59 @@ pub enum Standing {
 }
 
 impl Standing {
+    /// Filed, unless there is any doubt.
+    pub fn given(doubts: Vec<Doubt>) -> Self {
+        if doubts.is_empty() { Self::Filed } else { Self::Review { doubts } }
+    }
+
+    /// The records that it may be a near duplicate of.
+    pub fn matches(&self) -> impl Iterator<Item = &RecordId> {
+        self.doubts().iter().filter_map(|doubt| Some(&doubt.matched.as_ref()?.record))
+    }
+
     pub fn doubts(&self) -> &[Doubt] {
         match self {
             Self::Review { doubts } => doubts,
             _ => &[],
+        }
+    }
+}
+
+impl Document {
+    pub fn current_revision(&self) -> u32 {
+        self.revisions.len().saturating_sub(1) as u32
+    }
+
+    /// Of the current revision, once it is validated.
+    pub fn standing(&self) -> Option<&Standing> {
+        self.revisions.last()?.standing.as_ref()
+    }
+
+    pub fn previous_revision(&self) -> Option<&Revision> {
+        self.revisions.iter().nth_back(1)
+    }
+
+    /// The revisions whose doubts a person saw and approved.
+    pub fn approved_revisions(&self) -> impl Iterator<Item = &Revision> {
+        let approves = |next: &Revision| {
+            next.decided.as_ref().is_some_and(|decided| decided.action == Action::Approve)
+        };
+        self.revisions.windows(2).filter(move |pair| approves(&pair[1])).map(|pair| &pair[0])
+    }
+
+    /// Whether a person has said "file anyway" to a match with that record.
+    pub fn was_cleared_of(&self, other: &RecordId) -> bool {
+        let standings = self.approved_revisions().filter_map(|revision| revision.standing.as_ref());
+        standings.flat_map(Standing::matches).any(|matched| matched == other)
+    }
+
+    /// Whether it is booked, or may yet be without being reopened.
+    pub fn claims_its_bill(&self) -> bool {
+        let Some(Revision { standing, decided, .. }) = self.revisions.last() else { return false };
+        match (standing, decided) {
+            (Some(standing), _) => matches!(standing, Standing::Filed | Standing::Review { .. }),
+            (None, Some(decided)) => decided.action.files() || decided.action == Action::Reopen,
+            (None, None) => true,
         }
     }
 }

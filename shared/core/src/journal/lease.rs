@@ -33,6 +33,15 @@ pub enum Claim<S: Stream> {
     Finished(State<S>),
 }
 
+impl<S: Stream> Claim<S> {
+    pub fn facts(&self) -> &S {
+        match self {
+            Self::Won(lease) => lease.facts(),
+            Self::Later { state, .. } | Self::Finished(state) => &state.facts,
+        }
+    }
+}
+
 impl Journal {
     /// Takes the lease of an existing stream.
     pub async fn claim<S: Stream>(

@@ -18,7 +18,7 @@ pub trait Stream:
 {
     const KIND: &'static str;
     type Id: Identity;
-    /// Serialised with `#[serde(tag = "type")]`. The tags `leased` and `released` are taken.
+    /// Serialised with `#[serde(tag = "type")]`. The tags of [`WorkEvent`] are taken.
     type Event: Debug + Clone + Serialize + DeserializeOwned + Send + Sync;
 
     /// Must be pure and total: any event applies to any state.
@@ -62,6 +62,8 @@ pub enum WorkEvent {
         retry_at: Timestamp,
         fault: Fault,
     },
+    /// Changes nothing. It lets a repair write the head again from the entries.
+    Refolded,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -113,6 +115,7 @@ impl Work {
                 self.attempts += u32::from(*counted);
                 self.due = Some(*expires);
             }
+            WorkEvent::Refolded => {}
             WorkEvent::Released { retry_at, fault } => {
                 self.lease = None;
                 self.attempts = self.attempts.saturating_sub(u32::from(fault.kind.is_waiting()));

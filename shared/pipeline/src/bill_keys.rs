@@ -1,0 +1,244 @@
+//! The bill defence: the same bill in other bytes, such as a photo and a PDF.
+//!
+//! Each key is a stream that lists, in order of arrival, the records that carry it. A record adds
+//! itself before it looks at the others, so of two racing copies the later sees the earlier.
+
+use std::collections::BTreeMap;
+
+use docket_core::Fault;
+use docket_core::bill::{Bill, Kind};
+use docket_core::document::{Document, Standing};
+use docket_core::ids::{RecordId, hashed_key};
+use docket_core::journal::{Journal, State, Stream};
+use docket_core::reading::{Doubt, DoubtKind, Match};
+use jiff::Timestamp;
+use jiff::civil::Time;
+use serde::{Deserialize, Serialize};
+
+use crate::likeness::{number_key, numbers_clearly_differ, vendor_key, vendors_clearly_differ};
+
+/// More would not help a reviewer. Approving these brings up any others.
+const MATCHES_SHOWN_MAX: usize = 5;
+
+/// Keeps the stream inside a DynamoDB item. Past it, the oldest carrier is forgotten.
+const CARRIERS_MAX: usize = 500;
+
+docket_core::identity!(BillKeyId);
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct BillKey {
+    carriers: Vec<Carrier>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Carrier {
+    record: RecordId,
+    /// Fences the late write of a worker that held an earlier revision.
+    revision: u32,
+    /// Absent once withdrawn.
+    marks: Option<Marks>,
+}
+
+/// What can tell two bills with one key apart.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Marks {
+    vendor: Option<String>,
+    number: Option<String>,
+    time: Option<Time>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum BillKeyEvent {
+    Listed { record: RecordId, revision: u32, marks: Marks },
+    Withdrawn { record: RecordId, revision: u32 },
+}
+
+impl Stream for BillKey {
+    const KIND: &'static str = "bill";
+    type Id = BillKeyId;
+    type Event = BillKeyEvent;
+
+    fn apply(&mut self, _: Timestamp, event: &BillKeyEvent) {
+        let carrier = match event.clone() {
+            BillKeyEvent::Listed { record, revision, marks } => {
+                Carrier { record, revision, marks: Some(marks) }
+            }
+            BillKeyEvent::Withdrawn { record, revision } => {
+                Carrier { record, revision, marks: None }
+            }
+        };
+        // A changed record goes to the end, so that it is compared with all the others again.
+        self.carriers.retain(|other| other.record != carrier.record);
+        self.carriers.push(carrier);
+        if self.carriers.len() > CARRIERS_MAX {
+            self.carriers.remove(0);
+        }
+    }
+}
+
+impl Marks {
+    fn set_apart_from(&self, other: &Self) -> bool {
+        let both =
+            |one: &Option<String>, other: &Option<String>, differ: fn(&str, &str) -> bool| {
+                one.as_deref().zip(other.as_deref()).is_some_and(|(one, other)| differ(one, other))
+            };
+        let minute = |time: Time| (time.hour(), time.minute());
+        both(&self.vendor, &other.vendor, vendors_clearly_differ)
+            || both(&self.number, &other.number, numbers_clearly_differ)
+            || self.time.zip(other.time).is_some_and(|(one, other)| minute(one) != minute(other))
+    }
+}
+
+struct Carried {
+    marks: Marks,
+    /// Completes "It has … as".
+    shares: &'static str,
+}
+
+/// Missing fields form no key. A number is enough by itself, so its key carries no marks.
+fn keys_of(bill: &Bill) -> BTreeMap<BillKeyId, Carried> {
+    let by_number = |number: &Option<String>, kind: Kind, shares| {
+        let (vendor, number) = (vendor_key(bill.vendor.as_ref()?)?, number_key(number.as_ref()?)?);
+        let id =
+            format!("number/{}", hashed_key([vendor.as_str(), number.as_str(), kind.as_str()]));
+        Some((BillKeyId::new(id), Carried { marks: Marks::default(), shares }))
+    };
+    let by_amount = bill.date.zip(bill.money()).map(|(date, money)| {
+        let marks =
+            Marks { vendor: bill.vendor.clone(), number: bill.number.clone(), time: bill.time };
+        let id = BillKeyId::new(format!("total/{date}/{}/{}", money.currency, money.amount));
+        (id, Carried { marks, shares: "the same date and total" })
+    });
+    let quoted = bill.quoted_invoice.clone().filter(|_| bill.kind == Kind::Receipt);
+    let own = by_number(&bill.number, bill.kind, "the same vendor and number");
+    [own, by_number(&quoted, Kind::Invoice, "the same vendor and invoice number"), by_amount]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+/// Lists the record under the bill's keys, withdraws it from those of the revision before, and
+/// returns a doubt for each earlier record that may be the same bill.
+pub async fn enlist(
+    journal: &Journal,
+    record: &RecordId,
+    document: &Document,
+    bill: &Bill,
+) -> Result<Vec<Doubt>, Fault> {
+    let (revision, keys) = (document.current_revision(), keys_of(bill));
+    let mut suspects = BTreeMap::new();
+    for (id, Carried { marks, shares }) in &keys {
+        let key = set_marks(journal, id, record, revision, Some(marks)).await?;
+        for earlier in key.carriers.iter().take_while(|carrier| carrier.record != *record) {
+            if earlier.marks.as_ref().is_some_and(|theirs| !marks.set_apart_from(theirs)) {
+                suspects.entry(earlier.record.clone()).or_insert(*shares);
+            }
+        }
+    }
+    for id in former_keys(document).filter(|id| !keys.contains_key(id)) {
+        set_marks(journal, &id, record, revision, None).await?;
+    }
+
+    let mut doubts = Vec::new();
+    for (suspect, shares) in
+        suspects.into_iter().filter(|(suspect, _)| !document.was_cleared_of(suspect))
+    {
+        let other = journal.load::<Document>(&suspect).await?.facts;
+        if other.claims_its_bill() && !other.was_cleared_of(record) {
+            doubts.push(near_duplicate(suspect, &other, shares));
+        }
+        if doubts.len() == MATCHES_SHOWN_MAX {
+            break;
+        }
+    }
+    Ok(doubts)
+}
+
+pub async fn withdraw(
+    journal: &Journal,
+    record: &RecordId,
+    document: &Document,
+) -> Result<(), Fault> {
+    for id in former_keys(document) {
+        set_marks(journal, &id, record, document.current_revision(), None).await?;
+    }
+    Ok(())
+}
+
+fn former_keys(document: &Document) -> impl Iterator<Item = BillKeyId> + use<> {
+    document
+        .previous_revision()
+        .map(|previous| keys_of(&previous.bill))
+        .unwrap_or_default()
+        .into_keys()
+}
+
+async fn set_marks(
+    journal: &Journal,
+    id: &BillKeyId,
+    record: &RecordId,
+    revision: u32,
+    marks: Option<&Marks>,
+) -> Result<BillKey, Fault> {
+    let decide = |state: &State<BillKey>| {
+        let ours = state.facts.carriers.iter().find(|carrier| carrier.record == *record);
+        let record = record.clone();
+        let event = match marks.cloned() {
+            _ if ours
+                .is_some_and(|ours| ours.revision > revision || ours.marks.as_ref() == marks) =>
+            {
+                None
+            }
+            Some(marks) => Some(BillKeyEvent::Listed { record, revision, marks }),
+            None => Some(BillKeyEvent::Withdrawn { record, revision }),
+        };
+        (Vec::from_iter(event), ())
+    };
+    Ok(journal.open(id, decide).await?.0.facts)
+}
+
+fn near_duplicate(record: RecordId, other: &Document, shares: &str) -> Doubt {
+    let described = other
+        .revisions
+        .last()
+        .map(|revision| crate::trail::describe(&revision.bill))
+        .unwrap_or_default();
+    let state = match other.standing() {
+        Some(Standing::Filed) => "is filed",
+        Some(_) => "waits for review",
+        None => "arrived at the same time",
+    };
+    Doubt {
+        kind: DoubtKind::NearDuplicate,
+        text: format!("It has {shares} as {record} ({described}), which {state}."),
+        matched: Some(Match { record, link: other.link() }),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::civil::date;
+
+    use super::*;
+
+    #[test]
+    fn keys_keep_their_encoding_and_missing_fields_form_none() {
+        let bill = Bill {
+            kind: Kind::Invoice,
+            vendor: Some("Acme Gas GmbH".into()),
+            number: Some("0042".into()),
+            date: Some(date(2026, 3, 4)),
+            currency: "EUR".parse().ok(),
+            total: Some(119.into()),
+            ..Bill::default()
+        };
+        let ids =
+            |bill: &Bill| keys_of(bill).into_keys().map(|id| id.to_string()).collect::<Vec<_>>();
+        assert_eq!(
+            ids(&bill),
+            ["number/a65375b81c2332bf4204bad334eed139", "total/2026-03-04/EUR/119.00"]
+        );
+        assert_eq!(ids(&Bill { vendor: None, currency: None, ..bill }), [""; 0]);
+    }
+}

@@ -1,0 +1,166 @@
+//! Answering a delivery, and completing it.
+
+use docket_core::Fault;
+use docket_core::delivery::{Arrival, Delivery, DeliveryEvent};
+use docket_core::document::{Document, Record, Status};
+use docket_core::ids::hashed_key;
+use docket_core::journal::Lease;
+use docket_core::ports::{
+    Announcement, DuplicateLayer, FinishedDelivery, Message, Metric, Posted, Progress, Reply,
+    ReplyBody,
+};
+use docket_core::posting::{PostStep, post_once};
+use docket_core::summary::Outcome;
+
+use crate::Pipeline;
+
+impl Pipeline {
+    /// Posts the reply or, if it exists, brings it up to date.
+    pub(super) async fn reply(
+        &self,
+        lease: &mut Lease<Delivery>,
+        document: Option<&Document>,
+    ) -> Result<(), Fault> {
+        let delivery = lease.facts().clone();
+        let record = document.and_then(Document::record);
+        let outcome = outcome_of(&delivery, record.as_ref());
+        let Some((upload, body)) = delivery.upload.as_ref().zip(body_of(&delivery, record)) else {
+            return Ok(());
+        };
+        let Some(asked) = &upload.message else { return Ok(()) };
+
+        let chat = self.chat()?;
+        let message = Message::Reply(Reply {
+            delivery: upload.key.clone(),
+            file_name: upload.name.clone(),
+            body,
+        });
+        let marker = hashed_key(["reply", upload.key.as_str()]);
+        let step = post_once(lease, chat, &asked.thread(), &marker, &message).await?;
+        if delivery.reply.posted.is_none() {
+            if matches!(step, PostStep::Found { .. }) {
+                self.services.metrics.record(Metric::Duplicate(DuplicateLayer::Artefact));
+            }
+            lease.record([DeliveryEvent::Reply(step.clone())]).await?;
+        }
+        if let PostStep::Found { posted: Posted::At(ts) } = &step {
+            lease.ensure_time()?;
+            chat.update(&asked.channel, ts, &message).await?;
+        }
+        if let Some(outcome) = outcome.filter(|_| outcome != delivery.outcome) {
+            chat.show(asked, Progress::Ended { outcome, replaces: delivery.outcome }).await;
+        }
+        Ok(())
+    }
+
+    /// Tells the listeners, then records the completion. Nothing comes after it.
+    pub(super) async fn confirm_delivery(
+        &self,
+        lease: &mut Lease<Delivery>,
+        document: Option<&Document>,
+    ) -> Result<(), Fault> {
+        let delivery = lease.facts();
+        let record = document.and_then(Document::record);
+        let outcome = outcome_of(delivery, record.as_ref());
+        let finished = outcome
+            .filter(|_| !delivery.is_confirmed)
+            .and_then(|outcome| finished(delivery, outcome, record));
+        if let Some(finished) = &finished {
+            let failure = delivery.failure.as_ref().map(|reason| Announcement {
+                id: format!("{}/failed/{}", finished.key, delivery.failures),
+                event: "document.failed",
+                record: None,
+                file_name: finished.file_name.clone(),
+                reason: Some(reason.clone()),
+            });
+            for listener in &self.services.listeners {
+                if let Some(failure) = &failure {
+                    listener.announce(failure).await?;
+                }
+                listener.delivery_finished(finished).await?;
+            }
+        }
+
+        let edition = document.map_or(delivery.edition_wanted, |document| document.edition);
+        lease.record([DeliveryEvent::Confirmed { outcome, edition }]).await?;
+        if let Some(FinishedDelivery { outcome, received_at, record, .. }) = finished {
+            let latency = lease.now().duration_since(received_at);
+            self.services.metrics.record(Metric::Delivered { outcome, latency });
+            let record = record.as_ref().map(|record| record.as_str());
+            tracing::info!(
+                outcome = outcome.as_str(),
+                record.id = record,
+                duration_ms = latency.as_millis() as i64,
+                "delivered"
+            );
+        }
+        Ok(())
+    }
+}
+
+/// `None` for unfinished work, and for an email whose attachments have outcomes of their own.
+pub(crate) fn outcome_of(delivery: &Delivery, record: Option<&Record>) -> Option<Outcome> {
+    match (&delivery.arrival, record) {
+        _ if delivery.failure.is_some() => Some(Outcome::Failed),
+        (Some(Arrival::Refused { .. }), _) => Some(Outcome::Refused),
+        (_, Some(record)) => {
+            let is_origin =
+                delivery.upload.as_ref().is_some_and(|upload| upload.key == record.origin.delivery);
+            let is_trouble =
+                matches!(record.status, Status::Failed { .. } | Status::Refused { .. });
+            record
+                .status
+                .outcome()
+                .map(|outcome| if is_origin || is_trouble { outcome } else { Outcome::Duplicate })
+        }
+        (_, None) => None,
+    }
+}
+
+fn body_of(delivery: &Delivery, record: Option<Record>) -> Option<ReplyBody> {
+    match (&delivery.failure, &delivery.arrival, record) {
+        (Some(reason), _, _) => Some(ReplyBody::Failed { reason: reason.clone() }),
+        (_, Some(Arrival::Refused { reason }), _) => {
+            Some(ReplyBody::Refused { reason: reason.clone() })
+        }
+        (_, _, Some(record)) if delivery.duplicate_of.is_some() => {
+            Some(ReplyBody::Duplicate(Box::new(record)))
+        }
+        (_, _, record) => record.map(|record| ReplyBody::Origin(Box::new(record))),
+    }
+}
+
+fn finished(
+    delivery: &Delivery,
+    outcome: Outcome,
+    record: Option<Record>,
+) -> Option<FinishedDelivery> {
+    let upload = delivery.upload.as_ref()?;
+    let was_read = record.is_some() && delivery.duplicate_of.is_none();
+    let stages = [
+        ("received", true),
+        ("downloaded", record.is_some()),
+        ("analysed", was_read && outcome != Outcome::Failed),
+        (outcome.as_str(), true),
+        ("replied", matches!(delivery.reply.posted, Some(Posted::At(_)))),
+    ];
+    let detail = match body_of(delivery, record.clone())? {
+        ReplyBody::Failed { reason } | ReplyBody::Refused { reason } => Some(reason),
+        ReplyBody::Duplicate(record) => Some(crate::trail::same_file_as(&record)),
+        ReplyBody::Origin(record) => crate::trail::why(&record.status),
+    };
+    Some(FinishedDelivery {
+        key: upload.key.clone(),
+        received_at: delivery.received_at?,
+        file_name: upload.name.clone(),
+        submitter: upload.submitter.clone(),
+        stages: stages
+            .into_iter()
+            .filter(|(_, reached)| *reached)
+            .map(|(stage, _)| stage)
+            .collect(),
+        outcome,
+        record: record.map(|record| record.id),
+        detail,
+    })
+}

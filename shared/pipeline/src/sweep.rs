@@ -1,0 +1,192 @@
+//! The sweep: finds the work that no queue message will bring back.
+
+use docket_core::Fault;
+use docket_core::ids::hashed_key;
+use docket_core::job::{Deadline, EFFECT_TIME, JOB_TIME, Job};
+use docket_core::journal::{Journal, LEASE_MARGIN, Query, State, Stream, Work};
+use docket_core::ports::{DeadLetter, Metric};
+use docket_core::text::clip;
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use crate::Worker;
+
+/// The queue normally brings a retry back by itself. This gives it the chance.
+const GRACE: SignedDuration = SignedDuration::from_secs(60);
+
+/// Behind a backlog every stream is overdue. The oldest go first, and the rest can wait a sweep.
+const RESUMED_MAX: u64 = 1000;
+
+/// Sweeps are journalled this often, which is enough to tell that they run.
+const NOTE_EVERY: SignedDuration = SignedDuration::from_mins(10);
+
+impl Worker {
+    /// Each part runs even if another has failed.
+    pub(crate) async fn sweep(&self, deadline: Deadline) -> Result<(), Fault> {
+        let mut faults = Vec::from_iter(self.rescue_dead_letters(deadline).await.err());
+        match self.resume_overdue(deadline).await {
+            Ok(resumed) => {
+                self.metrics.record(Metric::Swept { resumed });
+                faults.extend(self.note_sweep().await.err());
+            }
+            Err(fault) => faults.push(fault),
+        }
+        for handler in &self.handlers {
+            faults.extend(handler.sweep(deadline).await.err());
+        }
+        faults.into_iter().find(|fault| !fault.kind.is_waiting()).map_or(Ok(()), Err)
+    }
+
+    async fn resume_overdue(&self, deadline: Deadline) -> Result<u64, Fault> {
+        let now = self.journal.now();
+        // A dead process's streams are not due until its leases expire, so look that far ahead.
+        let horizon = if self.journal.sees_dead_holders() {
+            now + JOB_TIME + LEASE_MARGIN
+        } else {
+            now - GRACE
+        };
+        let (mut query, mut resumed) = (Query::due_before(horizon), 0);
+        loop {
+            let page = self.journal.store().list(&query).await?;
+            for head in page.items {
+                // One damaged head must not stop the sweep; its worker will report it.
+                let work = Work::of(&head).unwrap_or_default();
+                let is_overdue = work.lease.is_some() || work.due.is_none_or(|due| due <= now);
+                let job = Job::Resume { stream: head.key };
+                if is_overdue
+                    && self.journal.wait_for(&work).is_none()
+                    && self.handler_of(&job).is_some()
+                {
+                    self.queue.send(&job).await?;
+                    resumed += 1;
+                }
+            }
+            query.cursor = page.next;
+            if query.cursor.is_none() || resumed >= RESUMED_MAX || !self.has_time(deadline) {
+                return Ok(resumed);
+            }
+        }
+    }
+
+    /// Throttling can send a message here before any stream exists, so it is journalled first.
+    async fn rescue_dead_letters(&self, deadline: Deadline) -> Result<(), Fault> {
+        let Some(dead_letters) = &self.dead_letters else { return Ok(()) };
+        let mut result = Ok(());
+        while self.has_time(deadline) {
+            let letters = dead_letters.receive().await?;
+            if letters.is_empty() {
+                break;
+            }
+            for letter in letters {
+                match self.rescue(&letter, deadline).await {
+                    Ok(()) => dead_letters.delete(&letter).await?,
+                    Err(fault) => result = Err(fault),
+                }
+            }
+            result.clone()?;
+        }
+        result
+    }
+
+    async fn rescue(&self, letter: &DeadLetter, deadline: Deadline) -> Result<(), Fault> {
+        let job = serde_json::from_str::<Job>(&letter.body).ok();
+        if let Some((job, handler)) =
+            job.as_ref().and_then(|job| Some((job, self.handler_of(job)?)))
+        {
+            handler.rescue(job, deadline).await?;
+        }
+        let body = job.is_none().then(|| clip(&letter.body, 8000));
+        let id = DeadLetterId::new(hashed_key([letter.body.as_str()]));
+        let note = |state: &State<Rescue>| {
+            (
+                Vec::from_iter(
+                    (!state.exists()).then(|| RescueEvent::Rescued { body: body.clone() }),
+                ),
+                (),
+            )
+        };
+        self.journal.open(&id, note).await?;
+        self.metrics.record(Metric::DeadLetter);
+        tracing::warn!(dead_letter.id = %id, understood = job.is_some(), "dead letter journalled");
+        Ok(())
+    }
+
+    async fn note_sweep(&self) -> Result<(), Fault> {
+        let now = self.journal.now();
+        let note = |state: &State<Sweeps>| {
+            let is_time =
+                state.facts.latest.is_none_or(|latest| now.duration_since(latest) >= NOTE_EVERY);
+            (Vec::from_iter(is_time.then_some(SweepEvent::Swept)), ())
+        };
+        self.journal.update(&day_of(now), note).await.map(drop)
+    }
+
+    fn has_time(&self, deadline: Deadline) -> bool {
+        deadline.ensure(self.journal.now(), EFFECT_TIME).is_ok()
+    }
+}
+
+/// To within ten minutes. `None` if no sweep has run today or yesterday.
+pub async fn last_sweep(journal: &Journal) -> Result<Option<Timestamp>, Fault> {
+    let now = journal.now();
+    match journal.load::<Sweeps>(&day_of(now)).await?.facts.latest {
+        None => Ok(journal
+            .load::<Sweeps>(&day_of(now - SignedDuration::from_hours(24)))
+            .await?
+            .facts
+            .latest),
+        today => Ok(today),
+    }
+}
+
+docket_core::identity!(Day);
+
+fn day_of(time: Timestamp) -> Day {
+    Day::new(time.strftime("%Y-%m-%d").to_string())
+}
+
+/// One stream a day, so that none grows for ever.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Sweeps {
+    latest: Option<Timestamp>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub(crate) enum SweepEvent {
+    Swept,
+}
+
+impl Stream for Sweeps {
+    const KIND: &'static str = "sweep";
+    type Id = Day;
+    type Event = SweepEvent;
+
+    fn apply(&mut self, at: Timestamp, _: &SweepEvent) {
+        self.latest = Some(at);
+    }
+}
+
+docket_core::identity!(DeadLetterId);
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Rescue {
+    pub was_understood: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub(crate) enum RescueEvent {
+    /// The body is kept only if it is no job. A job lives on in its own stream.
+    Rescued { body: Option<String> },
+}
+
+impl Stream for Rescue {
+    const KIND: &'static str = "dead-letter";
+    type Id = DeadLetterId;
+    type Event = RescueEvent;
+
+    fn apply(&mut self, _: Timestamp, RescueEvent::Rescued { body }: &RescueEvent) {
+        self.was_understood = body.is_none();
+    }
+}

@@ -1,0 +1,265 @@
+//! Journal entries in plain words.
+
+use docket_core::Fault;
+use docket_core::bill::Bill;
+use docket_core::decision::{Action, Subject};
+use docket_core::delivery::{Delivery, DeliveryEvent};
+use docket_core::document::{Document, DocumentEvent, Record, Status};
+use docket_core::ids::DeliveryKey;
+use docket_core::journal::{Entry, Journal, Recorded, Stream, StreamKey, WorkEvent};
+use docket_core::ports::Posted;
+use docket_core::posting::PostStep;
+use docket_core::reading::Reading;
+use jiff::Timestamp;
+use serde::Serialize;
+
+/// Oldest first.
+pub type Trail = Vec<TrailLine>;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct TrailLine {
+    pub at: Timestamp,
+    pub stream: StreamKey,
+    pub version: u64,
+    /// The entry's type, such as `received` or `duplicate`.
+    pub kind: &'static str,
+    pub text: String,
+    /// Bookkeeping, such as taking a lease, that a short view leaves out.
+    pub is_routine: bool,
+}
+
+type Words = (&'static str, String);
+
+pub(crate) async fn explain(journal: &Journal, subject: &Subject) -> Result<Option<Trail>, Fault> {
+    let (record, mut deliveries) = match subject {
+        Subject::Record(record) => (Some(record.clone()), Vec::new()),
+        Subject::Delivery(key) => {
+            (journal.load::<Delivery>(key).await?.facts.record(), vec![key.clone()])
+        }
+    };
+    let mut of_document = Vec::new();
+    if let Some(record) = &record {
+        let entries = journal.trail::<Document>(record).await?;
+        for key in entries.iter().filter_map(delivery_in) {
+            if !deliveries.contains(key) {
+                deliveries.push(key.clone());
+            }
+        }
+        of_document = lines::<Document>(record, &entries, document_words);
+    }
+    let mut trail = Vec::new();
+    for key in &deliveries {
+        trail.extend(lines::<Delivery>(
+            key,
+            &journal.trail::<Delivery>(key).await?,
+            delivery_words,
+        ));
+    }
+    trail.extend(of_document);
+    trail.sort_by_key(|line| line.at);
+    Ok(Some(trail).filter(|trail| !trail.is_empty()))
+}
+
+fn delivery_in(recorded: &Recorded<DocumentEvent>) -> Option<&DeliveryKey> {
+    match &recorded.entry {
+        Entry::Fact(DocumentEvent::Received { origin, .. }) => Some(&origin.delivery),
+        Entry::Fact(DocumentEvent::Duplicate { delivery, .. }) => Some(delivery),
+        _ => None,
+    }
+}
+
+fn lines<S: Stream>(
+    id: &S::Id,
+    entries: &[Recorded<S::Event>],
+    words: fn(&S::Event) -> Words,
+) -> Trail {
+    const ROUTINE: [&str; 7] =
+        ["leased", "waiting", "sending", "outdated", "settled", "confirmed", "opened"];
+    let line = |Recorded { version, at, entry }: &Recorded<S::Event>| {
+        let (kind, text) = match entry {
+            Entry::Work(event) => work_words(event),
+            Entry::Fact(event) => words(event),
+        };
+        TrailLine {
+            at: *at,
+            stream: StreamKey::of::<S>(id),
+            version: *version,
+            kind,
+            text,
+            is_routine: ROUTINE.contains(&kind),
+        }
+    };
+    entries.iter().map(line).collect()
+}
+
+fn work_words(event: &WorkEvent) -> Words {
+    match event {
+        WorkEvent::Leased { expires, .. } => {
+            ("leased", format!("A worker took it on, until {}.", minute(*expires)))
+        }
+        WorkEvent::Released { fault, .. } if fault.kind.is_waiting() => {
+            ("waiting", fault.to_string())
+        }
+        WorkEvent::Released { fault, retry_at } => {
+            ("interrupted", format!("{fault} Next try: {}.", minute(*retry_at)))
+        }
+        WorkEvent::Refolded => ("repaired", "Its state was rebuilt from these entries.".into()),
+    }
+}
+
+fn delivery_words(event: &DeliveryEvent) -> Words {
+    match event {
+        DeliveryEvent::Received { upload } => {
+            ("received", format!("{} came from {}.", upload.name, upload.submitter))
+        }
+        DeliveryEvent::Downloaded { original, .. } => (
+            "downloaded",
+            format!("Stored {} bytes with SHA-256 {}.", original.size_bytes, original.hash),
+        ),
+        DeliveryEvent::Unpacked { parts } => {
+            let parts: Vec<_> = parts.iter().map(DeliveryKey::as_str).collect();
+            ("unpacked", format!("Its attachments went on as {}.", parts.join(", ")))
+        }
+        DeliveryEvent::Refused { reason } => ("refused", reason.clone()),
+        DeliveryEvent::Duplicate { record, of } => (
+            "duplicate",
+            format!("Skipped: its bytes match entry 1 of {record}, which {of} brought."),
+        ),
+        DeliveryEvent::Failed { reason } => ("failed", reason.clone()),
+        DeliveryEvent::Retried { by } => ("retried", format!("{by} asked for another try.")),
+        DeliveryEvent::Reply(step) => reply_words(step),
+        DeliveryEvent::Outdated { .. } => {
+            ("outdated", "The record changed, so the reply is to be edited.".into())
+        }
+        DeliveryEvent::Confirmed { outcome, .. } => (
+            "confirmed",
+            format!(
+                "The delivery ended as {}.",
+                outcome.map_or("unpacked", |outcome| outcome.as_str())
+            ),
+        ),
+    }
+}
+
+fn reply_words(step: &PostStep) -> Words {
+    match step {
+        PostStep::Sending => ("sending", "About to reply.".into()),
+        PostStep::Unanswered => {
+            ("unanswered", "Slack gave no answer, so the reply may exist.".into())
+        }
+        PostStep::NotSent => ("not_sent", "Slack turned the reply away.".into()),
+        PostStep::Sent { posted: Posted::At(_) } => ("replied", "Answered in the thread.".into()),
+        PostStep::Found { posted: Posted::At(_) } => {
+            ("replied", "Found the earlier reply, and posted no other.".into())
+        }
+        PostStep::Sent { posted: Posted::Undeliverable(reason) }
+        | PostStep::Found { posted: Posted::Undeliverable(reason) } => {
+            ("undeliverable", format!("No reply can be delivered: {reason}"))
+        }
+    }
+}
+
+fn document_words(event: &DocumentEvent) -> Words {
+    match event {
+        DocumentEvent::Received { origin, .. } => {
+            ("opened", format!("New bytes, first brought by {}.", origin.delivery))
+        }
+        DocumentEvent::Duplicate { file_name, submitter, .. } => {
+            ("seen_again", format!("{submitter} sent the same bytes, as {file_name}."))
+        }
+        DocumentEvent::Analysed { reading } => ("analysed", reading_words(reading)),
+        DocumentEvent::Decided { by, action, bill, .. } => (
+            "decided",
+            match action {
+                Action::Correct { .. } => format!("{by} corrected it to {}.", describe(bill)),
+                Action::SameBill { of } => format!("{by} said that it is the same bill as {of}."),
+                Action::Replace { earlier } => format!("{by} filed it in place of {earlier}."),
+                _ => format!("{by} {} it.", action.past_tense()),
+            },
+        ),
+        DocumentEvent::DecisionRefused { by, reason, .. } => {
+            ("decision_refused", format!("{by} was told: {reason}"))
+        }
+        DocumentEvent::Validated { revision, standing, bill } => {
+            let status = Status::from(standing.clone());
+            let learned =
+                bill.as_ref().map(|bill| format!("A learned rule made it {}.", describe(bill)));
+            let outcome =
+                Some(format!("Revision {revision}: {}.", status.as_str().replace('_', " ")));
+            (
+                "validated",
+                [outcome, learned, why(&status)]
+                    .into_iter()
+                    .flatten()
+                    .collect::<Vec<_>>()
+                    .join(" "),
+            )
+        }
+        DocumentEvent::Saved { revision, destination, .. } => {
+            ("saved", format!("Revision {revision} reached {destination}."))
+        }
+        DocumentEvent::Settled { revision } => {
+            ("settled", format!("Every destination has revision {revision}."))
+        }
+        DocumentEvent::Confirmed { .. } => {
+            ("confirmed", "Nothing more is owed on the document.".into())
+        }
+        DocumentEvent::Failed { reason } => ("failed", reason.clone()),
+        DocumentEvent::Retried { by } => ("retried", format!("{by} asked for another try.")),
+        DocumentEvent::RebuildRequested => {
+            ("rebuild", "Its copies and rows are to be brought up to date.".into())
+        }
+        DocumentEvent::Rebuilt { .. } => ("rebuilt", "Its copies and rows are up to date.".into()),
+    }
+}
+
+fn reading_words(reading: &Reading) -> String {
+    let mut readers: Vec<_> = reading.sources.values().map(String::as_str).collect();
+    readers.sort_unstable();
+    readers.dedup();
+    let mut text = format!("Read as {}", describe(&reading.bill));
+    if !readers.is_empty() {
+        text += &format!(", by {}", readers.join(" and "));
+    }
+    match reading.model_calls.iter().map(|call| call.input_tokens + call.output_tokens).sum::<u64>()
+    {
+        0 => text + ".",
+        tokens => format!("{text}, for {tokens} model tokens."),
+    }
+}
+
+/// `Acme Gas, no. 0042, 2026-03-04, 119.00 EUR`
+pub(crate) fn describe(bill: &Bill) -> String {
+    let parts = [
+        bill.vendor.clone(),
+        bill.number.as_ref().map(|number| format!("no. {number}")),
+        bill.date.map(|date| date.to_string()),
+        bill.money().map(|money| money.to_string()).or(bill.total.map(|total| total.to_string())),
+        bill.category.clone(),
+    ];
+    let text = parts.into_iter().flatten().collect::<Vec<_>>().join(", ");
+    if text.is_empty() { "no known fields".into() } else { text }
+}
+
+/// Why a record is not filed.
+pub(crate) fn why(status: &Status) -> Option<String> {
+    match status {
+        Status::Review { doubts } => {
+            Some(doubts.iter().map(|doubt| doubt.text.as_str()).collect::<Vec<_>>().join(" "))
+        }
+        _ => status.reason().map(str::to_owned),
+    }
+}
+
+pub(crate) fn same_file_as(Record { id, origin, .. }: &Record) -> String {
+    format!(
+        "The same file as {id}, which {} sent as {} on {}.",
+        origin.submitter,
+        origin.file_name,
+        minute(origin.at)
+    )
+}
+
+fn minute(time: Timestamp) -> String {
+    time.strftime("%Y-%m-%d %H:%M UTC").to_string()
+}
