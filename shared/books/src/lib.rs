@@ -1,7 +1,15 @@
 //! The books as a bookkeeper sees them: ledger rows, search, totals and the month-end pack.
 
+mod filter;
 mod row;
+mod shelves;
 mod table;
+mod totals;
 
+pub use filter::{AmountRange, FILTER_NAMES, Filter};
 pub use row::{COLUMNS, Row};
+pub use shelves::{
+    OVERDUE_DAYS_MAX, due_soon, month_totals, search, still_open, waiting_for_review,
+};
 pub use table::{Cell, CsvWriter, write_ledger_csv};
+pub use totals::{CategoryTotal, CurrencyTotals, RateTotal, Sum, Totals};

@@ -1,0 +1,3 @@
+mod office;
+mod search;
+mod totals;

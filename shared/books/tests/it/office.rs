@@ -1,0 +1,121 @@
+//! Books in memory, written straight into the journal.
+
+use std::sync::{Arc, Mutex};
+
+use async_trait::async_trait;
+use docket_core::Fault;
+use docket_core::bill::{Bill, Kind, TaxLine};
+use docket_core::document::{Document, DocumentEvent, Origin, Record, Standing};
+use docket_core::ids::DeliveryKey;
+use docket_core::journal::{
+    Append, Appended, Head, Journal, JournalStore, Page, Query, StoredEntry, StreamKey,
+};
+use docket_core::media::Original;
+use docket_core::ports::Store;
+use docket_core::reading::{Doubt, DoubtKind, Reading};
+use docket_core::upload::{Person, Route};
+use docket_testkit::{ManualClock, MemoryJournal, MemoryStore, SeededEntropy};
+use jiff::civil::{Date, date};
+use rust_decimal::Decimal;
+
+pub const TODAY: Date = date(2026, 4, 2);
+
+/// Gives short pages, as DynamoDB may, and notes the shelf of each.
+#[derive(Default)]
+struct ShortPages {
+    inner: MemoryJournal,
+    shelves: Mutex<Vec<String>>,
+}
+
+#[async_trait]
+impl JournalStore for ShortPages {
+    async fn append(&self, append: &Append) -> Result<Appended, Fault> {
+        self.inner.append(append).await
+    }
+
+    async fn head(&self, key: &StreamKey) -> Result<Option<Head>, Fault> {
+        self.inner.head(key).await
+    }
+
+    async fn entries(&self, key: &StreamKey) -> Result<Vec<StoredEntry>, Fault> {
+        self.inner.entries(key).await
+    }
+
+    async fn list(&self, query: &Query) -> Result<Page<Head>, Fault> {
+        self.shelves.lock().expect("a lock").push(query.shelf.clone());
+        self.inner.list(&Query { limit: 3, ..query.clone() }).await
+    }
+}
+
+pub struct Office {
+    pub journal: Journal,
+    pub store: MemoryStore,
+    pages: Arc<ShortPages>,
+}
+
+impl Office {
+    pub fn new() -> Self {
+        let pages = Arc::new(ShortPages::default());
+        let (clock, entropy) = (ManualClock::default(), SeededEntropy::new(1));
+        let journal = Journal::new(pages.clone(), Arc::new(clock), Arc::new(entropy));
+        Self { journal, store: MemoryStore::default(), pages }
+    }
+
+    /// One name for each page read since the last call.
+    pub fn shelves_read(&self) -> Vec<String> {
+        std::mem::take(&mut self.pages.shelves.lock().expect("a lock"))
+    }
+
+    pub async fn file(&self, bill: Bill) -> Record {
+        self.add(bill, Standing::Filed).await
+    }
+
+    pub async fn set_aside(&self, bill: Bill) -> Record {
+        let doubts = vec![Doubt::new(DoubtKind::Arithmetic, "The amounts do not add up.")];
+        self.add(bill, Standing::Review { doubts }).await
+    }
+
+    pub async fn add(&self, bill: Bill, standing: Standing) -> Record {
+        let bytes = format!("%PDF-1.7\n{bill:?}{standing:?}").into_bytes();
+        let original = Original::of(&bytes).expect("a PDF");
+        self.store.create(&original.store_key(), bytes.into(), "").await.expect("a store");
+        let origin = Origin {
+            delivery: DeliveryKey::command(&self.journal.token()),
+            at: self.journal.now(),
+            file_name: "scan.pdf".into(),
+            submitter: Person::new(Route::Command, "clerk"),
+            memo: None,
+            message: None,
+            permalink: None,
+        };
+        let events = vec![
+            DocumentEvent::Received { original, origin: Box::new(origin) },
+            DocumentEvent::Analysed { reading: Box::new(Reading { bill, ..Reading::default() }) },
+            DocumentEvent::Validated { revision: 0, standing, bill: None },
+            DocumentEvent::Settled { revision: 0 },
+        ];
+        let id = original.record();
+        let opened = self.journal.open::<Document, _>(&id, |_| (events.clone(), ())).await;
+        opened.expect("a journal").0.facts.record().expect("a record")
+    }
+}
+
+/// From `"Acme"`, `"2026-03-04"` and `"119.00 EUR"`. A negative total makes a credit note.
+pub fn bill(vendor: &str, date: &str, money: &str) -> Bill {
+    let (total, currency) = money.split_once(' ').expect("an amount and a currency");
+    Bill {
+        kind: if total.starts_with('-') { Kind::CreditNote } else { Kind::Invoice },
+        vendor: Some(vendor.into()),
+        date: date.parse().ok(),
+        currency: currency.parse().ok(),
+        total: total.parse().ok(),
+        ..Bill::default()
+    }
+}
+
+/// Each line is a percentage, perhaps a net amount, and a tax.
+pub fn taxed(bill: Bill, lines: &[(Decimal, Option<Decimal>, Decimal)]) -> Bill {
+    let tax_by_rate = lines.iter().map(|&(percent, net, tax)| TaxLine { percent, net, tax });
+    let tax = Some(lines.iter().map(|(_, _, tax)| tax).sum());
+    Bill { tax, tax_by_rate: tax_by_rate.collect(), ..bill }
+}
