@@ -4,6 +4,9 @@ use docket_core::reading::Reading;
 
 use crate::Context;
 
+/// Room for an e-invoice that carries its own PDF and attachments.
+pub const XML_BYTES_MAX: usize = 50 * 1024 * 1024;
+
 /// Reads an XML file. Whatever is wrong with it is in the reading.
 pub fn read(_bytes: &[u8], _context: Context<'_>) -> Reading {
     Reading::unreadable("E-invoices cannot be read yet.")

@@ -1,12 +1,21 @@
 //! Gets the words and the attached XML out of a PDF.
 
+mod glyphs;
+mod streams;
+mod words;
+
 use docket_core::reading::Reading;
+use hayro_interpret::hayro_syntax::{LoadPdfError, Pdf};
+use hayro_interpret::InterpreterCache;
 use serde::{Deserialize, Serialize};
 
 use crate::page::Page;
 
 /// A long phone bill fits. Later pages are counted as unread.
 pub const PAGES_MAX: usize = 200;
+
+/// What one page's drawing instructions may unpack to. A dense page needs under 1 MB.
+pub const PAGE_BYTES_MAX: usize = 64 * 1024 * 1024;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Contents {
@@ -51,17 +60,47 @@ pub enum PdfError {
     Truncated,
     #[error("The PDF is damaged and cannot be opened. Save or download it again.")]
     Damaged,
+    #[error("A page of the PDF unpacks to more than 64 MB. Print it to a new PDF and send that.")]
+    Oversized,
 }
 
 impl From<PdfError> for Reading {
     fn from(error: PdfError) -> Self {
         match error {
-            PdfError::Locked => Self::unreadable(error.to_string()),
+            PdfError::Locked | PdfError::Oversized => Self::unreadable(error.to_string()),
             PdfError::Truncated | PdfError::Damaged => Self::refused(error.to_string()),
         }
     }
 }
 
-pub fn extract(_bytes: &[u8]) -> Result<Contents, PdfError> {
-    Ok(Contents::default())
+pub fn extract(bytes: &[u8]) -> Result<Contents, PdfError> {
+    // The parser salvages what it can from half a file, and half a bill must not be booked.
+    if is_truncated(bytes) {
+        return Err(PdfError::Truncated);
+    }
+    let pdf = Pdf::new(bytes.to_vec()).map_err(|error| match error {
+        LoadPdfError::Decryption(_) => PdfError::Locked,
+        LoadPdfError::Invalid => PdfError::Damaged,
+    })?;
+    if pdf.pages().is_empty() {
+        return Err(PdfError::Damaged);
+    }
+    let cache = InterpreterCache::new();
+    let mut contents = Contents { embedded_xml: streams::embedded_xml(&pdf), ..Contents::default() };
+    for page in pdf.pages().iter().take(PAGES_MAX) {
+        if streams::page_exceeds(page, PAGE_BYTES_MAX) {
+            return Err(PdfError::Oversized);
+        }
+        let drawn = glyphs::collect(page, &cache);
+        contents.pages_unread += usize::from(drawn.overflowed);
+        contents.pages.push(words::assemble(drawn));
+    }
+    contents.pages_unread += pdf.pages().len().saturating_sub(PAGES_MAX);
+    Ok(contents)
+}
+
+/// A whole PDF has no object after its last trailer, though it may have padding or other junk.
+fn is_truncated(bytes: &[u8]) -> bool {
+    let last = |marker: &[u8]| bytes.windows(marker.len()).rposition(|window| window == marker);
+    last(b"startxref").is_none() || last(b" obj") > last(b"startxref")
 }
