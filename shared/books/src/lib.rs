@@ -1,12 +1,16 @@
 //! The books as a bookkeeper sees them: ledger rows, search, totals and the month-end pack.
 
 mod filter;
+#[cfg(feature = "pack")]
+mod pack;
 mod row;
 mod shelves;
 mod table;
 mod totals;
 
 pub use filter::{AmountRange, FILTER_NAMES, Filter};
+#[cfg(feature = "pack")]
+pub use pack::{Pack, PackError, Packed};
 pub use row::{COLUMNS, Row};
 pub use shelves::{
     OVERDUE_DAYS_MAX, due_soon, month_totals, search, still_open, waiting_for_review,

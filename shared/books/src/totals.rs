@@ -129,7 +129,8 @@ pub(crate) struct Share {
 
 /// Splits a bill by rate, so that the shares add up to its row exactly. No rate is inferred.
 pub(crate) fn shares(row: &Row, bill: &Bill) -> Vec<Share> {
-    let whole = Share { percent: None, net: row.net(), tax: row.tax.unwrap_or_default() };
+    let tax = in_minor_units(row.tax.unwrap_or_default(), Some(row.currency));
+    let whole = Share { percent: None, net: row.net(), tax };
     stated_shares(row, bill, whole).unwrap_or_else(|| vec![whole])
 }
 

@@ -1,3 +1,4 @@
 mod office;
+mod pack;
 mod search;
 mod totals;
