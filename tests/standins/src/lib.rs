@@ -1,3 +1,8 @@
 //! Stand-in servers for tests and the demo.
+#![allow(clippy::unwrap_used, reason = "a test that misuses a stand-in should fail")]
 
+mod in_process;
 pub mod samples;
+pub mod slack;
+
+pub use in_process::{InProcess, WallClock, lost_response};

@@ -1,0 +1,25 @@
+//! Serves every stand-in on one free loopback port, and prints its URL as the first line.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::Path;
+use axum::routing::get;
+use docket_standins::samples::Sample;
+use docket_standins::{WallClock, slack};
+use tokio::net::TcpListener;
+
+#[tokio::main]
+async fn main() -> std::io::Result<()> {
+    let listener = TcpListener::bind("127.0.0.1:0").await?;
+    let url = format!("http://{}", listener.local_addr()?);
+    let clock = Arc::new(WallClock);
+
+    let sample = |Path(index): Path<u16>| async move { Sample::nth(index.into()).pdf() };
+    let router = Router::new()
+        .route("/_control/samples/{index}", get(sample))
+        .merge(slack::Slack::at(&url, clock.clone()).router());
+
+    println!("{url}");
+    axum::serve(listener, router).await
+}
