@@ -1,1 +1,15 @@
 //! Decodes pictures and finds the words in them.
+//!
+//! This crate is optimised even in development builds, so every loop over pixels belongs here.
+//! Its decoders are fed untrusted bytes: call them in a process that may die.
+
+mod decode;
+#[cfg(feature = "engine")]
+mod engine;
+pub mod folder;
+mod picture;
+
+pub use decode::{DecodeError, Format, PIXELS_MAX, Pictures};
+#[cfg(feature = "engine")]
+pub use engine::{Engine, EngineError, Recognised, Word};
+pub use picture::Picture;
