@@ -1,0 +1,153 @@
+//! What the three clients have in common, including what their errors mean.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use bytes::Bytes;
+use docket_core::Fault;
+use jiff::SignedDuration;
+use serde::{Deserialize, Serialize};
+
+/// Room for forty line items and some thinking, and within every listed model's own maximum.
+pub const OUTPUT_TOKENS_MAX: u16 = 5000;
+
+const THROTTLED_WAIT: SignedDuration = SignedDuration::from_secs(30);
+const BILLING_WAIT: SignedDuration = SignedDuration::from_mins(15);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PictureLimits {
+    pub count_max: usize,
+    pub side_max: u32,
+    /// Before base64.
+    pub bytes_each_max: usize,
+    pub bytes_together_max: usize,
+}
+
+impl PictureLimits {
+    /// What each picture may weigh when there are `count` of them.
+    pub fn bytes_max(&self, count: usize) -> usize {
+        self.bytes_each_max.min(self.bytes_together_max / count.clamp(1, self.count_max))
+    }
+}
+
+/// Why a call that went through gave no reading. Asking again would not help.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum Declined {
+    #[error("The model refused to read this document.")]
+    Refused,
+    #[error("The model's answer was cut off before its end.")]
+    Truncated,
+    #[error("The document is too long for the model.")]
+    TooLong,
+    #[error("The model's answer was not in the form that was asked for.")]
+    Malformed,
+}
+
+pub struct Call<'a> {
+    pub system: &'a str,
+    pub pages: &'a [Bytes],
+    pub request: &'a str,
+    pub timeout: SignedDuration,
+}
+
+pub struct Completion {
+    pub text: Result<String, Declined>,
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+}
+
+pub enum Failure {
+    /// Nothing was generated, so nothing was charged.
+    TurnedAway(Fault),
+    /// The model may have run.
+    Lost(Fault),
+}
+
+#[async_trait]
+pub trait Provider: Send + Sync {
+    fn picture_limits(&self) -> PictureLimits;
+    async fn complete(&self, call: &Call<'_>) -> Result<Completion, Failure>;
+}
+
+pub type SharedProvider = Arc<dyn Provider>;
+
+/// An error status. Its body is searched but never repeated: it can quote the key or the document.
+pub struct Rejection {
+    pub status: u16,
+    body: String,
+    retry_after: Option<SignedDuration>,
+}
+
+const BILLING_SIGNS: [&str; 6] = [
+    "billing_error",
+    "insufficient_quota",
+    "spend_limit",
+    "credit balance",
+    "usage limit",
+    "payment instrument",
+];
+
+const TOO_LONG_SIGNS: [&str; 5] =
+    ["context length", "context_length", "context size", "context window", "is too long"];
+
+/// Causes that only the wording of an error reveals, and what to do about each.
+const ADVICE: [(&[&str], &str); 4] = [
+    (
+        &["mmproj", "image input", "support image", "support the image", "multimodal"],
+        "The model cannot see pictures. Choose a vision model.",
+    ),
+    (&["on-demand throughput"], "Use the model's inference profile, such as global.ID or us.ID."),
+    (&["use case details"], "Submit Anthropic's use-case form in the Bedrock console."),
+    (&["bedrock:invokemodel"], "Allow bedrock:InvokeModel on the model and its inference profile."),
+];
+
+impl Rejection {
+    pub fn new(status: u16, body: &str, retry_after: Option<&str>) -> Self {
+        let seconds = retry_after.and_then(|seconds| seconds.trim().parse::<i64>().ok());
+        let retry_after = seconds.map(|seconds| SignedDuration::from_secs(seconds.clamp(1, 3600)));
+        Self { status, body: body.to_lowercase(), retry_after }
+    }
+
+    pub fn mentions(&self, signs: &[&str]) -> bool {
+        signs.iter().any(|sign| self.body.contains(sign))
+    }
+
+    /// Only length is held against the document: the pictures are Docket's own, so any other bad
+    /// request comes from the settings.
+    pub fn outcome(&self) -> Result<Completion, Failure> {
+        let status = self.status;
+        let said = |what: &str| format!("The model's service answered {status}. {what}");
+        let advice = ADVICE.iter().find(|(signs, _)| self.mentions(signs)).map(|(_, text)| *text);
+        let is_billing = status == 402 || self.mentions(&BILLING_SIGNS);
+        let is_too_long = status == 413 || status == 400 && self.mentions(&TOO_LONG_SIGNS);
+        let fault = match (status, advice) {
+            _ if is_billing => Fault::throttled(
+                said("The account is out of credit or at its spending limit. Raise it to go on."),
+                BILLING_WAIT,
+            ),
+            _ if is_too_long => {
+                let text = Err(Declined::TooLong);
+                return Ok(Completion { text, input_tokens: 0, output_tokens: 0 });
+            }
+            (429, _) => Fault::throttled(
+                said("It is limiting the rate of requests."),
+                self.retry_after.unwrap_or(THROTTLED_WAIT),
+            ),
+            (_, Some(advice)) => Fault::misconfigured(said(advice)),
+            (408 | 409 | 424 | 500.., _) => Fault {
+                retry_after: self.retry_after,
+                ..Fault::outage(said("It is overloaded or down."))
+            },
+            (401 | 403, _) => Fault::misconfigured(said(
+                "Check DOCKET_MODEL_KEY, or for Bedrock the AWS credentials and model access.",
+            )),
+            (300..=399 | 404 | 405, _) => {
+                Fault::misconfigured(said("Check the id in DOCKET_MODEL, and DOCKET_MODEL_URL."))
+            }
+            _ => Fault::misconfigured(said(
+                "Check that DOCKET_MODEL names a vision model with structured output.",
+            )),
+        };
+        Err(Failure::TurnedAway(fault))
+    }
+}
