@@ -1,0 +1,125 @@
+//! The documents in an email: its attachments, or else its text.
+
+use bytes::Bytes;
+use docket_core::bill::FIELD_CHARS_MAX;
+use docket_core::media::Media;
+use docket_core::text::one_line;
+use docket_ocr::Pictures;
+use mail_parser::decoders::html::html_to_text;
+use mail_parser::{Message, MessageParser, MessagePart, MimeHeaders, PartType};
+
+use super::pages::picture_format;
+
+const ATTACHMENTS_MAX: usize = 100;
+/// An email forwarded deeper than this is passed on whole.
+const FORWARDS_MAX: usize = 8;
+/// About fifty pages.
+const BODY_BYTES_MAX: usize = 200_000;
+
+/// Subtypes that mail programs add of their own accord.
+const TRIMMINGS: [&str; 8] =
+    ["pkcs7-signature", "pgp-signature", "pgp-keys", "vcard", "calendar", "ics", "gif", "svg+xml"];
+
+/// Names and contents. A kind of file that Docket does not read is included, so that it is refused
+/// in plain sight. Past the limit there are none, and [`body`] then refuses the email.
+pub fn attachments(email: &[u8]) -> Vec<(String, Bytes)> {
+    let mut files = Vec::new();
+    if let Some(message) = MessageParser::default().parse(email) {
+        collect(&message, 0, &mut files);
+    }
+    if files.len() > ATTACHMENTS_MAX { Vec::new() } else { files }
+}
+
+fn collect(message: &Message, depth: usize, files: &mut Vec<(String, Bytes)>) {
+    for part in message.attachments() {
+        let count = files.len();
+        if count > ATTACHMENTS_MAX {
+            return;
+        }
+        if let Some(forwarded) = part.message().filter(|_| depth < FORWARDS_MAX) {
+            collect(forwarded, depth + 1, files);
+        }
+        if files.len() == count && !is_trimming(part) {
+            let name = part.attachment_name().map(|name| one_line(name, FIELD_CHARS_MAX));
+            let name = name.unwrap_or_else(|| format!("attachment {}", count + 1));
+            files.push((name, contents(message, part)));
+        }
+    }
+}
+
+/// The parser converts text parts to UTF-8. An XML file must keep its bytes, which its own
+/// declaration describes and its hash identifies.
+fn contents(message: &Message, part: &MessagePart) -> Bytes {
+    use mail_parser::Encoding;
+    use mail_parser::decoders::{base64, quoted_printable};
+
+    let span = part.raw_body_offset() as usize..part.raw_end_offset() as usize;
+    let raw = message.raw_message.get(span).filter(|_| part.is_text());
+    let original = raw.and_then(|raw| match part.encoding {
+        Encoding::Base64 => base64::base64_decode(raw),
+        Encoding::QuotedPrintable => quoted_printable::quoted_printable_decode(raw),
+        Encoding::None => Some(raw.to_vec()),
+    });
+    original.unwrap_or_else(|| part.contents().to_vec()).into()
+}
+
+fn is_trimming(part: &MessagePart) -> bool {
+    let subtype = part.content_type().and_then(|kind| kind.subtype()).unwrap_or_default();
+    let subtype = subtype.to_ascii_lowercase();
+    match Media::of(part.contents()) {
+        Ok(media) if subtype != "svg+xml" => is_logo(part, media),
+        _ => {
+            let is_loose_text = part.is_text() && part.attachment_name().is_none();
+            TRIMMINGS.contains(&subtype.trim_start_matches("x-")) || is_loose_text
+        }
+    }
+}
+
+/// Phones embed real photos just as signatures embed logos, so only size tells them apart.
+fn is_logo(part: &MessagePart, media: Media) -> bool {
+    const LOGO_BYTES_MAX: usize = 500_000;
+    let is_attached = part.content_disposition().is_some_and(|how| how.is_attachment());
+    let legible_height = if is_attached { 150 } else { 320 };
+    let small = picture_format(media).filter(|_| part.contents().len() <= LOGO_BYTES_MAX);
+    let picture =
+        small.and_then(|format| Pictures::open(part.contents(), format).ok()?.page(0).ok());
+    picture.is_some_and(|picture| picture.height() < legible_height)
+}
+
+/// The text of an email without attachments, or why it is refused. The sender and the date are
+/// left out: on a forwarded receipt they are the user's own.
+pub fn body(email: &[u8]) -> Result<String, &'static str> {
+    let message = MessageParser::default().parse(email);
+    let message = message.ok_or("The email is damaged. Save it again as an .eml file.")?;
+    let mut files = Vec::new();
+    collect(&message, 0, &mut files);
+    if files.len() > ATTACHMENTS_MAX {
+        return Err("The email has more than 100 attachments. Send them in several emails.");
+    }
+    let texts = message.text_bodies().filter_map(|part| match &part.body {
+        PartType::Text(text) => Some(text.to_string()),
+        PartType::Html(html) => Some(laid_out(html)),
+        _ => None,
+    });
+    let body = texts.collect::<Vec<_>>().join("\n");
+    if body.len() > BODY_BYTES_MAX {
+        return Err("The email's text is longer than 200 KB. Print the bill to PDF and send that.");
+    }
+    Ok(body)
+}
+
+/// Keeps table rows on lines of their own and their cells apart, which `html_to_text` does not.
+fn laid_out(html: &str) -> String {
+    const CELL_END: &str = "\u{e000}";
+    let mut marked = String::new();
+    for piece in html.split_inclusive('>') {
+        marked.push_str(piece);
+        let closed = piece.rsplit_once("</").map(|(_, tag)| tag.to_ascii_lowercase());
+        marked.push_str(match closed.as_deref().map(|tag| tag.trim_end_matches('>')) {
+            Some("td" | "th") => CELL_END,
+            Some("tr" | "div" | "li" | "h1" | "h2" | "h3" | "h4") => "<br>",
+            _ => "",
+        });
+    }
+    html_to_text(&marked).replace(CELL_END, "\t")
+}

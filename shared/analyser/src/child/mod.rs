@@ -1,0 +1,71 @@
+//! The child process: the only place where a file's bytes are parsed.
+
+mod email;
+mod ocr;
+mod pages;
+mod read;
+
+use std::sync::mpsc::{self, Receiver};
+use std::{io, process, thread};
+
+use bytes::Bytes;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+use self::ocr::Ocr;
+use crate::protocol::{self, Report, Task};
+
+pub const CHILD_FLAG: &str = "--docket-parser-child";
+
+/// The same on every platform, so that a file which parses on a laptop parses in Lambda.
+const STACK_BYTES: usize = 16 << 20;
+
+/// Call this first in `main`, before any runtime or logging. In a parser child it never returns.
+pub fn run_child_if_asked() {
+    let mut arguments = std::env::args_os().skip(1);
+    if arguments.next().is_none_or(|flag| flag != CHILD_FLAG) {
+        return;
+    }
+    let memory_bytes_max = arguments.next().and_then(|limit| limit.to_str()?.parse().ok());
+    process::exit(i32::from(memory_bytes_max.is_none_or(|limit| serve(limit).is_err())));
+}
+
+fn serve(memory_bytes_max: u64) -> io::Result<()> {
+    // A core dump would leave the document on disk.
+    lower_limit(Resource::Core, 0)?;
+    // This counts memory that is written to, not address space that threads merely reserve. Only
+    // Linux enforces it.
+    if cfg!(target_os = "linux") {
+        lower_limit(Resource::Data, memory_bytes_max)?;
+    }
+
+    let (sender, tasks) = mpsc::channel();
+    // The pipe closes however the parent ends, and this ends the child even in a hung parser.
+    thread::Builder::new().spawn(move || {
+        let mut input = io::stdin().lock();
+        while protocol::receive_task(&mut input).is_ok_and(|task| sender.send(task).is_ok()) {}
+        process::exit(0)
+    })?;
+    let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || work(&tasks))?;
+    worker.join().map_err(|_| io::Error::other("a parser panicked"))?
+}
+
+fn lower_limit(resource: Resource, limit: u64) -> io::Result<()> {
+    let limit = Some(getrlimit(resource).current.map_or(limit, |current| current.min(limit)));
+    Ok(setrlimit(resource, Rlimit { current: limit, maximum: limit })?)
+}
+
+fn work(tasks: &Receiver<(Task, Bytes)>) -> io::Result<()> {
+    let mut ocr = Ocr::default();
+    for (task, file) in tasks {
+        let (report, files) = match task {
+            Task::Read(order) => read::read(&file, &order, &mut ocr)
+                .unwrap_or_else(|fault| (Report::Failed(fault), Vec::new())),
+            Task::Unpack => {
+                let (names, files) = email::attachments(&file).into_iter().unzip();
+                (Report::Unpacked { names }, files)
+            }
+        };
+        protocol::send_report(&mut io::stdout().lock(), &report, files)?;
+    }
+    Ok(())
+}
