@@ -4,6 +4,7 @@
 //! [`ports`], so Lambda, the `docket` command and the simulation all run the same code.
 
 pub mod bill;
+pub mod claims;
 pub mod decision;
 pub mod delivery;
 pub mod document;
