@@ -1,5 +1,6 @@
 //! The HTTP routes, for Lambda and for `docket serve`.
 
+pub mod api;
 mod slack;
 
 use axum::routing::get;

@@ -1,0 +1,129 @@
+//! The stream of one notification on one channel. Each has its own lease and attempts, so a
+//! failing channel neither blocks nor repeats another.
+
+use docket_core::ids::hashed_key;
+use docket_core::journal::{State, Stream};
+use docket_core::ports::Posted;
+use docket_core::posting::{PostStep, Posting, Posts};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::NotificationId;
+
+docket_core::identity!(
+    /// Also the Slack message's marker, and the `webhook-id`.
+    DispatchId
+);
+
+impl DispatchId {
+    pub(crate) fn of(notification: &NotificationId, channel: &str) -> Self {
+        Self(format!("msg_{}", hashed_key([notification.as_str(), channel])))
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum DispatchStatus {
+    #[default]
+    Pending,
+    Sent,
+    /// A text message that may or may not have gone. It is never sent again.
+    Unknown,
+    Failed,
+}
+
+impl DispatchStatus {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Pending => "pending",
+            Self::Sent => "sent",
+            Self::Unknown => "unknown",
+            Self::Failed => "failed",
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum DispatchEvent {
+    Queued {
+        notification: NotificationId,
+        channel: String,
+    },
+    Post(PostStep),
+    /// Written before a text message is sent.
+    Texting,
+    /// The provider turned it away, so it is safe to try again.
+    NotTexted,
+    Ended {
+        status: DispatchStatus,
+        detail: String,
+    },
+    Retried {
+        by: String,
+    },
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Dispatch {
+    pub notification: Option<NotificationId>,
+    pub channel: String,
+    pub posting: Posting,
+    pub may_have_texted: bool,
+    pub status: DispatchStatus,
+    pub detail: Option<String>,
+}
+
+impl Stream for Dispatch {
+    const KIND: &'static str = "dispatch";
+    type Id = DispatchId;
+    type Event = DispatchEvent;
+
+    fn apply(&mut self, at: Timestamp, event: &DispatchEvent) {
+        match event.clone() {
+            DispatchEvent::Queued { notification, channel } => {
+                (self.notification, self.channel) = (Some(notification), channel);
+            }
+            DispatchEvent::Post(step) => self.posting.apply(at, &step),
+            DispatchEvent::Texting => self.may_have_texted = true,
+            DispatchEvent::NotTexted => self.may_have_texted = false,
+            DispatchEvent::Ended { status, detail } => {
+                (self.status, self.detail) = (status, Some(detail));
+            }
+            DispatchEvent::Retried { .. } => {
+                (self.status, self.detail) = (DispatchStatus::Pending, None);
+                self.posting.posted.take_if(|posted| matches!(posted, Posted::Undeliverable(_)));
+            }
+        }
+    }
+
+    fn owes_work(&self) -> bool {
+        self.notification.is_some() && self.status == DispatchStatus::Pending
+    }
+}
+
+impl Posts for Dispatch {
+    fn posting(&self) -> &Posting {
+        &self.posting
+    }
+
+    fn post_event(step: PostStep) -> DispatchEvent {
+        DispatchEvent::Post(step)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
+pub struct ChannelReport {
+    pub channel: String,
+    pub status: DispatchStatus,
+    /// The receipt, or why the latest attempt failed.
+    pub detail: Option<String>,
+}
+
+impl ChannelReport {
+    pub(crate) fn of(channel: &str, state: State<Dispatch>) -> Self {
+        let detail = state.facts.detail.or(state.work.fault.map(|fault| fault.message));
+        Self { channel: channel.to_owned(), status: state.facts.status, detail }
+    }
+}

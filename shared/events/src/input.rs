@@ -1,0 +1,146 @@
+//! Reading what callers send, within stated limits.
+
+use docket_core::Fault;
+use docket_core::text::one_line;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+/// Stored as JSON text, a body can double. That still fits a DynamoDB item of 400 KB.
+pub const BODY_BYTES_MAX: usize = 128 * 1024;
+pub const NESTING_MAX: usize = 32;
+
+/// Why a request was not carried out.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// It could not be read at all.
+    #[error("{detail}")]
+    Malformed { field: String, detail: String },
+    /// It was read, and breaks a rule.
+    #[error("{detail}")]
+    Invalid { field: String, detail: String },
+    #[error(transparent)]
+    Fault(#[from] Fault),
+}
+
+impl Error {
+    pub fn malformed(field: &str, detail: impl Into<String>) -> Self {
+        Self::Malformed { field: field.to_owned(), detail: detail.into() }
+    }
+
+    pub fn invalid(field: &str, detail: impl Into<String>) -> Self {
+        Self::Invalid { field: field.to_owned(), detail: detail.into() }
+    }
+}
+
+/// Reads a JSON object, and also returns the names of its fields.
+pub fn read_object<T: DeserializeOwned>(body: &[u8]) -> Result<(T, Vec<String>), Error> {
+    let malformed = |detail: String| Error::malformed("body", detail);
+    let text = str::from_utf8(body)
+        .map_err(|_| malformed("The body is not UTF-8. Send JSON encoded as UTF-8.".into()))?;
+    let text = text.trim_start_matches('\u{feff}');
+    if text.trim().is_empty() {
+        return Err(Error::invalid("body", "The body is empty. Send a JSON object."));
+    }
+    if nesting(text) > NESTING_MAX {
+        let detail = format!("The body is nested more than {NESTING_MAX} levels deep. Flatten it.");
+        return Err(Error::invalid("body", detail));
+    }
+    let value = serde_json::from_str(text)
+        .map_err(|error| malformed(format!("The body is not valid JSON: {error}.")))?;
+    let Value::Object(fields) = value else {
+        return Err(Error::invalid("body", "The body must be a JSON object."));
+    };
+    let typed = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text));
+    let typed = typed.map_err(|error| {
+        let is_whole_body = error.path().iter().next().is_none();
+        let field = if is_whole_body { "body".to_owned() } else { error.path().to_string() };
+        let cause = one_line(&error.inner().to_string(), 200);
+        Error::invalid(&field, format!("`{field}` is not acceptable: {cause}."))
+    })?;
+    Ok((typed, fields.into_iter().map(|(name, _)| name).collect()))
+}
+
+fn nesting(json: &str) -> usize {
+    let (mut depth, mut deepest, mut in_string) = (0usize, 0, false);
+    let mut bytes = json.bytes();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => in_string = !in_string,
+            b'\\' if in_string => drop(bytes.next()),
+            b'[' | b'{' if !in_string => depth += 1,
+            b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        deepest = deepest.max(depth);
+    }
+    deepest
+}
+
+/// Blank text counts as absent, since that is what an unset shell variable sends.
+pub fn bounded(
+    field: &str,
+    text: Option<String>,
+    chars_max: usize,
+) -> Result<Option<String>, Error> {
+    if text.as_ref().is_some_and(|text| text.chars().nth(chars_max).is_some()) {
+        let detail = format!("`{field}` is longer than {chars_max} characters. Shorten it.");
+        return Err(Error::invalid(field, detail));
+    }
+    Ok(text.filter(|text| !text.trim().is_empty()))
+}
+
+/// The sender's own name for a request.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Reference(String);
+
+impl Reference {
+    pub const HEADER: &str = "Idempotency-Key";
+    pub const CHARS_MAX: usize = 255;
+
+    /// Takes a header's value, bare or as a quoted string.
+    pub fn parse(header: &[u8]) -> Result<Self, Error> {
+        let refuse =
+            |why: &str| Error::malformed(Self::HEADER, format!("`{}` {why}", Self::HEADER));
+        let text = str::from_utf8(header).map_err(|_| refuse("is not UTF-8. Use ASCII."))?.trim();
+        let text = match text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+            Some(quoted) => unescape(quoted),
+            None => text.to_owned(),
+        };
+        match text.chars().count() {
+            0 => Err(refuse("is empty. Give it a value, or leave the header out.")),
+            1..=Self::CHARS_MAX => Ok(Self(text)),
+            _ => Err(refuse("is longer than 255 characters. Send a hash of it instead.")),
+        }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+fn unescape(quoted: &str) -> String {
+    let mut chars = quoted.chars().peekable();
+    std::iter::from_fn(|| match chars.next()? {
+        '\\' => chars.next_if(|next| matches!(next, '"' | '\\')).or(Some('\\')),
+        other => Some(other),
+    })
+    .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_quoted_reference_equals_its_bare_form() {
+        for (quoted, bare) in [(r#""a-1""#, "a-1"), (r#" "a\"b\\c" "#, r#"a"b\c"#)] {
+            assert_eq!(Reference::parse(quoted.as_bytes()).unwrap().as_str(), bare);
+            assert_eq!(Reference::parse(bare.as_bytes()).unwrap().as_str(), bare);
+        }
+    }
+
+    #[test]
+    fn brackets_inside_strings_are_not_nesting() {
+        assert_eq!(nesting(r#"{"a":"[[\"[[","b":[{}]}"#), 3);
+    }
+}

@@ -1,0 +1,235 @@
+//! Notifications: kept for reading, and fanned out to the channels.
+
+use std::sync::Arc;
+
+use docket_core::Fault;
+use docket_core::ids::hashed_key;
+use docket_core::journal::{Index, Journal, Listing, Page, Query, State, Stream, sortable_time};
+use docket_core::ports::Queue;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::dispatch::{ChannelReport, Dispatch, DispatchEvent, DispatchId, DispatchStatus};
+use crate::queueing::{open_once, wake};
+use crate::{Error, Paging};
+
+const UNREAD_SHELF: &str = "notification/unread";
+
+docket_core::identity!(
+    /// Derived from whatever caused the notification, so a repeat of the cause makes no second one.
+    NotificationId
+);
+
+impl NotificationId {
+    pub(crate) fn caused_by<const N: usize>(cause: [&str; N]) -> Self {
+        Self(format!("ntf_{}", hashed_key(cause)))
+    }
+}
+
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Level {
+    #[default]
+    Info,
+    Success,
+    Warning,
+    Error,
+}
+
+impl Level {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Info => "info",
+            Self::Success => "success",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Content {
+    pub message: String,
+    pub title: Option<String>,
+    pub level: Level,
+    pub link: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum NotificationEvent {
+    Created {
+        content: Content,
+        source: String,
+        channels: Vec<String>,
+    },
+    /// Each channel now has a stream of its own.
+    FannedOut,
+    Read,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct NotificationRecord {
+    pub content: Content,
+    pub source: String,
+    pub channels: Vec<String>,
+    pub created_at: Timestamp,
+    pub is_fanned_out: bool,
+    pub read_at: Option<Timestamp>,
+}
+
+impl Stream for NotificationRecord {
+    const KIND: &'static str = "notification";
+    type Id = NotificationId;
+    type Event = NotificationEvent;
+
+    fn apply(&mut self, at: Timestamp, event: &NotificationEvent) {
+        match event.clone() {
+            NotificationEvent::Created { content, source, channels } => {
+                *self = Self { content, source, channels, created_at: at, ..Self::default() };
+            }
+            NotificationEvent::FannedOut => self.is_fanned_out = true,
+            NotificationEvent::Read => self.read_at = Some(at),
+        }
+    }
+
+    fn owes_work(&self) -> bool {
+        !self.channels.is_empty() && !self.is_fanned_out
+    }
+
+    fn listings(&self) -> Vec<Listing> {
+        let position = sortable_time(self.created_at);
+        let unread = Listing { index: Index::Status, shelf: UNREAD_SHELF.into(), position };
+        self.read_at.is_none().then_some(unread).into_iter().collect()
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
+pub struct Notification {
+    #[schema(value_type = String)]
+    pub id: NotificationId,
+    pub message: String,
+    pub title: Option<String>,
+    pub level: Level,
+    pub link: Option<String>,
+    /// The name of the API key or the workflow that made it.
+    pub source: String,
+    #[schema(value_type = String, format = DateTime)]
+    pub created_at: Timestamp,
+    pub read: bool,
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub read_at: Option<Timestamp>,
+    /// How each channel fared. Left out of lists.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub channels: Option<Vec<ChannelReport>>,
+}
+
+impl Notification {
+    pub(crate) fn of(id: NotificationId, record: NotificationRecord) -> Self {
+        let NotificationRecord { content, source, created_at, read_at, .. } = record;
+        let Content { message, title, level, link } = content;
+        let (read, channels) = (read_at.is_some(), None);
+        Self { id, message, title, level, link, source, created_at, read, read_at, channels }
+    }
+}
+
+/// Newest first.
+pub async fn recent_notifications(
+    journal: &Journal,
+    limit: usize,
+) -> Result<Vec<Notification>, Fault> {
+    let query = Query { descending: true, limit, ..Query::all::<NotificationRecord>() };
+    let page = journal.list::<NotificationRecord>(&query).await?;
+    Ok(page.items.into_iter().map(|(id, state)| Notification::of(id, state.facts)).collect())
+}
+
+#[derive(Clone)]
+pub struct Notifications {
+    journal: Journal,
+    queue: Arc<dyn Queue>,
+}
+
+impl Notifications {
+    pub fn new(journal: Journal, queue: Arc<dyn Queue>) -> Self {
+        Self { journal, queue }
+    }
+
+    pub(crate) async fn create(
+        &self,
+        id: &NotificationId,
+        content: Content,
+        source: &str,
+        channels: Vec<String>,
+    ) -> Result<(), Fault> {
+        let created = NotificationEvent::Created { content, source: source.to_owned(), channels };
+        open_once::<NotificationRecord>(&self.journal, self.queue.as_ref(), id, created).await
+    }
+
+    pub async fn list(
+        &self,
+        unread_only: bool,
+        paging: &Paging,
+    ) -> Result<Page<Notification>, Error> {
+        let shelf = match unread_only {
+            true => Query::shelf(Index::Status, UNREAD_SHELF),
+            false => Query::all::<NotificationRecord>(),
+        };
+        let view = |id, state: State<NotificationRecord>| {
+            Some(Notification::of(id, state.facts)).filter(|it| !(unread_only && it.read))
+        };
+        paging.read(&self.journal, shelf, view).await
+    }
+
+    pub async fn get(&self, id: &NotificationId) -> Result<Option<Notification>, Fault> {
+        self.with_channels(id, self.journal.load(id).await?).await
+    }
+
+    /// A repeat keeps the time of the first.
+    pub async fn mark_read(&self, id: &NotificationId) -> Result<Option<Notification>, Fault> {
+        let mark = |seen: &State<NotificationRecord>| {
+            let is_unread = seen.exists() && seen.facts.read_at.is_none();
+            (is_unread.then_some(NotificationEvent::Read).into_iter().collect(), ())
+        };
+        self.with_channels(id, self.journal.update(id, mark).await?.0).await
+    }
+
+    /// Tries the failed channels again. One whose outcome is unknown is left alone.
+    pub async fn retry(
+        &self,
+        id: &NotificationId,
+        by: &str,
+    ) -> Result<Option<Notification>, Fault> {
+        let state = self.journal.load::<NotificationRecord>(id).await?;
+        for channel in &state.facts.channels {
+            let dispatch = DispatchId::of(id, channel);
+            let retry = |seen: &State<Dispatch>| {
+                let has_failed = seen.facts.status == DispatchStatus::Failed;
+                let retried = has_failed.then(|| DispatchEvent::Retried { by: by.to_owned() });
+                (retried.into_iter().collect(), ())
+            };
+            let (retried, ()) = self.journal.update(&dispatch, retry).await?;
+            wake(self.queue.as_ref(), &dispatch, &retried).await?;
+        }
+        self.with_channels(id, state).await
+    }
+
+    async fn with_channels(
+        &self,
+        id: &NotificationId,
+        state: State<NotificationRecord>,
+    ) -> Result<Option<Notification>, Fault> {
+        if !state.exists() {
+            return Ok(None);
+        }
+        let mut reports = Vec::new();
+        for channel in &state.facts.channels {
+            let dispatch = self.journal.load(&DispatchId::of(id, channel)).await?;
+            reports.push(ChannelReport::of(channel, dispatch));
+        }
+        let notification = Notification::of(id.clone(), state.facts);
+        Ok(Some(Notification { channels: Some(reports), ..notification }))
+    }
+}

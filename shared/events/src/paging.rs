@@ -1,0 +1,54 @@
+//! Pages of a shelf, newest first.
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use docket_core::FaultKind;
+use docket_core::journal::{Journal, Page, Query, State, Stream};
+
+use crate::Error;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Paging {
+    limit: usize,
+    cursor: Option<String>,
+}
+
+impl Paging {
+    pub const LIMIT_MAX: usize = 100;
+    const LIMIT_DEFAULT: usize = 50;
+
+    pub fn new(limit: Option<usize>, cursor: Option<&str>) -> Result<Self, Error> {
+        let limit = limit.unwrap_or(Self::LIMIT_DEFAULT);
+        if !(1..=Self::LIMIT_MAX).contains(&limit) {
+            let detail = format!("`limit` must be from 1 to {}.", Self::LIMIT_MAX);
+            return Err(Error::invalid("limit", detail));
+        }
+        let decode = |cursor| String::from_utf8(URL_SAFE_NO_PAD.decode(cursor).ok()?).ok();
+        let cursor = cursor.filter(|cursor| !cursor.is_empty());
+        let cursor = cursor.map(|cursor| decode(cursor).ok_or_else(foreign_cursor)).transpose()?;
+        Ok(Self { limit, cursor })
+    }
+
+    /// Passes over streams for which `view` gives nothing, so a page may be short.
+    pub async fn read<S: Stream, T>(
+        &self,
+        journal: &Journal,
+        shelf: Query,
+        view: impl Fn(S::Id, State<S>) -> Option<T>,
+    ) -> Result<Page<T>, Error> {
+        let cursor = self.cursor.clone();
+        let query = Query { descending: true, limit: self.limit, cursor, ..shelf };
+        let page = journal.list::<S>(&query).await.map_err(|fault| match fault.kind {
+            FaultKind::Misconfigured if self.cursor.is_some() => foreign_cursor(),
+            _ => fault.into(),
+        })?;
+        Ok(Page {
+            items: page.items.into_iter().filter_map(|(id, state)| view(id, state)).collect(),
+            next: page.next.map(|cursor| URL_SAFE_NO_PAD.encode(cursor)),
+        })
+    }
+}
+
+fn foreign_cursor() -> Error {
+    Error::invalid("cursor", "`cursor` is not from this list. Pass `next_cursor` as it came.")
+}

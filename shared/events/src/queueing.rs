@@ -1,0 +1,30 @@
+//! Handing a stream's work to the queue.
+
+use docket_core::Fault;
+use docket_core::job::Job;
+use docket_core::journal::{Journal, State, Stream, StreamKey};
+use docket_core::ports::Queue;
+
+/// Opens the stream unless it exists, and sees that its work is queued.
+pub(crate) async fn open_once<S: Stream>(
+    journal: &Journal,
+    queue: &dyn Queue,
+    id: &S::Id,
+    opening: S::Event,
+) -> Result<(), Fault> {
+    let if_new = |seen: &State<S>| (Vec::from_iter((!seen.exists()).then(|| opening.clone())), ());
+    wake(queue, id, &journal.open(id, if_new).await?.0).await
+}
+
+/// Whoever opened the stream may have died before enqueuing it, so everyone who finds it unstarted
+/// enqueues it. A spare job finds nothing to do.
+pub(crate) async fn wake<S: Stream>(
+    queue: &dyn Queue,
+    id: &S::Id,
+    state: &State<S>,
+) -> Result<(), Fault> {
+    if !state.facts.owes_work() || state.work.attempts > 0 {
+        return Ok(());
+    }
+    queue.send(&Job::Resume { stream: StreamKey::of::<S>(id) }).await
+}

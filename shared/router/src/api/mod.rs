@@ -1,0 +1,71 @@
+//! `/v1`: events, notifications, documents, runs and claims. The routes only translate HTTP.
+
+mod claims;
+mod documents;
+mod events;
+mod notifications;
+mod openapi;
+mod problem;
+mod request;
+mod runs;
+
+use std::sync::Arc;
+
+use axum::routing::{get, post, put};
+use axum::{Json, Router};
+use docket_core::ports::{Store, UploadUrls};
+use docket_events::{Documents, Intake, Keys};
+use http::StatusCode;
+pub use openapi::document as openapi;
+
+use self::problem::Problem;
+
+#[derive(Clone)]
+struct Api {
+    keys: Keys,
+    intake: Intake,
+    documents: Documents,
+}
+
+/// Makes no call until the first request. Without `upload_urls`, large files come to this server.
+pub fn routes(
+    intake: Intake,
+    store: Arc<dyn Store>,
+    upload_urls: Option<Arc<dyn UploadUrls>>,
+) -> Router {
+    let takes_uploads = upload_urls.is_none();
+    let api = Api {
+        keys: Keys::new(intake.journal().clone()),
+        documents: Documents::new(intake.clone(), store, upload_urls),
+        intake,
+    };
+    let mut v1 = Router::new()
+        .route("/openapi.json", get(async || Json(openapi())))
+        .route("/events", post(events::post_event))
+        .route("/notifications", get(notifications::list_notifications))
+        .route("/notifications/{id}", get(notifications::get_notification))
+        .route("/notifications/{id}/read", post(notifications::mark_read))
+        .route("/notifications/{id}/retry", post(notifications::retry_channels))
+        .route("/runs", get(runs::list_runs))
+        .route("/runs/{id}", get(runs::get_run))
+        .route("/runs/{id}/retry", post(runs::retry_run))
+        .route("/documents", post(documents::post_document))
+        .route("/documents/{id}", get(documents::get_document))
+        .route("/uploads", post(documents::create_upload))
+        .route("/claims", get(claims::list_claims).post(claims::take_claim))
+        .route("/claims/{id}", get(claims::get_claim))
+        .route("/claims/{id}/renew", post(claims::renew_claim))
+        .route("/claims/{id}/complete", post(claims::complete_claim))
+        .route("/claims/{id}/release", post(claims::release_claim));
+    if takes_uploads {
+        v1 = v1.route("/uploads/{id}", put(documents::put_upload));
+    }
+    let problem = |status, detail: &'static str| async move || Problem::new(status, detail);
+    let v1 = v1
+        .fallback(problem(StatusCode::NOT_FOUND, "No such route. GET /v1/openapi.json lists them."))
+        .method_not_allowed_fallback(problem(
+            StatusCode::METHOD_NOT_ALLOWED,
+            "This route does not take that method. The `Allow` header lists the ones it does.",
+        ));
+    Router::new().nest("/v1", v1).with_state(api)
+}

@@ -1,0 +1,180 @@
+//! The OpenAPI document. Routes declare their own answers, and the shared ones are added here.
+
+use serde_json::{Value, json};
+use utoipa::{OpenApi, ToSchema};
+
+use super::problem::{PROBLEM_JSON, Problem};
+use super::{claims, documents, events, notifications, runs};
+
+#[derive(OpenApi)]
+#[openapi(
+    info(
+        title = "Docket",
+        description = "Events, notifications, documents and claims. Each tag is the scope that a key needs."
+    ),
+    components(schemas(Problem)),
+    paths(
+        events::post_event,
+        notifications::list_notifications,
+        notifications::get_notification,
+        notifications::mark_read,
+        notifications::retry_channels,
+        runs::list_runs,
+        runs::get_run,
+        runs::retry_run,
+        documents::post_document,
+        documents::get_document,
+        documents::create_upload,
+        claims::take_claim,
+        claims::list_claims,
+        claims::get_claim,
+        claims::renew_claim,
+        claims::complete_claim,
+        claims::release_claim,
+    )
+)]
+struct Routes;
+
+#[derive(ToSchema)]
+#[schema(as = File, value_type = String, format = Binary)]
+#[expect(dead_code, reason = "it only describes a body")]
+pub struct FileSchema(Vec<u8>);
+
+#[derive(ToSchema)]
+#[schema(as = Form)]
+#[expect(dead_code, reason = "it only describes a body")]
+pub struct FormSchema {
+    #[schema(value_type = String, format = Binary)]
+    file: Vec<u8>,
+    name: Option<String>,
+    memo: Option<String>,
+}
+
+/// The line that `docket file --json` prints. Whatever is unknown is null.
+#[derive(ToSchema)]
+#[schema(as = Summary)]
+#[expect(dead_code, reason = "it describes the core's `Summary`, and a test compares the two")]
+struct SummarySchema {
+    file: String,
+    /// `filed`, `duplicate`, `review`, `ignored`, `refused` or `failed`.
+    outcome: Option<String>,
+    record: Option<String>,
+    kind: Option<String>,
+    vendor: Option<String>,
+    number: Option<String>,
+    #[schema(format = Date)]
+    date: Option<String>,
+    currency: Option<String>,
+    /// A decimal.
+    total: Option<String>,
+    tax: Option<String>,
+    doubts: Vec<String>,
+    #[schema(format = Date)]
+    due_date: Option<String>,
+    category: Option<String>,
+    status: Option<String>,
+    /// Why it was not filed, or what it matched.
+    reason: Option<String>,
+    delivery: Option<String>,
+}
+
+#[derive(ToSchema)]
+#[schema(as = Document)]
+#[expect(dead_code, reason = "it only describes a body")]
+pub struct DocumentSchema {
+    document_id: String,
+    finished: bool,
+    #[serde(flatten)]
+    summary: SummarySchema,
+    /// An email's attachments, each with its own outcome.
+    parts: Vec<SummarySchema>,
+}
+
+pub fn document() -> Value {
+    let mut document = json!(Routes::openapi());
+    document["security"] = json!([{ "key": [] }]);
+    document["components"]["securitySchemes"] =
+        json!({ "key": { "type": "http", "scheme": "bearer" } });
+    for (path, item) in document["paths"].as_object_mut().into_iter().flatten() {
+        for (_, operation) in item.as_object_mut().into_iter().flatten() {
+            if matches!(path.as_str(), "/v1/events" | "/v1/documents") {
+                add_references(operation);
+            }
+            add_problems(path, operation);
+        }
+    }
+    // The order of keys must not depend on which features of serde_json a build has.
+    document.sort_all_objects();
+    document
+}
+
+fn add_problems(path: &str, operation: &mut Value) {
+    let has_body = operation.get("requestBody").is_some();
+    let has_id = path.contains("{id}");
+    let has_query = !has_id && operation.get("parameters").is_some();
+    let problems = [
+        ("400", has_body, "The body or a header cannot be read."),
+        ("401", true, "The key is missing, wrong or revoked."),
+        ("403", true, "The key lacks this route's scope."),
+        ("404", has_id, "Nothing has this id."),
+        ("413", has_body, "The body is too large."),
+        ("415", has_body, "The body is compressed."),
+        ("422", has_body || has_query, "The named field breaks a rule."),
+        ("503", true, "Docket could not finish. Send the same request again."),
+    ];
+    for (status, _, description) in problems.into_iter().filter(|(_, applies, _)| *applies) {
+        operation["responses"][status] = json!({
+            "description": description,
+            "content": { PROBLEM_JSON: { "schema": { "$ref": "#/components/schemas/Problem" } } },
+        });
+    }
+}
+
+fn add_references(operation: &mut Value) {
+    let header = |name: &str, description: &str| {
+        let schema = json!({ "type": "string", "minLength": 1 });
+        json!({ "name": name, "in": "header", "description": description, "schema": schema })
+    };
+    let mut parameters = operation["parameters"].as_array().cloned().unwrap_or_default();
+    parameters.extend([
+        header(
+            "Idempotency-Key",
+            "Up to 255 characters, bare or quoted. Without it, the body's bytes name the request.",
+        ),
+        header("X-Idempotency-Key", "Used if `Idempotency-Key` is absent."),
+    ]);
+    operation["parameters"] = parameters.into();
+    let flag = |text: &str| json!({ "description": text, "schema": { "type": "boolean" } });
+    operation["responses"]["202"]["headers"] = json!({
+        "Idempotent-Replayed": flag("Present if this is the stored answer to an earlier request."),
+        "Idempotent-Body-Mismatch": flag("Present if the reference was first used with another body."),
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use docket_core::summary::Summary;
+
+    use super::*;
+
+    #[test]
+    fn the_summarys_schema_has_the_summarys_fields() {
+        let names = |it: &Value| Vec::from_iter(it.as_object().unwrap().keys().cloned());
+        let mut summary = json!(Summary::default());
+        summary.sort_all_objects();
+        assert_eq!(
+            names(&document()["components"]["schemas"]["Summary"]["properties"]),
+            names(&summary)
+        );
+    }
+
+    #[test]
+    fn the_published_document_is_the_generated_one() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/openapi.json");
+        let generated = format!("{:#}\n", document());
+        if std::env::var_os("UPDATE_OPENAPI").is_some() {
+            std::fs::write(path, &generated).unwrap();
+        }
+        assert!(std::fs::read_to_string(path).unwrap() == generated, "run `make openapi`");
+    }
+}
