@@ -123,7 +123,10 @@ fn unsendable(error: &dyn std::error::Error) -> Failure {
 }
 
 fn rejection(error: &SdkError<ConverseError>) -> Result<Rejection, Failure> {
-    let outage = || Fault::outage(format!("Bedrock did not answer: {}", Fault::chain(error)));
+    let cause = Fault::chain(error);
+    // The SDK gives these the same kind as a broken connection.
+    let is_unsigned =
+        ["credentials", "region"].iter().any(|need| cause.to_lowercase().contains(need));
     match error {
         SdkError::ServiceError(service) if !service.raw().status().is_success() => {
             let (response, message) = (service.raw(), error.message().unwrap_or_default());
@@ -132,10 +135,8 @@ fn rejection(error: &SdkError<ConverseError>) -> Result<Rejection, Failure> {
         }
         SdkError::ServiceError(_) => Err(crate::web::not_a_completion()),
         SdkError::ConstructionFailure(_) => Err(unsendable(error)),
-        SdkError::DispatchFailure(cause) if !cause.is_io() && !cause.is_timeout() => {
-            Err(unsendable(error))
-        }
-        _ => Err(Failure::Lost(outage())),
+        SdkError::DispatchFailure(_) if is_unsigned => Err(unsendable(error)),
+        _ => Err(Failure::Lost(Fault::outage(format!("Bedrock did not answer: {cause}")))),
     }
 }
 

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, reason = "a test that misuses a stand-in should fail")]
 
 mod in_process;
+pub mod models;
 pub mod samples;
 pub mod slack;
 

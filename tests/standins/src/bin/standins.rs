@@ -18,6 +18,7 @@ async fn main() -> std::io::Result<()> {
     let sample = |Path(index): Path<u16>| async move { Sample::nth(index.into()).pdf() };
     let router = Router::new()
         .route("/_control/samples/{index}", get(sample))
+        .merge(docket_standins::models::Models::default().router())
         .merge(slack::Slack::at(&url, clock.clone()).router());
 
     println!("{url}");
