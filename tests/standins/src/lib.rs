@@ -5,5 +5,6 @@ mod in_process;
 pub mod models;
 pub mod samples;
 pub mod slack;
+pub mod webhooks;
 
 pub use in_process::{InProcess, WallClock, lost_response};

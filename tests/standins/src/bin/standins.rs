@@ -6,7 +6,7 @@ use axum::Router;
 use axum::extract::Path;
 use axum::routing::get;
 use docket_standins::samples::Sample;
-use docket_standins::{WallClock, slack};
+use docket_standins::{WallClock, slack, webhooks};
 use tokio::net::TcpListener;
 
 #[tokio::main]
@@ -19,6 +19,7 @@ async fn main() -> std::io::Result<()> {
     let router = Router::new()
         .route("/_control/samples/{index}", get(sample))
         .merge(docket_standins::models::Models::default().router())
+        .merge(webhooks::Receiver::new(clock.clone()).router())
         .merge(slack::Slack::at(&url, clock.clone()).router());
 
     println!("{url}");
