@@ -8,8 +8,13 @@ use rust_xlsxwriter::{
 use super::tables::Table;
 use crate::table::Cell;
 
-/// In characters. A long memo or path is cut off on screen, and whole in its cell.
+/// In characters. A long memo or link is cut off on screen, and whole in its cell.
 const WIDTH_MAX: usize = 44;
+const FILE_WIDTH_MAX: usize = 90;
+
+/// Ends a number format with a blank, which keeps figures clear of the next column and their
+/// heading clear of its filter button. LibreOffice draws an indent unevenly.
+const RIGHT_MARGIN: &str = "_W_.";
 
 /// Room for the filter button beside a heading.
 const HEADING_MARGIN: usize = 3;
@@ -33,9 +38,13 @@ fn fill(sheet: &mut Worksheet, table: &Table) -> Result<(), XlsxError> {
     for (column, name) in (0u16..).zip(table.header) {
         let cells = || table.rows.iter().map(|row| &row[usize::from(column)]);
         let widest = cells().map(width).chain([name.len() + HEADING_MARGIN]).max();
-        sheet.set_column_width(column, (widest.unwrap_or_default().min(WIDTH_MAX) + 2) as f64)?;
+        let width_max = if *name == "file" { FILE_WIDTH_MAX } else { WIDTH_MAX };
+        sheet.set_column_width(column, (widest.unwrap_or_default().min(width_max) + 2) as f64)?;
         let heading = match cells().any(|cell| matches!(cell, Cell::Number(_))) {
-            true => heading.clone().set_align(FormatAlign::Right).set_indent(2),
+            true => heading
+                .clone()
+                .set_align(FormatAlign::Right)
+                .set_num_format(format!("@{RIGHT_MARGIN}")),
             false => heading.clone(),
         };
         sheet.write_string_with_format(0, column, *name, &heading)?;
@@ -78,8 +87,8 @@ fn write(
         Cell::Number(number) => {
             let decimals = "0".repeat(number.scale() as usize);
             let layout = format!("#,##0.{decimals}");
-            let style = style.set_num_format(layout.trim_end_matches('.'));
-            let style = style.set_align(FormatAlign::Right).set_indent(2);
+            let style =
+                style.set_num_format(layout.trim_end_matches('.').to_owned() + RIGHT_MARGIN);
             sheet.write_number_with_format(
                 row,
                 column,
@@ -96,7 +105,7 @@ fn width(cell: &Cell) -> usize {
         Cell::Empty => 0,
         Cell::Text(text) => text.chars().count(),
         Cell::Date(_) => "2026-03-04".len(),
-        // With thousands separators and the indent.
+        // With thousands separators and the margin.
         Cell::Number(number) => number.to_string().len() * 4 / 3 + 2,
     }
 }
