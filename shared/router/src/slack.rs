@@ -2,25 +2,32 @@
 
 use std::sync::Arc;
 
-use axum::Router;
 use axum::body::{Body, Bytes};
 use axum::extract::{Path, State};
 use axum::response::{IntoResponse, Response};
 use axum::routing::post;
+use axum::{Json, Router};
 use docket_core::Fault;
 use docket_core::job::Job;
 use docket_core::ports::{Clock, Queue, SecretName, Secrets};
+use docket_core::typed::Locale;
 use docket_slack::event::Event;
+use docket_slack::interaction::{self, Interaction};
 use docket_slack::task::{Ask, Place, Task};
 use docket_slack::{Slack, signature};
 use http::{HeaderMap, StatusCode};
-use serde_json::Value;
+use jiff::SignedDuration;
+use jiff::tz::TimeZone;
+use serde_json::{Value, json};
 
 /// An emailed bill's event carries the email's text. This is far above that, and below Lambda's cap.
 pub const SLACK_BODY_BYTES_MAX: usize = 4 << 20;
 
 /// Slack allows ten files a message, but an email can have more. This many fit any queue message.
 const UPLOADS_PER_JOB: usize = 30;
+
+/// Leaves time within Slack's three seconds to say that the form did not open.
+const FORM_TIME: SignedDuration = SignedDuration::from_millis(2200);
 
 /// What the Slack routes need.
 #[derive(Clone)]
@@ -31,6 +38,9 @@ pub struct SlackIngress {
     pub clock: Arc<dyn Clock>,
     /// Only to open the Edit form, which cannot wait in a queue. It needs the bot token.
     pub slack: Arc<Slack>,
+    /// With the locale, settles what "4/3" and "1.500" mean in that form.
+    pub time_zone: TimeZone,
+    pub locale: Locale,
 }
 
 pub(crate) fn routes(ingress: SlackIngress) -> Router {
@@ -87,6 +97,11 @@ impl SlackIngress {
         }
         match route {
             "events" => self.event(&body).await,
+            "interactions" => self.interaction(&body).await,
+            "commands" => match interaction::command(&body) {
+                Some(task) => self.enqueue(task).await,
+                None => Ok(unreadable()),
+            },
             _ => Ok(turn_away(
                 StatusCode::NOT_FOUND,
                 "Slack's routes are /slack/events, /slack/interactions and /slack/commands.",
@@ -105,12 +120,38 @@ impl SlackIngress {
                 }
             }
             Event::HomeOpened(user) => {
-                let task = Task { user, place: Place::default(), ask: Ask::Home };
-                self.queue.send(&task.into()).await?;
+                return self.enqueue(Task { user, place: Place::default(), ask: Ask::Home }).await;
             }
             Event::Warning(warning) => tracing::warn!(warning),
             Event::Nothing => {}
         }
+        Ok(().into_response())
+    }
+
+    async fn interaction(&self, body: &Bytes) -> Result<Response, Fault> {
+        let today = self.clock.now().to_zoned_datetime(self.time_zone.clone()).date();
+        match Interaction::parse(body, today, self.locale) {
+            Some(Interaction::Enqueue(task)) => self.enqueue(task).await,
+            Some(Interaction::OpenForm { trigger_id, user, form }) => {
+                let opening = json!({ "trigger_id": trigger_id, "view": form.view() });
+                let Err(error) = self.slack.call_within("views.open", opening, FORM_TIME).await
+                else {
+                    return Ok(().into_response());
+                };
+                tracing::warn!(error = %error.fault, "the Edit form did not open");
+                self.enqueue(Task { user, place: form.place, ask: Ask::Form }).await
+            }
+            Some(Interaction::Mistyped(errors)) => {
+                Ok(Json(json!({ "response_action": "errors", "errors": errors })).into_response())
+            }
+            Some(Interaction::Nothing) => Ok(().into_response()),
+            None => Ok(unreadable()),
+        }
+    }
+
+    /// The answer is empty, which is also what closes a submitted form.
+    async fn enqueue(&self, task: Task) -> Result<Response, Fault> {
+        self.queue.send(&task.into()).await?;
         Ok(().into_response())
     }
 }

@@ -10,6 +10,8 @@ pub mod control;
 mod download;
 pub mod event;
 mod file;
+pub mod form;
+pub mod interaction;
 mod json;
 pub mod message;
 pub mod reply;

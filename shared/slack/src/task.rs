@@ -38,10 +38,11 @@ pub enum Ask {
     },
     /// What followed `/docket`.
     Command {
-        id: RequestId,
         text: String,
     },
     Home,
+    /// They pressed Edit, and Slack would not open the form.
+    Form,
 }
 
 /// Where the person was. With no channel, that is App Home.

@@ -1,0 +1,107 @@
+//! Buttons, submitted forms and `/docket`, as the ingress sees them.
+
+use std::collections::BTreeMap;
+
+use docket_core::decision::Action;
+use docket_core::ids::{ChannelId, MessageTs, RequestId, UserId, hashed_key};
+use docket_core::text::clip;
+use docket_core::typed::Locale;
+use jiff::civil::Date;
+use serde_json::{Value, json};
+
+use crate::Fields;
+use crate::control::{Control, Draft};
+use crate::form::{CALLBACK, FieldErrors, Form};
+use crate::message::without_markup;
+use crate::task::{Ask, Place, Task};
+
+/// Above the longest search that is accepted, so that one over the limit is refused, not cut.
+const COMMAND_CHARS_MAX: usize = 1000;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Interaction {
+    Enqueue(Task),
+    OpenForm {
+        trigger_id: String,
+        user: UserId,
+        form: Box<Form>,
+    },
+    /// The form stays open, and shows these.
+    Mistyped(FieldErrors),
+    Nothing,
+}
+
+fn fields(body: &[u8]) -> BTreeMap<String, String> {
+    url::form_urlencoded::parse(body).into_owned().collect()
+}
+
+fn request_id<const N: usize>(facts: [&str; N]) -> RequestId {
+    RequestId::new(format!("slack/{}", hashed_key(facts)))
+}
+
+impl Interaction {
+    /// `None` if the body is no interaction at all.
+    pub fn parse(body: &[u8], today: Date, locale: Locale) -> Option<Self> {
+        let payload: Value = serde_json::from_str(fields(body).get("payload")?).ok()?;
+        let user = UserId::new(payload["user"].text("id")?);
+        let known = match payload.text("type") {
+            Some("block_actions") => click(user, &payload),
+            Some("view_submission") => submission(user, &payload["view"], today, locale),
+            _ => None,
+        };
+        Some(known.unwrap_or(Self::Nothing))
+    }
+}
+
+fn click(user: UserId, payload: &Value) -> Option<Interaction> {
+    let (button, container) = (&payload["actions"][0], &payload["container"]);
+    let channel = container.text("channel_id").or(payload["channel"].text("id"));
+    let thread = container.text("thread_ts").or(payload["message"].text("thread_ts"));
+    let place = Place {
+        channel: channel.map(ChannelId::new),
+        thread: thread.map(MessageTs::new),
+        on_reply: channel.is_some() && !container.flag("is_ephemeral"),
+        response_url: payload.text("response_url").map(str::to_owned),
+    };
+    let value = button.text("value")?;
+    let ask = match serde_json::from_str(value).ok()? {
+        Control::Edit(draft) => {
+            let trigger_id = payload.text("trigger_id")?.to_owned();
+            let form = Box::new(Form { draft: *draft, place });
+            return Some(Interaction::OpenForm { trigger_id, user, form });
+        }
+        Control::Decide { record, revision, action } => {
+            let id = request_id([user.as_str(), button.text("action_ts")?, value]);
+            Ask::Decision { id, record, revision, action }
+        }
+        Control::Retry { subject } => Ask::Retry { subject },
+    };
+    Some(Interaction::Enqueue(Task { user, place, ask }))
+}
+
+fn submission(user: UserId, view: &Value, today: Date, locale: Locale) -> Option<Interaction> {
+    let metadata = view.text("private_metadata").filter(|_| view["callback_id"] == CALLBACK);
+    let form: Form = serde_json::from_str(metadata?).ok()?;
+    let changes = match form.changes(&view["state"]["values"], today, locale) {
+        Ok(changes) => Box::new(changes),
+        Err(errors) => return Some(Interaction::Mistyped(errors)),
+    };
+    // After a timeout the form stays open, and can be sent again as it is or altered.
+    let id = request_id([user.as_str(), view.text("id")?, &json!(changes).to_string()]);
+    let Form { draft: Draft { record, revision, .. }, place } = form;
+    let ask = Ask::Decision { id, record, revision, action: Action::Correct { changes } };
+    Some(Interaction::Enqueue(Task { user, place, ask }))
+}
+
+/// A slash command. `None` if the body is not one.
+pub fn command(body: &[u8]) -> Option<Task> {
+    let mut fields = fields(body);
+    fields.remove("command")?;
+    let text = clip(&without_markup(&fields.remove("text").unwrap_or_default()), COMMAND_CHARS_MAX);
+    let place = Place {
+        channel: Some(ChannelId::new(fields.remove("channel_id")?)),
+        response_url: fields.remove("response_url"),
+        ..Place::default()
+    };
+    Some(Task { user: UserId::new(fields.remove("user_id")?), place, ask: Ask::Command { text } })
+}
