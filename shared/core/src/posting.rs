@@ -71,6 +71,17 @@ pub async fn post_once<S: Posts>(
     marker: &str,
     message: &Message,
 ) -> Result<PostStep, Fault> {
+    post_once_with(lease, chat, thread, marker, || chat.post(thread, marker, message)).await
+}
+
+/// [`post_once`] for a message that the caller lays out. `send` keeps [`Chat::post`]'s promises.
+pub async fn post_once_with<S: Posts, Sending: Future<Output = Result<Posted, Fault>>>(
+    lease: &mut Lease<S>,
+    chat: &dyn Chat,
+    thread: &Thread,
+    marker: &str,
+    send: impl FnOnce() -> Sending,
+) -> Result<PostStep, Fault> {
     let posting = lease.facts().posting().clone();
     if let Some(posted) = posting.posted {
         return Ok(PostStep::Found { posted });
@@ -88,7 +99,7 @@ pub async fn post_once<S: Posts>(
     lease.ensure_time()?;
     lease.record([S::post_event(PostStep::Sending)]).await?;
     lease.ensure_time()?;
-    match chat.post(thread, marker, message).await {
+    match send().await {
         Ok(posted) => Ok(PostStep::Sent { posted }),
         Err(fault) => {
             let step = if fault.kind == FaultKind::Outage {

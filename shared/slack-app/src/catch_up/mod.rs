@@ -1,0 +1,153 @@
+//! Finding the uploads whose events never came, in the history of each channel.
+//!
+//! Slack gives up on an event after about six minutes. Reading history gives the same delivery keys
+//! as the events would have, so admitting an upload twice does nothing.
+
+mod cursor;
+mod pass;
+
+use std::sync::PoisonError;
+
+pub(crate) use cursor::{Cursor, Start, start_of_books};
+use docket_core::ids::ChannelId;
+use docket_core::job::{Deadline, EFFECT_TIME};
+use docket_core::journal::backoff;
+use docket_core::{Fault, FaultKind};
+use docket_pipeline::Desk;
+use docket_slack::Slack;
+use jiff::{SignedDuration, Timestamp};
+pub use pass::{Backfilled, THREAD_WINDOW};
+
+use self::cursor::CursorEvent;
+use self::pass::{Pass, Reading};
+use crate::SlackApp;
+use crate::directory::intake_channels;
+
+/// Each pass starts this far before the last one ended, for clock skew and for messages that were
+/// slow to appear.
+const OVERLAP: SignedDuration = SignedDuration::from_mins(10);
+
+/// Without uploads the cursor moves this rarely, which keeps its stream short.
+const CHATTY_STRIDE: SignedDuration = SignedDuration::from_hours(1);
+const QUIET_STRIDE: SignedDuration = SignedDuration::from_hours(24);
+
+/// Slack allows fifty calls a minute. The rest are left for the look before a reply.
+const CALLS_PER_MINUTE: u32 = 40;
+const MINUTE: SignedDuration = SignedDuration::from_mins(1);
+
+/// A backfill rides out about a minute of Slack being down.
+const BACKFILL_RETRIES_MAX: u32 = 4;
+
+impl SlackApp {
+    pub(crate) async fn catch_up(&self, start: Timestamp, deadline: Deadline) -> Result<(), Fault> {
+        let resting_until = || self.resting_until.lock().unwrap_or_else(PoisonError::into_inner);
+        if self.journal().now() < *resting_until() {
+            return Ok(());
+        }
+        let result = self.read_channels(start, deadline).await;
+        if let Err(Fault { kind: FaultKind::Throttled, retry_after: Some(wait), .. }) = result {
+            *resting_until() = self.journal().now() + wait;
+            return Ok(());
+        }
+        result
+    }
+
+    async fn read_channels(&self, start: Timestamp, deadline: Deadline) -> Result<(), Fault> {
+        let mut channels = intake_channels(&self.slack).await?;
+        // When the calls run out, a different channel must get the first ones next time.
+        let first = self.journal().random() % channels.len().max(1) as u128;
+        channels.rotate_left(first as usize);
+
+        let (mut calls, mut result) = (0, Ok(()));
+        for channel in channels {
+            match self.read_channel(&channel.id, start, &mut calls, deadline).await {
+                // One channel that refuses us must not hide the others.
+                Err(fault) if fault.kind == FaultKind::Misconfigured => result = Err(fault),
+                other => other?,
+            }
+        }
+        result
+    }
+
+    async fn read_channel(
+        &self,
+        channel: &ChannelId,
+        start: Timestamp,
+        calls: &mut u32,
+        deadline: Deadline,
+    ) -> Result<(), Fault> {
+        let journal = self.journal();
+        let seen = journal.load::<Cursor>(channel).await?;
+        let reached = seen.facts.reached.unwrap_or(start);
+        let fresh = Pass::new(start.max(reached - OVERLAP), journal.now());
+        let begun = seen.facts.paused.clone().unwrap_or(fresh);
+        let mut reading = Reading::new(&self.slack, &self.desk, channel, begun.clone()).await?;
+
+        let result = async {
+            while !reading.pass.is_done() {
+                deadline.ensure(journal.now(), 2 * EFFECT_TIME)?;
+                *calls += 1;
+                if *calls > CALLS_PER_MINUTE {
+                    return Err(Fault::throttled(
+                        "This sweep has made its share of calls.",
+                        MINUTE,
+                    ));
+                }
+                reading.step().await?;
+            }
+            Ok(())
+        }
+        .await;
+
+        let (pass, found) = (reading.pass, reading.found);
+        if found.new > 0 {
+            tracing::info!(%channel, uploads = found.new, "catch-up found uploads that no event brought");
+        }
+        let stride = if found.messages > 0 { CHATTY_STRIDE } else { QUIET_STRIDE };
+        let is_worth_noting = seen.facts.paused.is_some()
+            || found.new + found.known > 0
+            || pass.until.duration_since(reached) >= stride;
+        let event = match pass.is_done() {
+            true if is_worth_noting => CursorEvent::Reached { time: pass.until },
+            false if pass != begun => CursorEvent::Paused { pass },
+            _ => return result,
+        };
+        journal.update_from(channel, seen, |_| (vec![event.clone()], ())).await?;
+        result
+    }
+}
+
+/// Admits every upload in the channel from `since` on, waiting out Slack's rate limits. A worker
+/// then files them. It keeps no position, and running it again adds nothing.
+///
+/// `progress` gets the count so far after each page, and the length of each wait before it begins.
+pub async fn backfill(
+    slack: &Slack,
+    desk: &Desk,
+    channel: &ChannelId,
+    since: Timestamp,
+    mut progress: impl FnMut(&Backfilled, Option<SignedDuration>) + Send,
+) -> Result<Backfilled, Fault> {
+    let journal = desk.journal();
+    let mut reading = Reading::new(slack, desk, channel, Pass::new(since, journal.now())).await?;
+    let mut retries = 0;
+    while !reading.pass.is_done() {
+        let wait = match reading.step().await {
+            Ok(()) => {
+                retries = 0;
+                None
+            }
+            Err(fault) if fault.kind.is_waiting() => Some(fault.retry_after.unwrap_or(MINUTE)),
+            Err(fault) if fault.kind == FaultKind::Outage && retries < BACKFILL_RETRIES_MAX => {
+                retries += 1;
+                Some(backoff(retries))
+            }
+            Err(fault) => return Err(fault),
+        };
+        progress(&reading.found, wait);
+        if let Some(wait) = wait {
+            journal.clock().sleep(wait).await;
+        }
+    }
+    Ok(reading.found)
+}

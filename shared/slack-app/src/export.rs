@@ -1,0 +1,67 @@
+//! `/docket export`. Slack has no private upload in a channel, so the zip goes by direct message.
+
+use std::io::Cursor;
+
+use docket_books::{Filter, Pack};
+use docket_core::Fault;
+use docket_core::job::{Deadline, EFFECT_TIME};
+use docket_core::ports::HttpLimits;
+use docket_core::typed::Month;
+use docket_slack::blocks::{Post, Text};
+use docket_slack::task::Task;
+
+use crate::SlackApp;
+use crate::lists::{self, counted};
+
+/// The zip is held in the worker's memory. This is some two thousand ordinary invoices.
+const ORIGINALS_MB_MAX: u64 = 250;
+
+impl SlackApp {
+    pub(crate) async fn export(
+        &self,
+        task: &Task,
+        month: Month,
+        deadline: Deadline,
+    ) -> Result<(), Fault> {
+        let records = docket_books::search(self.journal(), &Filter::in_month(month)).await?;
+        let megabytes = records.iter().map(|record| record.original.size_bytes).sum::<u64>() >> 20;
+        if megabytes > ORIGINALS_MB_MAX {
+            let refusal = Text::new(format!(
+                "{} holds {megabytes} MB of files, and Docket sends at most {ORIGINALS_MB_MAX} MB \
+                 through Slack. This command has no limit: ",
+                month.name()
+            ));
+            let refusal = refusal.code(format!("docket export --month {month}"));
+            return self.tell(task, &Post::default().section(refusal)).await;
+        }
+
+        let pack = Pack {
+            journal: self.journal(),
+            store: self.store.as_ref(),
+            desk: &self.desk,
+            month,
+            time_zone: self.settings.time_zone.clone(),
+            locale: self.settings.locale,
+        };
+        let mut zip = Cursor::new(Vec::new());
+        let packed = pack.write(&mut zip).await?;
+
+        let heading = format!("{}: {}", month.name(), counted(packed.bills, "bill"));
+        let problems = packed.problems.iter().map(|problem| Text::new(format!("⚠️ {problem}")));
+        let comment = Post::saying(heading).lines(lists::totals(&packed.totals)).lines(problems);
+
+        let now = self.journal().now();
+        deadline.ensure(now, 2 * EFFECT_TIME)?;
+        let limits =
+            HttpLimits { timeout: deadline.remaining(now) - EFFECT_TIME, ..HttpLimits::API };
+        let name = Pack::file_name(month);
+        self.slack.send_file(&task.user, &name, zip.into_inner().into(), &comment, limits).await?;
+
+        // The file has arrived. Failing now would send it again.
+        let sent = Post::saying(format!("{name} is in your direct messages with Docket."));
+        if let Err(error) = self.tell(task, &sent).await {
+            tracing::warn!(%error, "an export was sent, but not the note that says so");
+        }
+        Ok(())
+    }
+}

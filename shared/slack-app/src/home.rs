@@ -1,0 +1,95 @@
+//! App Home: what waits, this month's totals, what falls due, and the latest notifications.
+
+use docket_core::Fault;
+use docket_core::decision::Subject;
+use docket_core::document::{Record, Status};
+use docket_core::ids::UserId;
+use docket_core::text::one_line;
+use docket_core::typed::Month;
+use docket_events::{Notification, recent_notifications};
+use docket_slack::blocks::{Post, Text};
+use docket_slack::reply::{card, gist};
+use docket_slack::task::{Ask, Task};
+use jiff::civil::Date;
+use serde_json::json;
+
+use crate::SlackApp;
+use crate::lists::{self, noting_rest};
+
+/// A card takes up to eleven blocks, and a view holds a hundred.
+const CARDS_MAX: usize = 6;
+const DUE_MAX: usize = 10;
+const DUE_DAYS: u16 = 14;
+const NOTIFICATIONS_MAX: usize = 5;
+
+impl SlackApp {
+    /// `banner` is the outcome of a button pressed here.
+    pub(crate) async fn show_home(&self, task: &Task, banner: Option<Post>) -> Result<(), Fault> {
+        let (journal, today) = (self.journal(), self.today());
+        let month = Month::of(today);
+        let waiting = self.waiting(task).await?;
+        let totals = docket_books::month_totals(journal, month).await?;
+        let due = docket_books::due_soon(journal, today, DUE_DAYS).await?;
+        let notifications = recent_notifications(journal, NOTIFICATIONS_MAX).await?;
+
+        let mut home = banner.unwrap_or_default().header("Waiting for review");
+        for record in waiting.iter().take(CARDS_MAX) {
+            home = home.then(card(record)).divider();
+        }
+        home = or_saying(home, waiting.is_empty(), "Nothing waits for review.");
+        home = noting_rest(home, CARDS_MAX, waiting.len(), "They follow as these are decided.");
+
+        home = home.header(&month.name()).lines(lists::totals(&totals));
+
+        home =
+            home.header("Due soon").lines(due.iter().take(DUE_MAX).map(|it| due_line(it, today)));
+        home = or_saying(home, due.is_empty(), "Nothing falls due in the next two weeks.");
+        home = noting_rest(home, DUE_MAX, due.len(), "They fall due later.");
+
+        home = home.header("Notifications").lines(notifications.iter().map(notification_line));
+        home = or_saying(home, notifications.is_empty(), "None yet.");
+
+        let footer = Text::new("As of ").time(journal.now()).text(" · ").code("/docket help");
+        self.publish(&task.user, &home.context(footer)).await
+    }
+
+    pub(crate) async fn publish(&self, user: &UserId, home: &Post) -> Result<(), Fault> {
+        let view = json!({ "user_id": user, "view": { "type": "home", "blocks": home.blocks() } });
+        Ok(self.slack.call("views.publish", view).await.map(drop)?)
+    }
+
+    async fn waiting(&self, task: &Task) -> Result<Vec<Record>, Fault> {
+        let mut records = docket_books::still_open(self.journal()).await?;
+        // The index can lag behind the button that was just pressed.
+        if let Ask::Decision { record: id, .. } | Ask::Retry { subject: Subject::Record(id) } =
+            &task.ask
+            && let Some(listed) = records.iter_mut().find(|record| record.id == *id)
+            && let Some(current) = self.desk.record(id).await?
+        {
+            *listed = current;
+        }
+        records.retain(|record| {
+            matches!(record.status, Status::Review { .. } | Status::Failed { .. })
+        });
+        Ok(records)
+    }
+}
+
+fn or_saying(home: Post, is_empty: bool, words: &str) -> Post {
+    if is_empty { home.section(Text::new(words)) } else { home }
+}
+
+fn due_line(record: &Record, today: Date) -> Text {
+    let due = record.payable_on().unwrap_or(today);
+    let when = if due < today { format!("Was due {due}") } else { format!("Due {due}") };
+    Text::default().link(record.link.as_deref(), when).text(": ").then(gist(record))
+}
+
+fn notification_line(notification: &Notification) -> Text {
+    let title = notification.title.as_ref().map(|title| format!("{}: ", one_line(title, 80)));
+    let words = title.unwrap_or_default() + &one_line(&notification.message, 200);
+    Text::default()
+        .time(notification.created_at)
+        .text("  ")
+        .link(notification.link.as_deref(), words)
+}

@@ -1,0 +1,59 @@
+//! Records and totals as lines of a message.
+
+use docket_books::{Sum, Totals};
+use docket_core::document::Record;
+use docket_core::money::{Currency, Money};
+use docket_slack::blocks::{Post, Text};
+use docket_slack::reply::{gist, standing};
+
+/// "3 bills"
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// "✅ Acme Gas · 119.00 EUR · 2026-03-04 · filed · r…", with a link to the file.
+pub fn line(record: &Record) -> Text {
+    let (icon, status) = standing(&record.status);
+    Text::new(format!("{icon} "))
+        .then(gist(record))
+        .text(" · ")
+        .link(record.link.as_deref(), status.to_lowercase())
+        .text(" · ")
+        .code(&record.id)
+}
+
+pub fn sum(sum: &Sum, currency: Currency) -> Text {
+    let (total, tax) = (Money::new(sum.total, currency), Money::new(sum.tax, currency));
+    Text::default()
+        .bold(total)
+        .text(format!(" in {}, with {tax} tax", counted(sum.bills as usize, "bill")))
+}
+
+/// A line for each currency. They are never added together.
+pub fn totals(totals: &Totals) -> Vec<Text> {
+    let mut lines: Vec<_> = totals.currencies.iter().map(|of| sum(&of.sum, of.currency)).collect();
+    if lines.is_empty() {
+        lines.push(Text::new("Nothing is filed."));
+    }
+    if totals.open > 0 {
+        lines.push(Text::new(format!(
+            "Not counted: {} still open.",
+            counted(totals.open, "document")
+        )));
+    }
+    lines
+}
+
+/// The message for the most items, up to `count`, that Slack will take.
+pub fn fitted(count: usize, message_with: impl Fn(usize) -> Post) -> Post {
+    let fitting = (1..=count).rev().map(&message_with).find(Post::fits_a_message);
+    fitting.unwrap_or_else(|| message_with(count.min(1)))
+}
+
+/// Says so if a list was cut short.
+pub fn noting_rest(post: Post, shown: usize, count: usize, advice: &str) -> Post {
+    match count.saturating_sub(shown) {
+        0 => post,
+        rest => post.context(Text::new(format!("And {rest} more. {advice}"))),
+    }
+}
