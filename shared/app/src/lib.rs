@@ -1,1 +1,22 @@
-//! Settings, and the wiring that the worker and the command share.
+//! Settings, and the one wiring that the two functions and the `docket` command share.
+//!
+//! A caller supplies [`Ports`], from AWS or from a folder. [`router`] makes the ingress of them,
+//! and `App` (feature `worker`) makes everything that reads and files.
+
+mod ingress;
+mod ports;
+#[cfg(feature = "worker")]
+mod reading;
+mod settings;
+mod system;
+#[cfg(feature = "worker")]
+mod worker;
+
+pub use ingress::router;
+pub use ports::Ports;
+#[cfg(feature = "worker")]
+pub use reading::{ModelAccess, reader};
+pub use settings::{Settings, secrets_from};
+pub use system::{SystemClock, SystemEntropy, system_journal};
+#[cfg(feature = "worker")]
+pub use worker::App;

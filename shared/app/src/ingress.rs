@@ -1,0 +1,14 @@
+//! The HTTP routes. Nothing here reads a document.
+
+use docket_router::SlackIngress;
+
+use crate::{Ports, Settings};
+
+pub fn router(settings: &Settings, ports: &Ports) -> axum::Router {
+    docket_router::router(SlackIngress {
+        secrets: ports.secrets.clone(),
+        queue: ports.queue.clone(),
+        clock: ports.journal.clock().clone(),
+        slack: ports.slack(settings),
+    })
+}
