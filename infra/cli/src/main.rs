@@ -1,3 +1,83 @@
-//! The docket command.
+//! The `docket` command.
 
-fn main() {}
+mod books;
+mod commands;
+mod context;
+mod finish;
+mod inputs;
+mod output;
+mod report;
+
+use std::io::IsTerminal;
+use std::process::ExitCode;
+
+use clap::Parser;
+use tokio::signal::unix::{SignalKind, signal};
+use tracing_subscriber::EnvFilter;
+
+use commands::Command;
+use context::Context;
+
+/// The same number on Linux and macOS.
+const SIGXFSZ: i32 = 25;
+
+/// Reads bills and receipts, files each once, and keeps the ledger.
+#[derive(Parser)]
+#[command(name = "docket", version, after_help = "Start with: docket file ~/Downloads/bill.pdf")]
+struct Cli {
+    #[command(flatten)]
+    context: Context,
+    #[command(subcommand)]
+    command: Command,
+}
+
+fn main() -> ExitCode {
+    docket_analyser::run_child_if_asked();
+    let Cli { context, command } = Cli::parse();
+    start_logging(&context, &command);
+    match run(&context, command).and_then(|code| output::finish().map(|()| code)) {
+        Ok(code) => code,
+        Err(error) => {
+            output::error(format!("{error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(context: &Context, command: Command) -> anyhow::Result<ExitCode> {
+    let runtime = tokio::runtime::Runtime::new()?;
+    let result = runtime.block_on(async {
+        // With a handler, a write past `ulimit -f` fails as on a full disk, and kills nothing.
+        let _file_too_large = signal(SignalKind::from_raw(SIGXFSZ))?;
+        command.run(context).await
+    });
+    // Whatever still runs is safe to cut off, as any crash is.
+    runtime.shutdown_background();
+    result
+}
+
+/// The server logs its work. Other commands report theirs, so they log only what that leaves out.
+fn start_logging(context: &Context, command: &Command) {
+    let is_server = matches!(command, Command::Serve(_));
+    let usual = if is_server { "warn,docket=info" } else { "off,docket_embedded=warn" };
+    let filter = EnvFilter::try_from_env("DOCKET_LOG").unwrap_or_else(|_| EnvFilter::new(usual));
+    let logs = tracing_subscriber::fmt()
+        .log_internal_errors(false)
+        .with_env_filter(filter)
+        .with_writer(std::io::stderr)
+        .with_target(false);
+    match context.json {
+        true => logs.json().init(),
+        false => logs.with_ansi(std::io::stderr().is_terminal()).init(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn no_two_arguments_clash() {
+        super::Cli::command().debug_assert();
+    }
+}

@@ -10,5 +10,7 @@ pub fn router(settings: &Settings, ports: &Ports) -> axum::Router {
         queue: ports.queue.clone(),
         clock: ports.journal.clock().clone(),
         slack: ports.slack(settings),
+        time_zone: settings.policy.time_zone.clone(),
+        locale: settings.locale,
     })
 }

@@ -1,0 +1,83 @@
+//! One module for each command, or for each family of them.
+
+mod completions;
+mod correct;
+mod decide;
+mod file;
+mod list;
+mod read;
+mod rebuild;
+mod retry;
+mod rules;
+mod serve;
+mod show;
+mod verify;
+
+use std::process::ExitCode;
+
+use clap::Subcommand;
+use docket_core::decision::Action;
+
+use crate::context::Context;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Take in files or folders
+    File(file::Args),
+    /// Read and validate files, and store nothing
+    Read(read::Args),
+    /// Run the ingress, the queue, the worker and the sweep in one process
+    Serve(serve::Args),
+    /// List or search the books
+    List(list::Args),
+    /// Show a record and its trail, or why a file was skipped
+    Show(show::Args),
+    /// File a record that waits for review, even if it may be a duplicate
+    Approve(decide::Args),
+    /// Change what was read, and file the record
+    Correct(Box<correct::Args>),
+    /// Turn down a record that waits for review
+    Reject(decide::Args),
+    /// Take a filed record out of the ledger
+    Void(decide::Args),
+    /// Bring an ignored, rejected or voided record back to review
+    Reopen(decide::Args),
+    /// Keep a near duplicate's file, and book the bill only once
+    SameBill(decide::MatchArgs),
+    /// File a near duplicate in place of the record that it matched
+    Replace(decide::MatchArgs),
+    /// Resume failed work at the step that failed
+    Retry(retry::Args),
+    /// List or remove what corrections have taught
+    Rules(rules::Args),
+    /// Check the journal, the files and the ledgers against each other
+    Verify(verify::Args),
+    /// Bring every destination up to date, such as a new Sheet
+    Rebuild(rebuild::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
+}
+
+impl Command {
+    pub async fn run(self, context: &Context) -> anyhow::Result<ExitCode> {
+        match self {
+            Self::File(args) => file::run(context, args).await,
+            Self::Read(args) => read::run(context, args).await,
+            Self::Serve(args) => serve::run(context, args).await,
+            Self::List(args) => list::run(context, args).await,
+            Self::Show(args) => show::run(context, args).await,
+            Self::Approve(args) => decide::run(context, args, Action::Approve).await,
+            Self::Correct(args) => correct::run(context, *args).await,
+            Self::Reject(args) => decide::run(context, args, Action::Reject).await,
+            Self::Void(args) => decide::run(context, args, Action::Void).await,
+            Self::Reopen(args) => decide::run(context, args, Action::Reopen).await,
+            Self::SameBill(args) => decide::same_bill(context, args).await,
+            Self::Replace(args) => decide::replace(context, args).await,
+            Self::Retry(args) => retry::run(context, args).await,
+            Self::Rules(args) => rules::run(context, args).await,
+            Self::Verify(args) => verify::run(context, args).await,
+            Self::Rebuild(args) => rebuild::run(context, args).await,
+            Self::Completions(args) => Ok(completions::run(&args)),
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! `docket verify`
+
+use std::process::ExitCode;
+
+use comfy_table::Color;
+use docket_core::document::Document;
+use docket_core::ids::RecordId;
+use docket_core::ports::{Finding, Severity};
+use docket_core::summary::Outcome;
+use docket_pipeline::{Report, verify};
+
+use super::rebuild::finish_all;
+use crate::context::Context;
+use crate::finish::{Finisher, owed};
+use crate::output::{self, cell, counted};
+use crate::report::keep_whole;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Restore what is missing. A person's edits are never undone
+    #[arg(long)]
+    repair: bool,
+}
+
+pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
+    let books = context.books().await?;
+    let app = books.app().await?;
+    let mut report = verify(&app.services, &app.worker, args.repair).await?;
+    if args.repair {
+        let finisher = Finisher::new(books).await?;
+        let records = queued_repairs(&finisher, &report).await?;
+        if finish_all(&finisher, &records, context.json).await?.first(Outcome::Failed).is_some() {
+            let text = "Some repairs are still owed. Fix the cause, and run `docket retry --all`.";
+            report.findings.push(Finding::new(Severity::Fault, "repair", text));
+        }
+    }
+    match context.json {
+        true => output::json(&report),
+        false => print(&report),
+    }
+    if !report.is_sound() && !args.repair && !context.json {
+        output::note(format!("To restore what is missing: {}", context.suggest("verify --repair")));
+    }
+    Ok(if report.is_sound() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// The records whose repair is work for the pipeline.
+async fn queued_repairs(finisher: &Finisher, report: &Report) -> anyhow::Result<Vec<RecordId>> {
+    let repaired = report.findings.iter().filter(|it| it.severity == Severity::Repaired);
+    let repaired: std::collections::BTreeSet<_> = repaired.map(|it| it.subject.as_str()).collect();
+    let owed = owed(finisher.books.journal()).await?;
+    let records = owed.iter().filter_map(|(stream, _)| stream.id::<Document>());
+    Ok(records.filter(|record| repaired.contains(record.as_str())).collect())
+}
+
+fn print(report: &Report) {
+    let mut table = output::new_table(&[]);
+    for Finding { severity, subject, text } in &report.findings {
+        let severity = match severity {
+            Severity::Note => cell("note"),
+            Severity::Repaired => cell("repaired").fg(Color::Green),
+            Severity::Fault => cell("fault").fg(Color::Red),
+        };
+        table.add_row([severity, cell(subject), cell(text)]);
+    }
+    if !table.is_empty() {
+        keep_whole(&mut table, &[0]);
+        output::table(&table);
+        output::line("");
+    }
+    let faults = report.findings.iter().filter(|it| it.severity == Severity::Fault).count();
+    let verdict = if faults == 0 { "no faults".to_owned() } else { counted(faults, "fault") };
+    let (records, streams) = (counted(report.records, "record"), counted(report.streams, "stream"));
+    output::line(format!("Checked {records} and {streams}: {verdict}."));
+}

@@ -1,0 +1,136 @@
+//! When to stop waiting. The clock is shared by all of a run's work, so that a thousand files give
+//! up on a dead service as soon as one would.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use docket_core::ports::HttpLimits;
+use docket_core::{Fault, FaultKind};
+
+/// Allows three retries, and ends the last of them within a minute.
+const FOR_TROUBLE: Duration = Duration::from_secs(40);
+/// Quotas are counted by the minute.
+const FOR_A_QUOTA: Duration = Duration::from_secs(75);
+/// For a stack's worker to take the work at all.
+const FOR_A_WORKER: Duration = Duration::from_secs(120);
+
+#[derive(Default)]
+pub struct Patience(Mutex<State>);
+
+#[derive(Default)]
+struct State {
+    /// Since when there has been trouble and nothing has been filed.
+    troubled_since: Option<Instant>,
+    /// Since when work has waited and none has ended.
+    unattended_since: Option<Instant>,
+    /// The fault that outlasted all patience.
+    spent_on: Option<Fault>,
+}
+
+impl Patience {
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Fails once there is no use in starting more work.
+    pub fn remains(&self) -> Result<(), Fault> {
+        self.state().spent_on.clone().map_or(Ok(()), Err)
+    }
+
+    pub fn is_tried(&self) -> bool {
+        self.state().troubled_since.is_some()
+    }
+
+    pub fn progress(&self, reached_destinations: bool) {
+        let mut state = self.state();
+        state.unattended_since = None;
+        if reached_destinations {
+            *state = State::default();
+        }
+    }
+
+    /// Fails if the next try, `wait` from now, is too far off. `started` is when the last began.
+    pub fn endure(
+        &self,
+        fault: Option<&Fault>,
+        started: Instant,
+        wait: Duration,
+    ) -> Result<(), Fault> {
+        self.endure_at(Instant::now(), fault, started, wait)
+    }
+
+    fn endure_at(
+        &self,
+        now: Instant,
+        fault: Option<&Fault>,
+        started: Instant,
+        wait: Duration,
+    ) -> Result<(), Fault> {
+        let mut state = self.state();
+        let Some(fault) = fault else {
+            if now - *state.unattended_since.get_or_insert(now) <= FOR_A_WORKER {
+                return Ok(());
+            }
+            let message = "No worker has taken it up. Run `docket doctor` to see why.";
+            return Err(state.spent_on.insert(Fault::outage(message)).clone());
+        };
+        // Time that went into reading a long document is not time spent in trouble.
+        let in_trouble = (now - started).min(HttpLimits::API.timeout.unsigned_abs());
+        let troubled_for = now - *state.troubled_since.get_or_insert(now - in_trouble);
+        let limit = if fault.kind == FaultKind::Throttled { FOR_A_QUOTA } else { FOR_TROUBLE };
+        if troubled_for > limit {
+            state.spent_on = Some(fault.clone());
+        }
+        match fault.kind == FaultKind::Misconfigured || troubled_for + wait > limit {
+            true => Err(fault.clone()),
+            false => Ok(()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use docket_core::journal::backoff;
+
+    use super::*;
+
+    /// Seconds until the command gives up, when each attempt fails after `attempt_secs`.
+    fn gives_up_after(fault: &Fault, attempt_secs: u64) -> u64 {
+        let (patience, first) = (Patience::default(), Instant::now());
+        let mut started = first;
+        for attempt in 1.. {
+            let now = started + Duration::from_secs(attempt_secs);
+            let wait = backoff(attempt).unsigned_abs();
+            if patience.endure_at(now, Some(fault), started, wait).is_err() {
+                return (now - first).as_secs();
+            }
+            started = now + wait;
+        }
+        unreachable!()
+    }
+
+    #[test]
+    fn a_service_that_refuses_or_hangs_is_retried_and_given_up_within_a_minute() {
+        for attempt_secs in 0..=15 {
+            let secs = gives_up_after(&Fault::outage("down"), attempt_secs);
+            assert!((15..60).contains(&secs), "{secs} s with attempts of {attempt_secs} s");
+        }
+    }
+
+    #[test]
+    fn what_needs_an_operator_is_not_waited_for() {
+        assert_eq!(gives_up_after(&Fault::misconfigured("no access"), 0), 0);
+    }
+
+    #[test]
+    fn lasting_trouble_stops_new_work_until_something_is_filed() {
+        let (patience, start, down) = (Patience::default(), Instant::now(), Fault::outage("down"));
+        for now in [start, start + FOR_TROUBLE * 2] {
+            patience.endure_at(now, Some(&down), now, Duration::ZERO).ok();
+        }
+        patience.progress(false);
+        assert_eq!(patience.remains(), Err(down));
+        patience.progress(true);
+        assert_eq!(patience.remains(), Ok(()));
+    }
+}
