@@ -1,0 +1,195 @@
+use std::sync::Arc;
+
+use docket_core::decision::{Action, Correction, DecisionRequest};
+use docket_core::ids::{RecordId, RequestId};
+use docket_core::upload::{Person, Route};
+use jiff::SignedDuration;
+use serde_json::{Value, json};
+
+use super::fakes::{Bucket, FATAL_BILL, GAS_BILL, SMUDGED_BILL};
+use super::office::{Answer, Office};
+
+const DOCUMENTS: &str = "POST /v1/documents?name=gas.pdf";
+const NO_KEY: &[(&str, &str)] = &[("Authorization", "")];
+
+async fn outcome(office: &Office, answer: &Answer) -> Value {
+    assert_eq!(answer.status, 202, "{answer:?}");
+    office.drain().await;
+    office.get(&answer.text("status_path")).await
+}
+
+fn stored(office: &Office, prefix: &str) -> usize {
+    office.store.files().keys().filter(|key| key.starts_with(prefix)).count()
+}
+
+#[tokio::test]
+async fn a_posted_file_is_filed_once_and_its_outcome_can_be_read() {
+    let office = Office::open("").await;
+    let first = office.send(DOCUMENTS, &[], GAS_BILL).await;
+    let waiting = office.get(&first.text("status_path")).await;
+    assert_eq!((&waiting["finished"], &waiting["outcome"]), (&json!(false), &json!(null)));
+    let filed = outcome(&office, &first).await;
+    assert_eq!(
+        [&filed["outcome"], &filed["total"], &filed["file"]],
+        ["filed", "119.00", "gas.pdf"]
+    );
+
+    let repeat = office.send(DOCUMENTS, &[], GAS_BILL).await;
+    assert!(repeat.is_replay() && repeat.body == first.body);
+    let resent = office.send(DOCUMENTS, &[("Idempotency-Key", "again")], GAS_BILL).await;
+    let duplicate = outcome(&office, &resent).await;
+    assert_eq!(
+        (&duplicate["outcome"], &duplicate["record"]),
+        (&json!("duplicate"), &filed["record"])
+    );
+    assert_eq!(stored(&office, "filed/"), 1);
+}
+
+#[tokio::test]
+async fn another_file_under_the_same_reference_is_flagged_and_not_stored() {
+    let office = Office::open("").await;
+    let strict = office.bearer("strict", true).await;
+    let headers = [("Idempotency-Key", "scan-1"), ("Authorization", &strict)];
+    let first = office.send(DOCUMENTS, &headers[..1], GAS_BILL).await;
+    let other = office.send(DOCUMENTS, &headers[..1], SMUDGED_BILL).await;
+    assert!(other.flag("Idempotent-Body-Mismatch") && other.body == first.body);
+
+    office.send(DOCUMENTS, &headers, GAS_BILL).await;
+    office.send(DOCUMENTS, &headers, SMUDGED_BILL).await.assert_problem(422, "Idempotency-Key");
+    assert_eq!(stored(&office, "originals/"), 1);
+}
+
+#[tokio::test]
+async fn a_form_names_the_same_request_as_the_bare_file() {
+    let office = Office::open("").await;
+    let part = |name: &str| {
+        format!(
+            "--b\r\nContent-Disposition: form-data; name=\"f\"; filename=\"{name}\"\r\n\r\n{GAS_BILL}\r\n"
+        )
+    };
+    let post = async |form: String| {
+        let as_form = [("Content-Type", "multipart/form-data; boundary=b")];
+        office.send("POST /v1/documents", &as_form, form).await
+    };
+    let answer = post(part("März.pdf") + "--b--\r\n").await;
+    assert_eq!(outcome(&office, &answer).await["file"], "März.pdf");
+    assert!(office.send(DOCUMENTS, &[], GAS_BILL).await.is_replay());
+
+    post(part("a.pdf") + &part("b.pdf") + "--b--\r\n").await.assert_problem(422, "file");
+    post("--b--\r\n".into()).await.assert_problem(422, "file");
+    post(part("cut.pdf")).await.assert_problem(400, "body");
+}
+
+#[tokio::test]
+async fn what_is_no_document_is_refused_and_an_email_lists_its_parts() {
+    let office = Office::open("").await;
+    office.send(DOCUMENTS, &[], ()).await.assert_problem(422, "body");
+    let refused = outcome(&office, &office.send(DOCUMENTS, &[], "hello").await).await;
+    assert!(refused["outcome"] == "refused" && refused["reason"].to_string().contains("PDF"));
+
+    let email =
+        office.send(DOCUMENTS, &[], "From: a@example.com\nSubject: Bill\n\nAttached.").await;
+    let email = outcome(&office, &email).await;
+    assert_eq!(
+        (&email["finished"], &email["parts"][0]["outcome"]),
+        (&json!(true), &json!("filed"))
+    );
+}
+
+#[tokio::test]
+async fn a_crash_after_arrival_is_finished_by_the_sweep() {
+    for point in 1..8 {
+        let office = Office::open("").await;
+        office.backend.crash_at(point);
+        assert_eq!(office.send(DOCUMENTS, &[], GAS_BILL).await.status, 503);
+        office.backend.restart();
+        office.sweep().await;
+        assert_eq!(stored(&office, "filed/"), 1, "at {point}");
+    }
+}
+
+#[tokio::test]
+async fn behind_lambda_a_large_file_goes_through_a_presigned_url() {
+    let office = Office::with_upload_urls("", Some(Arc::new(Bucket))).await;
+    let large = format!("{GAS_BILL}{}", " ".repeat(4 << 20));
+    let too_large = office.send(DOCUMENTS, &[], large.clone()).await;
+    too_large.assert_problem(413, "body");
+    assert!(too_large.text("detail").contains("POST /v1/uploads"));
+
+    let ticket = office.post("/v1/uploads", json!({})).await;
+    let take_in = format!("{DOCUMENTS}&upload_id={}", ticket.text("upload_id"));
+    office.send(&take_in, &[], ()).await.assert_problem(422, "upload_id");
+    let store_key = ticket.text("url").replace("https://bucket.test/", "");
+    docket_core::ports::Store::create(&*office.store, &store_key, large.into(), "").await.unwrap();
+
+    let other = office.bearer("other", false).await;
+    office.send(&take_in, &[("Authorization", &other)], ()).await.assert_problem(422, "upload_id");
+    assert_eq!(outcome(&office, &office.send(&take_in, &[], ()).await).await["outcome"], "filed");
+    assert!(office.send(&take_in, &[], ()).await.is_replay());
+}
+
+#[tokio::test]
+async fn a_server_takes_large_files_itself_by_either_way() {
+    let office = Office::open("").await;
+    let large = format!("{GAS_BILL}{}", " ".repeat(8 << 20));
+    let direct = office.send(DOCUMENTS, &[], large.clone()).await;
+    assert_eq!(outcome(&office, &direct).await["outcome"], "filed");
+
+    let ticket = office.post("/v1/uploads", json!({})).await;
+    let put = ticket.text("url").replace("http://docket.test", "PUT ");
+    for file in ["a slip".to_owned(), large] {
+        assert_eq!(office.send(&put, NO_KEY, file).await.status, 200);
+    }
+    let take_in = format!("{DOCUMENTS}&upload_id={}", ticket.text("upload_id"));
+    let staged = office.send(&take_in, &[], ()).await;
+    assert_eq!(outcome(&office, &staged).await["outcome"], "duplicate");
+
+    office.sweep().await;
+    office.send(&put, NO_KEY, GAS_BILL).await.assert_problem(403, "id");
+    office.send("PUT /v1/uploads/upl_0", NO_KEY, GAS_BILL).await.assert_problem(403, "id");
+    assert_eq!(stored(&office, "staged/"), 1);
+    office.clock.advance(SignedDuration::from_hours(30 * 24));
+    office.sweep().await;
+    assert_eq!(stored(&office, "staged/"), 0);
+}
+
+#[tokio::test]
+async fn the_pipeline_tells_workflows_of_each_change_once() {
+    let office = Office::open(
+        r#"[[workflows]]
+           name = "accounting"
+           on = "document.*"
+           steps = [{ name = "send", call.url = "https://books.test/hooks/books" }]"#,
+    )
+    .await;
+    let filed = outcome(&office, &office.send(DOCUMENTS, &[], GAS_BILL).await).await;
+    for bill in [GAS_BILL, SMUDGED_BILL, FATAL_BILL] {
+        outcome(&office, &office.send(DOCUMENTS, &[("Idempotency-Key", bill)], bill).await).await;
+    }
+    let record = RecordId::new(filed["record"].as_str().unwrap());
+    let changes = Box::new(Correction { total: "191.00".parse().ok(), ..Correction::default() });
+    for action in [Action::Correct { changes }, Action::Void] {
+        let request = DecisionRequest {
+            id: RequestId::new(action.past_tense()),
+            revision: office.desk.record(&record).await.unwrap().unwrap().revision,
+            record: record.clone(),
+            by: Person::new(Route::Command, "clerk"),
+            action,
+        };
+        office.desk.decide(&request).await.unwrap();
+        office.drain().await;
+    }
+    office.desk.rebuild(&record).await.unwrap();
+    office.sweep().await;
+
+    let calls = office.receiver.calls("").into_iter().map(|call| call.json());
+    let heard: Value = calls.map(|call| json!([call["type"], call["data"]["total"]])).collect();
+    let expected = json!([
+        ["document.filed", "119.00"],
+        ["document.needs_review", null],
+        ["document.failed", null],
+        ["document.corrected", "191.00"],
+        ["document.voided", "191.00"],
+    ]);
+    assert_eq!(heard, expected);
+}

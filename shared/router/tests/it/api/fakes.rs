@@ -1,0 +1,146 @@
+//! Ports that a test can break.
+
+use std::collections::VecDeque;
+use std::sync::Mutex;
+
+use async_trait::async_trait;
+use bytes::Bytes;
+use docket_core::Fault;
+use docket_core::bill::{Bill, Kind};
+use docket_core::job::Job;
+use docket_core::journal::{
+    Append, Appended, Head, JournalStore, Page, Query, StoredEntry, StreamKey,
+};
+use docket_core::ports::Queue;
+use docket_core::ports::{
+    Attachment, ReadRequest, Reader, SecretName, SecretString, Secrets, Sms, UploadUrls,
+};
+use docket_core::reading::Reading;
+use docket_testkit::{MemoryJournal, MemoryQueue};
+use jiff::SignedDuration;
+
+/// The journal and the queue of a process that can die. Every call yields, so racers interleave.
+#[derive(Default)]
+pub struct Backend {
+    pub journal: MemoryJournal,
+    pub queue: MemoryQueue,
+    /// Each write passes two points, one before it and one after.
+    points_left: Mutex<Option<u32>>,
+}
+
+impl Backend {
+    pub fn crash_at(&self, point: u32) {
+        *self.points_left.lock().unwrap() = Some(point + 1);
+    }
+
+    /// Says whether it had crashed.
+    pub fn restart(&self) -> bool {
+        self.points_left.lock().unwrap().take() == Some(0)
+    }
+
+    async fn pass(&self) -> Result<(), Fault> {
+        tokio::task::yield_now().await;
+        let mut left = self.points_left.lock().unwrap();
+        *left = left.map(|left| left.saturating_sub(1));
+        // This kind of fault is not resent, as nothing would be by a dead process.
+        if *left == Some(0) { Err(Fault::misconfigured("The process died.")) } else { Ok(()) }
+    }
+}
+
+#[async_trait]
+impl JournalStore for Backend {
+    async fn append(&self, append: &Append) -> Result<Appended, Fault> {
+        self.pass().await?;
+        let appended = self.journal.append(append).await;
+        self.pass().await.and(appended)
+    }
+
+    async fn head(&self, key: &StreamKey) -> Result<Option<Head>, Fault> {
+        tokio::task::yield_now().await;
+        self.journal.head(key).await
+    }
+
+    async fn entries(&self, key: &StreamKey) -> Result<Vec<StoredEntry>, Fault> {
+        self.journal.entries(key).await
+    }
+
+    async fn list(&self, query: &Query) -> Result<Page<Head>, Fault> {
+        self.journal.list(query).await
+    }
+}
+
+#[async_trait]
+impl Queue for Backend {
+    async fn send(&self, job: &Job) -> Result<(), Fault> {
+        self.pass().await?;
+        self.queue.send(job).await?;
+        self.pass().await
+    }
+}
+
+#[derive(Default)]
+pub struct ConfigFile(pub Mutex<String>);
+
+#[async_trait]
+impl Secrets for ConfigFile {
+    async fn get(&self, name: SecretName) -> Result<Option<SecretString>, Fault> {
+        Ok((name == SecretName::Config).then(|| self.0.lock().unwrap().as_str().into()))
+    }
+}
+
+#[derive(Default)]
+pub struct Phone {
+    /// Every attempt: the number and the text.
+    pub attempts: Mutex<Vec<(String, String)>>,
+    pub faults: Mutex<VecDeque<Fault>>,
+}
+
+#[async_trait]
+impl Sms for Phone {
+    async fn send(&self, number: &str, text: &str) -> Result<String, Fault> {
+        self.attempts.lock().unwrap().push((number.to_owned(), text.to_owned()));
+        self.faults.lock().unwrap().pop_front().map_or(Ok("sms-1".to_owned()), Err)
+    }
+}
+
+pub struct Bucket;
+
+#[async_trait]
+impl UploadUrls for Bucket {
+    async fn presign(&self, store_key: &str, _: SignedDuration) -> Result<String, Fault> {
+        Ok(format!("https://bucket.test/{store_key}"))
+    }
+}
+
+pub const GAS_BILL: &str = "%PDF-1.7 gas";
+pub const SMUDGED_BILL: &str = "%PDF-1.7 smudged";
+pub const FATAL_BILL: &str = "%PDF-1.7 fatal";
+
+/// Knows the three bills above, and finds the first of them in every email.
+pub struct ScriptedReader;
+
+#[async_trait]
+impl Reader for ScriptedReader {
+    async fn read(&self, request: ReadRequest) -> Result<Reading, Fault> {
+        if request.bytes == FATAL_BILL {
+            return Err(Fault::misconfigured("The model refused the key."));
+        }
+        if request.bytes == SMUDGED_BILL {
+            return Ok(Reading::unreadable("It is smudged."));
+        }
+        let bill = Bill {
+            kind: Kind::Invoice,
+            vendor: Some("Acme Gas".into()),
+            number: Some("0042".into()),
+            date: "2026-03-04".parse().ok(),
+            currency: serde_json::from_str("\"EUR\"").unwrap(),
+            total: "119.00".parse().ok(),
+            ..Bill::default()
+        };
+        Ok(Reading { bill, ..Reading::default() })
+    }
+
+    async fn attachments(&self, _: Bytes) -> Result<Vec<Attachment>, Fault> {
+        Ok(vec![Attachment { name: "gas.pdf".into(), bytes: GAS_BILL.into() }])
+    }
+}

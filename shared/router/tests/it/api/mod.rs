@@ -1,0 +1,9 @@
+mod bad_input;
+mod channels;
+mod claims;
+mod documents;
+mod events;
+mod fakes;
+mod keys;
+mod office;
+mod workflows;

@@ -1,0 +1,3 @@
+#![allow(clippy::unwrap_used, reason = "a failed step should fail the test")]
+
+mod api;
