@@ -1,11 +1,7 @@
 //! Who may decide, search and export. It is asked of Slack each time, so leaving takes effect at once.
 
-use std::collections::BTreeSet;
-use std::str::FromStr;
-
 use docket_core::Fault;
-use docket_core::ids::{ChannelId, UserId};
-use docket_core::text::one_line;
+use docket_core::ids::ChannelId;
 use docket_core::upload::Person;
 use docket_slack::task::Task;
 use docket_slack::{Fields, Identity, Slack};
@@ -21,32 +17,6 @@ const NOT_IN_THIS_CHANNEL: &str = "Only members of this channel can do that. Joi
 const NOT_IN_ANY_CHANNEL: &str =
     "Only members of a channel that Docket takes bills from can do that.";
 
-/// Parsed from `U012AB3CD, U045EF6GH`. With nobody listed, the members of an intake channel review.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Reviewers(BTreeSet<UserId>);
-
-impl FromStr for Reviewers {
-    type Err = Fault;
-
-    fn from_str(list: &str) -> Result<Self, Fault> {
-        let parse = |word: &str| {
-            let id = word.trim_matches(['<', '@', '>', '"']);
-            let is_id = id.len() > 2
-                && id.starts_with(['U', 'W'])
-                && id.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit());
-            is_id.then(|| UserId::new(id)).ok_or_else(|| {
-                Fault::misconfigured(format!(
-                    "{:?} is not a Slack member id, like U012AB3CD. \
-                     Copy it from the menu on the person's profile.",
-                    one_line(word, 40)
-                ))
-            })
-        };
-        let words = list.split(|c: char| c.is_whitespace() || ",;".contains(c));
-        words.filter(|word| !word.is_empty()).map(parse).collect::<Result<_, _>>().map(Self)
-    }
-}
-
 impl SlackApp {
     /// The person, or the sentence that turns them away.
     pub(crate) async fn reviewer(
@@ -59,7 +29,7 @@ impl SlackApp {
             Err(error) if error.is(&["user_not_found", "user_not_visible"]) => Value::Null,
             Err(error) => return Err(error.into()),
         };
-        let Reviewers(listed) = &self.settings.reviewers;
+        let listed = &self.settings.reviewers;
         let refusal = match () {
             () if !belongs(&user, &identity) => Some(OUTSIDER),
             () if listed.contains(&task.user) => None,
@@ -97,14 +67,6 @@ mod tests {
     use docket_slack::message::Installation;
 
     use super::*;
-
-    #[test]
-    fn reviewers_are_listed_by_id_and_a_name_is_refused() {
-        let listed = Reviewers([UserId::new("U01A"), UserId::new("W02B")].into());
-        assert_eq!(" U01A,\n<@W02B>; ".parse(), Ok(listed));
-        assert_eq!("".parse(), Ok(Reviewers::default()));
-        assert!("@ursula".parse::<Reviewers>().unwrap_err().message.contains("member id"));
-    }
 
     #[test]
     fn a_sister_workspace_belongs_and_another_enterprise_does_not() {

@@ -15,12 +15,11 @@ mod tasks;
 
 use std::sync::{Arc, Mutex};
 
-pub use access::Reviewers;
 use async_trait::async_trait;
 pub use catch_up::{Backfilled, THREAD_WINDOW, backfill};
 pub use directory::{Channel, intake_channels};
 use docket_core::Fault;
-use docket_core::ids::ChannelId;
+use docket_core::ids::{ChannelId, UserId};
 use docket_core::job::{Deadline, Handler, Job};
 use docket_core::journal::{Audit, Journal};
 use docket_core::ports::Store;
@@ -39,7 +38,8 @@ use crate::digest::{Digest, DigestDay};
 pub struct Settings {
     pub time_zone: TimeZone,
     pub locale: Locale,
-    pub reviewers: Reviewers,
+    /// With nobody listed, the members of an intake channel review.
+    pub reviewers: Vec<UserId>,
     /// Without one, each channel gets a digest of its own uploads.
     pub digest_channel: Option<ChannelId>,
     /// The hour of the day from which the digest is posted. `None` turns it off.
@@ -51,7 +51,7 @@ impl Default for Settings {
         Self {
             time_zone: TimeZone::UTC,
             locale: Locale::default(),
-            reviewers: Reviewers::default(),
+            reviewers: Vec::new(),
             digest_channel: None,
             digest_hour: Some(9),
         }
