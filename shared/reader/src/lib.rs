@@ -10,12 +10,17 @@
 //! | Words | [`rules::read`] |
 //! | A model's answer | [`model::check`] |
 
+mod category;
+mod countries;
 pub mod einvoice;
 pub mod model;
+mod names;
 pub mod page;
 pub mod pdf;
 pub mod preferences;
 pub mod rules;
+mod sheet;
+mod validate;
 
 pub use page::{Origin, Page, Text, Word};
 pub use preferences::{Context, Preferences};

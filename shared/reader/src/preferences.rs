@@ -54,7 +54,7 @@ impl FromStr for Locale {
     fn from_str(text: &str) -> Result<Self, InvalidPreference> {
         let tag = text.trim().split(['.', '@']).next().unwrap_or_default();
         let country = tag.rsplit(['-', '_']).next().unwrap_or_default().to_ascii_uppercase();
-        if country.len() == 2 {
+        if crate::countries::find(&country).is_some() {
             Ok(Self { country })
         } else {
             Err(InvalidPreference::Locale(one_line(text, 40)))

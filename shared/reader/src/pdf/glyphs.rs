@@ -70,7 +70,8 @@ impl<'a> Device<'a> for Drawn {
                 Glyph::Outline(outline) => outline.advance_width(),
                 Glyph::Type3(drawing) => drawing.advance_width(),
             };
-            let advance = advance.filter(|width| *width > 0.0).map_or(UNITS_PER_EM / 2.0, f64::from);
+            let advance =
+                advance.filter(|width| *width > 0.0).map_or(UNITS_PER_EM / 2.0, f64::from);
             let origin = transform * Point::ZERO;
             let place = Mark {
                 character: char::REPLACEMENT_CHARACTER,

@@ -5,8 +5,8 @@ mod streams;
 mod words;
 
 use docket_core::reading::Reading;
-use hayro_interpret::hayro_syntax::{LoadPdfError, Pdf};
 use hayro_interpret::InterpreterCache;
+use hayro_interpret::hayro_syntax::{LoadPdfError, Pdf};
 use serde::{Deserialize, Serialize};
 
 use crate::page::Page;
@@ -86,7 +86,8 @@ pub fn extract(bytes: &[u8]) -> Result<Contents, PdfError> {
         return Err(PdfError::Damaged);
     }
     let cache = InterpreterCache::new();
-    let mut contents = Contents { embedded_xml: streams::embedded_xml(&pdf), ..Contents::default() };
+    let mut contents =
+        Contents { embedded_xml: streams::embedded_xml(&pdf), ..Contents::default() };
     for page in pdf.pages().iter().take(PAGES_MAX) {
         if streams::page_exceeds(page, PAGE_BYTES_MAX) {
             return Err(PdfError::Oversized);

@@ -1,0 +1,216 @@
+//! The bill's number, the invoice that it quotes, and the vendor's tax id and IBAN.
+
+use docket_core::bill::Kind;
+use iban::{Iban, IbanLike};
+
+use super::vendor::BuyerBlock;
+use crate::countries;
+use crate::sheet::lexicon::{Hint, Reference, Term, Title};
+use crate::sheet::{Label, Line, Sheet, Value};
+
+const NUMBER_CHARS_MAX: usize = 40;
+
+pub struct Number {
+    pub text: String,
+    pub of: Reference,
+    pub page: usize,
+    /// It follows "Invoice number", and not just "Invoice".
+    pub is_explicit: bool,
+}
+
+/// Every labelled document number, in reading order.
+pub fn numbers(sheet: &Sheet) -> Vec<Number> {
+    let mut found = Vec::new();
+    for (index, line) in sheet.lines.iter().enumerate() {
+        for label in &line.labels {
+            let starts_cell = line.cell_of(label.tokens.start).tokens.start == label.tokens.start;
+            let is_quoted = line.labels.iter().any(|other| {
+                other.term == Term::Reference(Reference::Quoted)
+                    && other.tokens.contains(&label.tokens.start)
+            });
+            let (of, is_explicit) = match label.term {
+                Term::Reference(Reference::Quoted) => (Reference::Quoted, true),
+                _ if is_quoted => continue,
+                Term::Reference(
+                    of @ (Reference::Invoice
+                    | Reference::Receipt
+                    | Reference::CreditNote
+                    | Reference::Document),
+                ) => (of, true),
+                Term::Reference(Reference::Number)
+                    if starts_cell && follows_title(sheet, index, label) =>
+                {
+                    (Reference::Document, false)
+                }
+                Term::Title(Title::Invoice) if starts_cell => (Reference::Invoice, false),
+                Term::Title(Title::Receipt) if starts_cell => (Reference::Receipt, false),
+                Term::Title(Title::CreditNote | Title::Correction) if starts_cell => {
+                    (Reference::CreditNote, false)
+                }
+                _ => continue,
+            };
+            let text = beside(line, label, is_explicit)
+                .or_else(|| under(sheet, index, label).filter(|_| is_explicit));
+            found.extend(text.map(|text| Number { text, of, page: line.page, is_explicit }));
+        }
+    }
+    found
+}
+
+fn follows_title(sheet: &Sheet, index: usize, label: &Label) -> bool {
+    let cell = sheet.lines[index].cell_of(label.tokens.start);
+    sheet.above(index, cell).take(2).any(|(above, cell)| {
+        sheet.lines[above]
+            .labels_in(cell.tokens.clone())
+            .any(|label| matches!(label.term, Term::Title(_)) && label.tokens == cell.tokens)
+    }) && !sheet.lines[index]
+        .labels
+        .iter()
+        .any(|other| other.term == Term::Party(crate::sheet::lexicon::Party::Street))
+}
+
+/// The bill's own number, and that of the invoice which a receipt or credit note refers to.
+pub fn choose(numbers: &[Number], kind: Kind) -> (Option<String>, Option<String>) {
+    let first = |of: Reference| {
+        let mut matching = numbers.iter().filter(move |number| number.of == of);
+        let explicit = matching.clone().find(|number| number.is_explicit && number.page == 0);
+        explicit.or_else(|| matching.next()).map(|number| number.text.clone())
+    };
+    let invoice = first(Reference::Invoice);
+    let own = match kind {
+        Kind::Receipt => first(Reference::Receipt),
+        Kind::CreditNote => first(Reference::CreditNote),
+        Kind::Invoice | Kind::Other => invoice.clone().or_else(|| first(Reference::CreditNote)),
+    };
+    let number = own
+        .or_else(|| invoice.clone())
+        .or_else(|| first(Reference::Document))
+        .or_else(|| first(Reference::Receipt));
+    let quoted = first(Reference::Quoted)
+        .or(invoice)
+        .filter(|quoted| kind != Kind::Invoice && Some(quoted) != number.as_ref());
+    (number, quoted)
+}
+
+fn beside(line: &Line, label: &Label, is_explicit: bool) -> Option<String> {
+    // "Invoice (380) no. 42": step over a type code and the word for "number".
+    let sign = line.labels.iter().find(|other| {
+        other.term == Term::Reference(Reference::Number)
+            && (label.tokens.end..label.tokens.end + 4).contains(&other.tokens.start)
+            && line.tokens[other.tokens.start].cell == line.tokens[label.tokens.start].cell
+            && !is_explicit
+            && line.after(other).starts_with(|c: char| {
+                !c.is_ascii_digit() || line.quote(other.tokens.clone()) == "#"
+            })
+    });
+    let last = sign.unwrap_or(label);
+    let next = line.tokens.get(last.tokens.end)?;
+    let is_far = next.cell != line.tokens[last.tokens.start].cell
+        && !line.after(last).trim_start().starts_with(':');
+    if matches!(next.value, Value::Time(_))
+        || next.is_price()
+        || (!is_explicit && sign.is_none() && (is_far || matches!(next.value, Value::Date(_))))
+    {
+        return None;
+    }
+    identifier(line.after(last))
+}
+
+fn under(sheet: &Sheet, index: usize, label: &Label) -> Option<String> {
+    let (below, cell) =
+        sheet.below(index, sheet.lines[index].cell_of(label.tokens.start)).next()?;
+    let line = &sheet.lines[below];
+    let is_other = line.tokens[cell.tokens.clone()]
+        .iter()
+        .any(|token| token.is_price() || matches!(token.value, Value::Date(_)));
+    identifier(&line.text[cell.span.clone()]).filter(|_| !is_other)
+}
+
+/// The code that `text` starts with, which may have a short prefix: "CS 67832".
+fn identifier(text: &str) -> Option<String> {
+    let text = text.trim_start_matches(|c: char| !c.is_alphanumeric() || "º°".contains(c));
+    let mut words = text.split('\t').next()?.split(' ');
+    let first = words.next()?;
+    let is_prefix = first.len() <= 3 && first.chars().all(|c| c.is_ascii_uppercase());
+    let code = if is_prefix { format!("{first} {}", words.next()?) } else { first.to_owned() };
+    let code = code.trim_end_matches(|c: char| !c.is_alphanumeric());
+    (code.contains(|c: char| c.is_ascii_digit()) && code.len() <= NUMBER_CHARS_MAX)
+        .then(|| code.to_owned())
+}
+
+pub fn tax_id(sheet: &Sheet, buyer: &BuyerBlock) -> Option<String> {
+    let mut found: Vec<(bool, bool, String)> = Vec::new();
+    for (index, line) in sheet.lines.iter().enumerate() {
+        for label in line.labels.iter().filter(|label| {
+            matches!(label.term, Term::Reference(Reference::TaxId | Reference::LocalTaxId))
+        }) {
+            let cell = line.cell_of(label.tokens.start);
+            let is_buyers = buyer.holds(index, cell)
+                || line
+                    .labels_in(cell.tokens.clone())
+                    .any(|label| label.term == Term::Hint(Hint::Yours));
+            let is_local = label.term == Term::Reference(Reference::LocalTaxId);
+            found.extend(registration(line, label).map(|id| (is_buyers, is_local, id)));
+        }
+    }
+    let buyers: Vec<&String> =
+        found.iter().filter(|(is_buyers, ..)| *is_buyers).map(|(.., id)| id).take(16).collect();
+    found
+        .iter()
+        .filter(|(.., id)| !buyers.contains(&id))
+        .min_by_key(|(_, is_local, _)| *is_local)
+        .map(|(.., id)| id.clone())
+}
+
+fn registration(line: &Line, label: &Label) -> Option<String> {
+    let is_amount = line
+        .tokens
+        .get(label.tokens.end)
+        .is_some_and(|next| next.is_price() || matches!(next.value, Value::Percent(_)));
+    let text = line
+        .after(label)
+        .trim_start_matches(|c: char| !c.is_alphanumeric())
+        .split(['\t', '(', ','])
+        .next()?;
+    let has_digit = |word: &&str| word.contains(|c: char| c.is_ascii_digit());
+    let is_prefix = |word: &&str| {
+        word.len() <= 3 && word.get(..2).is_some_and(|code| countries::find(code).is_some())
+    };
+    let words =
+        text.split(' ').skip_while(|word| word.len() <= 6 && !has_digit(word) && !is_prefix(word));
+    let words = words
+        .enumerate()
+        .take_while(|(index, word)| has_digit(word) || (*index == 0 && is_prefix(word)));
+    let id: String = words
+        .flat_map(|(_, word)| word.chars())
+        .filter(|c| c.is_ascii_alphanumeric() || "/-".contains(*c))
+        .collect();
+    let digits = id.bytes().filter(u8::is_ascii_digit).count();
+    (!is_amount && digits >= 7 && id.len() <= 20).then(|| id.to_ascii_uppercase())
+}
+
+/// The first IBAN with a valid checksum, unless it is the account that a debit is taken from.
+pub fn iban(sheet: &Sheet, buyer: &BuyerBlock) -> Option<String> {
+    sheet.lines.iter().enumerate().find_map(|(index, line)| {
+        let near = &sheet.lines[index.saturating_sub(2)..=index];
+        let is_debited = near.iter().any(|line| line.has(Term::Hint(Hint::DirectDebit)));
+        let starts =
+            line.tokens.iter().filter(|token| token.word().is_some_and(|word| word.len() == 2));
+        let mut starts =
+            starts.filter(|token| !is_debited && !buyer.holds(index, &line.cells[token.cell]));
+        starts.find_map(|token| iban_at(&line.text[token.span.start..]))
+    })
+}
+
+fn iban_at(text: &str) -> Option<String> {
+    const LENGTHS: std::ops::RangeInclusive<usize> = 15..=34;
+    let chars = text.chars().filter(|c| *c != ' ').take_while(char::is_ascii_alphanumeric);
+    let compact: String = chars.take(*LENGTHS.end()).collect();
+    if !compact.get(2..4)?.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    LENGTHS
+        .filter_map(|length| compact.get(..length)?.parse::<Iban>().ok())
+        .map(|iban| iban.electronic_str().to_owned())
+        .next()
+}

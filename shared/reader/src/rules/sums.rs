@@ -1,0 +1,213 @@
+//! The arithmetic that ties a bill's amounts together.
+
+use docket_core::bill::TaxLine;
+use rust_decimal::{Decimal, dec};
+
+use super::figures::{Figure, Role};
+use super::tax;
+use crate::sheet::Sheet;
+
+/// Of each kind, the last few are the ones that belong to the bill's summary.
+const PER_ROLE_MAX: usize = 8;
+/// How far back a column of items is added up.
+const COLUMN_MAX: usize = 400;
+/// Tax that is rounded item by item leaves the total a cent out.
+const CENT: Decimal = dec!(0.01);
+
+/// How a total follows from an earlier amount.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Derivation {
+    pub base: Decimal,
+    pub tax: Decimal,
+    pub tip: Decimal,
+}
+
+pub struct Sums<'a> {
+    pub figures: &'a [Figure],
+    pub tax_table: Vec<TaxLine>,
+    pub tax_lines: Vec<(Decimal, Option<Decimal>)>,
+    /// What all the tax together may be, likeliest first.
+    pub taxes: Vec<Decimal>,
+    /// Subtotals, and totals that may turn out to be subtotals.
+    bases: Vec<Decimal>,
+    /// What charges, discounts and rounding may add, each with the tip that it includes.
+    extras: Vec<(Decimal, Decimal)>,
+    /// What was handed over, less the change.
+    payments: Vec<Decimal>,
+}
+
+impl<'a> Sums<'a> {
+    pub fn new(sheet: &Sheet, figures: &'a [Figure]) -> Self {
+        let values = |roles: &[Role]| values(figures, roles);
+        let tax_table = tax::table(sheet, figures);
+        let tax_lines = tax::labelled(sheet, figures);
+        let mut taxes = values(&[Role::TaxTotal]);
+        taxes.sort();
+        taxes.push(tax_table.iter().map(|row| row.tax).sum());
+        taxes.push(tax_lines.iter().map(|(tax, _)| tax).sum());
+        taxes.extend(values(&[Role::Tax]));
+        taxes.extend(
+            figures
+                .iter()
+                .rev()
+                .filter(|figure| figure.is_tax() && figure.is_weak)
+                .take(2)
+                .map(|figure| figure.value),
+        );
+        taxes.retain(|tax| !tax.is_zero());
+
+        let mut bases = values(&[Role::Subtotal]);
+        bases.extend(
+            figures
+                .iter()
+                .rev()
+                .filter(|figure| figure.role == Role::Subtotal && figure.is_weak)
+                .take(2)
+                .map(|figure| figure.value),
+        );
+        bases.extend(values(&[Role::Total, Role::Grand, Role::Amount]));
+        bases.push(tax_table.iter().filter_map(|row| row.net).sum());
+        bases.retain(|base| !base.is_zero());
+
+        let roundings: Vec<Decimal> = values(&[Role::Rounding])
+            .into_iter()
+            .rev()
+            .take(1)
+            .flat_map(|value| [value, -value])
+            .collect();
+        let mut extras = Vec::new();
+        for tip in choices(values(&[Role::Tip])) {
+            for charge in choices(values(&[Role::Charge])) {
+                for discount in choices(values(&[Role::Discount])) {
+                    let rounded = [Decimal::ZERO].iter().chain(&roundings);
+                    extras
+                        .extend(rounded.map(|rounding| (tip + charge - discount + rounding, tip)));
+                }
+            }
+        }
+        Self { figures, tax_table, tax_lines, taxes, bases, extras, payments: payments(figures) }
+    }
+
+    /// Reaches `total` from a subtotal, by adding something to it.
+    pub fn derive(&self, total: Decimal) -> Option<Derivation> {
+        let mut found = self.bases.iter().filter_map(|base| self.derive_from(*base, total));
+        found.clone().find(|derivation| !derivation.tax.is_zero()).or_else(|| found.next())
+    }
+
+    pub fn derive_from(&self, base: Decimal, total: Decimal) -> Option<Derivation> {
+        let gap = total - base;
+        if gap.is_zero() {
+            return None;
+        }
+        self.taxes.iter().chain([&Decimal::ZERO]).find_map(|&tax| {
+            let slack = if tax.is_zero() { Decimal::ZERO } else { CENT };
+            let rest = gap - tax;
+            let extra = self.extras.iter().find(|(extra, _)| (rest - extra).abs() <= slack);
+            extra.map(|&(_, tip)| Derivation { base, tax, tip })
+        })
+    }
+
+    pub fn is_paid(&self, total: Decimal) -> bool {
+        self.payments.contains(&total)
+    }
+
+    /// Whether a printed tax is its printed rate's share of `total`, taken as including it.
+    pub fn includes_tax(&self, total: Decimal) -> bool {
+        let rate_fits = |(tax, percent): &(Decimal, Option<Decimal>)| {
+            percent.is_some_and(|percent| tax::is_share(*tax, total - tax, percent))
+        };
+        self.tax_lines.iter().any(rate_fits)
+    }
+
+    /// Whether tax was worked out on top of `amount`, which is therefore not the total.
+    pub fn excludes_tax(&self, amount: Decimal) -> bool {
+        let rate_fits = |(tax, percent): &(Decimal, Option<Decimal>)| {
+            percent.is_some_and(|percent| tax::is_share(*tax, amount, percent))
+        };
+        let table_net: Decimal = self.tax_table.iter().filter_map(|row| row.net).sum();
+        !self.includes_tax(amount) && (table_net == amount || self.tax_lines.iter().any(rate_fits))
+    }
+
+    /// The unbroken run of amounts above the figure at `index` that adds up to it.
+    pub fn column(&self, index: usize) -> Option<Vec<&'a Figure>> {
+        let target = &self.figures[index];
+        let above = self.figures[..index].iter().rev().take(COLUMN_MAX);
+        let above = above.filter(|figure| {
+            figure.is_last && figure.role != Role::Ignored && !figure.value.is_zero()
+        });
+        let mut run = Vec::new();
+        let mut sum = Decimal::ZERO;
+        for figure in above.skip_while(|figure| figure.value == target.value) {
+            let subtracts =
+                figure.role == Role::Discount || (figure.is_negative && !target.is_negative);
+            sum += if subtracts { -figure.value } else { figure.value };
+            run.push(figure);
+            if sum == target.value {
+                run.reverse();
+                return Some(run);
+            }
+        }
+        None
+    }
+
+    /// Whether the figure is the sum of two others on its line, as in "net, tax, gross".
+    pub fn is_row_sum(&self, index: usize) -> bool {
+        let target = &self.figures[index];
+        let near = &self.figures[index.saturating_sub(3)..self.figures.len().min(index + 3)];
+        let row: Vec<Decimal> = near
+            .iter()
+            .filter(|figure| figure.line == target.line)
+            .map(|figure| figure.value)
+            .collect();
+        (0..row.len()).any(|a| {
+            (0..a)
+                .any(|b| !row[a].is_zero() && !row[b].is_zero() && row[a] + row[b] == target.value)
+        })
+    }
+
+    /// Whether `due` is `total` after payments, or with older debts.
+    pub fn is_balance(&self, due: Decimal, total: Decimal) -> bool {
+        let settled = values(self.figures, &[Role::Paid, Role::Prepaid, Role::Cash]);
+        let carried = choices(values(self.figures, &[Role::Carried]));
+        let mut paid = choices(settled);
+        paid.extend(values(self.figures, &[Role::Unlabelled]));
+        due != total
+            && paid.iter().any(|paid| carried.iter().any(|carried| total + carried - paid == due))
+    }
+}
+
+/// The distinct amounts that plainly have one of these roles, in reading order.
+pub fn values(figures: &[Figure], roles: &[Role]) -> Vec<Decimal> {
+    let mut found = Vec::new();
+    for figure in
+        figures.iter().rev().filter(|figure| roles.contains(&figure.role) && !figure.is_weak)
+    {
+        if found.len() < PER_ROLE_MAX && !figure.value.is_zero() && !found.contains(&figure.value) {
+            found.push(figure.value);
+        }
+    }
+    found.reverse();
+    found
+}
+
+/// None of them, all of them, or one of the last two.
+fn choices(values: Vec<Decimal>) -> Vec<Decimal> {
+    let mut choices = vec![Decimal::ZERO, values.iter().sum()];
+    choices.extend(values.iter().rev().take(2));
+    choices.dedup();
+    choices
+}
+
+fn payments(figures: &[Figure]) -> Vec<Decimal> {
+    let tenders = values(figures, &[Role::Cash, Role::Paid]);
+    let changes = values(figures, &[Role::Change]);
+    let mut handed_over = tenders.clone();
+    handed_over.push(tenders.iter().sum());
+    if changes.is_empty() {
+        handed_over.retain(|amount| !amount.is_zero());
+        return handed_over;
+    }
+    let net =
+        handed_over.iter().flat_map(|tender| changes.iter().map(move |change| tender - change));
+    net.filter(|amount| *amount > Decimal::ZERO).collect()
+}

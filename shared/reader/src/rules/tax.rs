@@ -1,0 +1,106 @@
+//! Tax by rate, found by arithmetic: a rate, a base, and that share of the base on one line.
+
+use docket_core::bill::TaxLine;
+use rust_decimal::{Decimal, dec};
+
+use super::figures::{Figure, Role};
+use crate::sheet::lexicon::{Money, Term};
+use crate::sheet::{Line, Sheet, Value};
+
+/// Above the highest rate of VAT anywhere.
+pub const PERCENT_MAX: Decimal = dec!(30);
+const RATES_MAX: usize = 8;
+/// A table of tax has its heading within this many lines.
+const HEADING_REACH: usize = 5;
+
+/// The lines of a tax summary, one for each rate.
+pub fn table(sheet: &Sheet, figures: &[Figure]) -> Vec<TaxLine> {
+    let mut rows: Vec<TaxLine> = Vec::new();
+    for on_line in figures.chunk_by(|a, b| a.line == b.line).filter(|on_line| on_line.len() <= 6) {
+        let index = on_line[0].line;
+        let near = &sheet.lines[index.saturating_sub(HEADING_REACH)..=index];
+        let is_other = |figure: &Figure| {
+            matches!(figure.role, Role::Discount | Role::Ignored | Role::Tip | Role::Charge)
+        };
+        if on_line.iter().any(is_other)
+            || !near.iter().any(|line| line.has(Term::Money(Money::Tax)))
+        {
+            continue;
+        }
+        // Items may show their own tax, but the summary comes after them.
+        if let Some(row) = row(&sheet.lines[index], on_line) {
+            rows.retain(|earlier| earlier.percent != row.percent);
+            rows.push(row);
+        }
+    }
+    rows.truncate(RATES_MAX);
+    rows
+}
+
+fn row(line: &Line, figures: &[Figure]) -> Option<TaxLine> {
+    let values: Vec<Decimal> = figures.iter().map(|figure| figure.value).collect();
+    let pairs = || {
+        values
+            .iter()
+            .flat_map(|base| values.iter().map(move |tax| (*base, *tax)))
+            .filter(|(base, tax)| base > tax && !tax.is_zero())
+    };
+    let printed = line.tokens.iter().filter_map(|token| match token.value {
+        Value::Percent(percent) => Some(percent),
+        _ => None,
+    });
+    let printed: Vec<Decimal> = printed.collect();
+    let bare = line.tokens.iter().filter_map(|token| match token.value {
+        Value::Number(number) if printed.is_empty() && number.value >= dec!(2) => {
+            Some(number.value.normalize())
+        }
+        _ => None,
+    });
+    let rates: Vec<Decimal> =
+        printed.iter().copied().chain(bare).filter(|rate| *rate <= PERCENT_MAX).collect();
+    let line_for = |percent, net, tax| TaxLine { percent, net: Some(net), tax };
+    let on_net = rates.iter().find_map(|&rate| {
+        pairs()
+            .find(|(net, tax)| is_share(*tax, *net, rate))
+            .map(|(net, tax)| line_for(rate, net, tax))
+    });
+    on_net.or_else(|| {
+        rates.iter().find_map(|&rate| {
+            let found = pairs().find(|(gross, tax)| is_share(*tax, gross - tax, rate));
+            found.map(|(gross, tax)| line_for(rate, gross - tax, tax))
+        })
+    })
+}
+
+/// Whether `tax` is `percent` of `net`, give or take the rounding of each item.
+pub fn is_share(tax: Decimal, net: Decimal, percent: Decimal) -> bool {
+    !tax.is_zero() && (net * percent / Decimal::ONE_HUNDRED - tax).abs() <= dec!(0.02)
+}
+
+/// Each tax line's amount with the rate printed beside it, if any. Repeats are left out.
+pub fn labelled(sheet: &Sheet, figures: &[Figure]) -> Vec<(Decimal, Option<Decimal>)> {
+    let mut found: Vec<(Decimal, Option<Decimal>, &str)> = Vec::new();
+    for on_line in figures.chunk_by(|a, b| a.line == b.line) {
+        let taxes = on_line.iter().filter(|figure| {
+            figure.role == Role::Tax && !figure.is_weak && !figure.value.is_zero()
+        });
+        let Some(tax) = taxes.map(|figure| figure.value).min() else { continue };
+        let line = &sheet.lines[on_line[0].line];
+        let percent = line.tokens.iter().find_map(|token| match token.value {
+            Value::Percent(percent) if percent <= PERCENT_MAX => Some(percent),
+            _ => None,
+        });
+        // India's central and state taxes are equal halves, on neighbouring lines.
+        let name = line
+            .tokens
+            .iter()
+            .find_map(|token| token.word().filter(|word| word.len() == 4 && word.ends_with("gst")))
+            .unwrap_or_default();
+        if found.len() < RATES_MAX
+            && !found.iter().any(|earlier| earlier.0 == tax && earlier.2 == name)
+        {
+            found.push((tax, percent, name));
+        }
+    }
+    found.into_iter().map(|(tax, percent, _)| (tax, percent)).collect()
+}

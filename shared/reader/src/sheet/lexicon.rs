@@ -1,0 +1,328 @@
+//! The phrases that the reader knows, from the tables in `data/`.
+//!
+//! Phrases are compared without case, accents, spaces or punctuation, so "Sub-Total" and
+//! "SUBTOTAL" are one entry.
+
+use std::sync::LazyLock;
+
+use crate::countries;
+
+/// Each language's table, and the country that the language hints at.
+const LANGUAGES: [(&str, Option<&str>); 12] = [
+    (include_str!("../../data/labels/common.txt"), None),
+    (include_str!("../../data/labels/en.txt"), None),
+    (include_str!("../../data/labels/de.txt"), Some("DE")),
+    (include_str!("../../data/labels/fr.txt"), Some("FR")),
+    (include_str!("../../data/labels/nl.txt"), Some("NL")),
+    (include_str!("../../data/labels/es.txt"), Some("ES")),
+    (include_str!("../../data/labels/it.txt"), Some("IT")),
+    (include_str!("../../data/labels/pt.txt"), Some("PT")),
+    (include_str!("../../data/labels/pl.txt"), Some("PL")),
+    (include_str!("../../data/labels/cs.txt"), Some("CZ")),
+    (include_str!("../../data/labels/ms.txt"), None),
+    (include_str!("../../data/labels/nordic.txt"), None),
+];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Term {
+    Money(Money),
+    Date(Dated),
+    Reference(Reference),
+    Title(Title),
+    Party(Party),
+    /// An ISO code, or a sign that several currencies share.
+    Currency(&'static str),
+    /// A country's code, and how much the phrase says about it.
+    Place(&'static str, Clue),
+    Month(i8),
+    Hint(Hint),
+}
+
+/// Words that label amounts. They combine: "total" + "excluding" + "VAT" is a subtotal.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Money {
+    Grand,
+    Total,
+    Amount,
+    Due,
+    Subtotal,
+    Tax,
+    Including,
+    Excluding,
+    /// "of which", "includes"
+    Contained,
+    Tip,
+    Charge,
+    Discount,
+    Rounding,
+    Cash,
+    Paid,
+    Prepaid,
+    Change,
+    /// Owed from earlier bills.
+    Carried,
+    Ignored,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Dated {
+    Issued,
+    Plain,
+    Paid,
+    /// Of a delivery or an order, which is often the bill's date as well.
+    Related,
+    Due,
+    Unrelated,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reference {
+    Invoice,
+    Receipt,
+    CreditNote,
+    Document,
+    /// "no.", "#"
+    Number,
+    /// An invoice other than this one.
+    Quoted,
+    TaxId,
+    LocalTaxId,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Title {
+    Invoice,
+    Receipt,
+    CreditNote,
+    /// Either a credit or a replacement.
+    Correction,
+    Quote,
+    Order,
+    Statement,
+    DeliveryNote,
+    Reminder,
+    Proforma,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Party {
+    Seller,
+    Buyer,
+    /// "Name:", under either of the above.
+    Name,
+    /// "Welcome to", before the seller's name.
+    Greeting,
+    LegalForm,
+    /// "Restaurant", "Pharmacy"
+    Trade,
+    Street,
+    /// Never the start of a name.
+    Noise,
+    /// Starts a line about a bank or a software maker.
+    Bystander,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Clue {
+    Name,
+    City,
+    /// A tax, register or company form found only there.
+    Institution,
+    Habit,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Hint {
+    Till,
+    TipSuggestion,
+    SelfBilling,
+    Currency,
+    /// "your", before a tax id or an account.
+    Yours,
+    DirectDebit,
+}
+
+pub struct Entry {
+    pub key: String,
+    pub term: Term,
+    /// The country whose language the phrase is in.
+    pub language: Option<&'static str>,
+}
+
+/// Sorted by key.
+static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
+    let mut entries = Vec::with_capacity(4096);
+    let mut add = |phrase: &str, term, language| {
+        let mut key = phrase.to_owned();
+        key.retain(|c| c != ' ');
+        if !key.is_empty() {
+            entries.push(Entry { key, term, language });
+        }
+    };
+    for (table, language) in LANGUAGES {
+        for (heading, phrases) in rows(table) {
+            for (index, phrase) in phrases.split(',').enumerate() {
+                if heading == "months" {
+                    let month = Term::Month(index as i8 + 1);
+                    phrase.split('/').for_each(|name| add(name, month, language));
+                } else if let Some(term) = term(heading) {
+                    add(phrase, term, language);
+                }
+            }
+        }
+    }
+    for (code, signs) in rows(include_str!("../../data/currencies.txt")) {
+        signs.split(',').for_each(|sign| add(sign, Term::Currency(code), None));
+    }
+    for country in countries::all() {
+        for (clue, phrases) in country.clues {
+            phrases
+                .split(',')
+                .for_each(|phrase| add(phrase, Term::Place(country.code, clue), None));
+        }
+    }
+    entries.sort_unstable_by(|a, b| a.key.cmp(&b.key));
+    entries
+});
+
+fn rows(table: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
+    table.lines().filter(|row| !row.starts_with("//")).filter_map(|row| row.split_once(':'))
+}
+
+fn term(heading: &str) -> Option<Term> {
+    Some(match heading {
+        "grand total" => Term::Money(Money::Grand),
+        "total" => Term::Money(Money::Total),
+        "amount" => Term::Money(Money::Amount),
+        "amount due" => Term::Money(Money::Due),
+        "subtotal" => Term::Money(Money::Subtotal),
+        "tax" => Term::Money(Money::Tax),
+        "including" => Term::Money(Money::Including),
+        "excluding" => Term::Money(Money::Excluding),
+        "contained" => Term::Money(Money::Contained),
+        "tip" => Term::Money(Money::Tip),
+        "charge" => Term::Money(Money::Charge),
+        "discount" => Term::Money(Money::Discount),
+        "rounding" => Term::Money(Money::Rounding),
+        "cash" => Term::Money(Money::Cash),
+        "paid" => Term::Money(Money::Paid),
+        "prepaid" => Term::Money(Money::Prepaid),
+        "change" => Term::Money(Money::Change),
+        "carried" => Term::Money(Money::Carried),
+        "other amount" => Term::Money(Money::Ignored),
+        "issue date" => Term::Date(Dated::Issued),
+        "date" => Term::Date(Dated::Plain),
+        "payment date" => Term::Date(Dated::Paid),
+        "related date" => Term::Date(Dated::Related),
+        "due date" => Term::Date(Dated::Due),
+        "other date" => Term::Date(Dated::Unrelated),
+        "invoice number" => Term::Reference(Reference::Invoice),
+        "receipt number" => Term::Reference(Reference::Receipt),
+        "credit note number" => Term::Reference(Reference::CreditNote),
+        "document number" => Term::Reference(Reference::Document),
+        "number" => Term::Reference(Reference::Number),
+        "quoted invoice" => Term::Reference(Reference::Quoted),
+        "tax id" => Term::Reference(Reference::TaxId),
+        "local tax id" => Term::Reference(Reference::LocalTaxId),
+        "invoice" => Term::Title(Title::Invoice),
+        "receipt" => Term::Title(Title::Receipt),
+        "credit note" => Term::Title(Title::CreditNote),
+        "correction" => Term::Title(Title::Correction),
+        "quote" => Term::Title(Title::Quote),
+        "order" => Term::Title(Title::Order),
+        "statement" => Term::Title(Title::Statement),
+        "delivery note" => Term::Title(Title::DeliveryNote),
+        "reminder" => Term::Title(Title::Reminder),
+        "pro forma" => Term::Title(Title::Proforma),
+        "seller" => Term::Party(Party::Seller),
+        "buyer" => Term::Party(Party::Buyer),
+        "name" => Term::Party(Party::Name),
+        "greeting" => Term::Party(Party::Greeting),
+        "legal form" => Term::Party(Party::LegalForm),
+        "trade" => Term::Party(Party::Trade),
+        "street" => Term::Party(Party::Street),
+        "noise" => Term::Party(Party::Noise),
+        "bystander" => Term::Party(Party::Bystander),
+        "till" => Term::Hint(Hint::Till),
+        "tip suggestion" => Term::Hint(Hint::TipSuggestion),
+        "self billing" => Term::Hint(Hint::SelfBilling),
+        "currency" => Term::Hint(Hint::Currency),
+        "yours" => Term::Hint(Hint::Yours),
+        "direct debit" => Term::Hint(Hint::DirectDebit),
+        _ => return None,
+    })
+}
+
+/// The entries for `key`, and whether a longer phrase starts with it.
+pub fn look_up(key: &str) -> (&'static [Entry], bool) {
+    let from = &ENTRIES[ENTRIES.partition_point(|entry| entry.key.as_str() < key)..];
+    let (equal, after) = from.split_at(from.iter().take_while(|entry| entry.key == key).count());
+    (equal, after.first().is_some_and(|entry| entry.key.starts_with(key)))
+}
+
+/// The label of a total that `key` is one slip of OCR away from.
+pub fn nearest_total(key: &str) -> Option<&'static Entry> {
+    let lengths = key.len().saturating_sub(1).max(5)..=key.len() + 1;
+    ENTRIES.iter().find(|entry| {
+        matches!(
+            entry.term,
+            Term::Money(Money::Grand | Money::Total | Money::Subtotal | Money::Due)
+        ) && lengths.contains(&entry.key.len())
+            && strsim::levenshtein(&entry.key, key) == 1
+    })
+}
+
+pub fn month(name: &str) -> Option<i8> {
+    look_up(name).0.iter().find_map(|entry| match entry.term {
+        Term::Month(month) => Some(month),
+        _ => None,
+    })
+}
+
+pub fn means(key: &str, term: Term) -> bool {
+    look_up(key).0.iter().any(|entry| entry.term == term)
+}
+
+/// Lowercase ASCII letters and digits.
+pub fn fold(text: &str) -> String {
+    let mut folded = if text.is_ascii() { text.to_owned() } else { deunicode::deunicode(text) };
+    folded.retain(|c| c.is_ascii_alphanumeric());
+    folded.make_ascii_lowercase();
+    folded
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_row_of_every_table_is_understood() {
+        for (table, _) in LANGUAGES {
+            for row in table.lines().filter(|row| !row.is_empty() && !row.starts_with("//")) {
+                let (heading, phrases) = row.split_once(':').unwrap();
+                match heading {
+                    "months" => assert_eq!(phrases.split(',').count(), 12, "{row}"),
+                    _ => assert!(term(heading).is_some(), "{row}"),
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn every_phrase_is_written_as_it_is_compared() {
+        for entry in ENTRIES.iter() {
+            let is_sign = matches!(entry.term, Term::Currency(_)) || entry.key.contains('#');
+            let is_letters = entry.key.bytes().all(|byte| byte.is_ascii_lowercase());
+            assert!(is_sign || is_letters, "{}", entry.key);
+        }
+    }
+
+    #[test]
+    fn no_name_stands_for_two_months() {
+        for entry in ENTRIES.iter() {
+            if let Term::Month(number) = entry.term {
+                assert_eq!(month(&entry.key), Some(number), "{}", entry.key);
+            }
+        }
+    }
+}

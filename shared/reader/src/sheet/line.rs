@@ -1,0 +1,216 @@
+//! One line of a document.
+
+use std::mem::discriminant;
+use std::ops::Range;
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::amount::Shape;
+use super::layout::Run;
+use super::lexicon::{self, Term};
+use super::token::{self, Value};
+use crate::page::Origin;
+
+/// Far beyond a printed line. It bounds the work that any one line can cause.
+const LINE_BYTES_MAX: usize = 1000;
+const PHRASE_WORDS_MAX: usize = 8;
+
+pub struct Line {
+    pub page: usize,
+    pub origin: Origin,
+    pub y: f32,
+    pub height: f32,
+    /// Spaces part words, and tabs part cells.
+    pub text: String,
+    pub cells: Vec<Cell>,
+    pub tokens: Vec<Token>,
+    /// From left to right. Labels of one family do not overlap: the longest wins.
+    pub labels: Vec<Label>,
+}
+
+pub struct Cell {
+    pub span: Range<usize>,
+    pub tokens: Range<usize>,
+    pub left: f32,
+    pub right: f32,
+    pub height: f32,
+}
+
+pub struct Token {
+    pub value: Value,
+    pub span: Range<usize>,
+    pub cell: usize,
+    /// 1 for a PDF's own text.
+    pub confidence: f32,
+}
+
+pub struct Label {
+    pub term: Term,
+    pub tokens: Range<usize>,
+    /// The country of the only language that has this phrase.
+    pub language: Option<&'static str>,
+}
+
+impl Cell {
+    pub fn overlap(&self, other: &Self) -> f32 {
+        self.right.min(other.right) - self.left.max(other.left)
+    }
+}
+
+impl Token {
+    pub fn word(&self) -> Option<&str> {
+        match &self.value {
+            Value::Word(word) => Some(word),
+            _ => None,
+        }
+    }
+
+    pub fn is_price(&self) -> bool {
+        matches!(self.value, Value::Number(number) if matches!(number.shape, Shape::Cents(_)))
+    }
+}
+
+impl Line {
+    pub(super) fn new(row: &[Run<'_>], page: usize, origin: Origin) -> Self {
+        let mut text = String::new();
+        let mut cells = Vec::new();
+        let mut confidences = Vec::new();
+        for run in row {
+            if !cells.is_empty() {
+                text.push('\t');
+            }
+            let start = text.len();
+            for word in &run.words {
+                let from = text.len();
+                append(&mut text, start, &word.text, origin);
+                confidences.push((from..text.len(), word.confidence.unwrap_or(1.0)));
+            }
+            if origin == Origin::Ocr {
+                token::restore_point(&mut text, start);
+            }
+            let Run { left, right, height, .. } = *run;
+            cells.push(Cell { span: start..text.len(), tokens: 0..0, left, right, height });
+        }
+        let tokens = token::split(&text).into_iter().map(|(span, value)| {
+            let cell = cells.partition_point(|cell| cell.span.end <= span.start);
+            let touching = confidences
+                .iter()
+                .filter(|(word, _)| word.start < span.end && span.start < word.end);
+            let confidence = touching.map(|(_, confidence)| *confidence).fold(1.0, f32::min);
+            Token { value, span, cell, confidence }
+        });
+        let tokens: Vec<Token> = tokens.collect();
+        for (index, cell) in cells.iter_mut().enumerate() {
+            cell.tokens = tokens.partition_point(|token| token.cell < index)
+                ..tokens.partition_point(|token| token.cell <= index);
+        }
+        let y = row.iter().map(|run| run.y).sum::<f32>() / row.len() as f32;
+        let height = row.iter().map(|run| run.height).fold(0.0, f32::max);
+        let labels = find_labels(&tokens, origin);
+        Self { page, origin, y, height, text, cells, tokens, labels }
+    }
+
+    pub fn has(&self, term: Term) -> bool {
+        self.labels.iter().any(|label| label.term == term)
+    }
+
+    pub fn has_price(&self) -> bool {
+        self.tokens.iter().any(Token::is_price)
+    }
+
+    /// The labels that lie wholly within these tokens.
+    pub fn labels_in(&self, tokens: Range<usize>) -> impl DoubleEndedIterator<Item = &Label> {
+        let is_within = move |label: &&Label| {
+            tokens.start <= label.tokens.start && label.tokens.end <= tokens.end
+        };
+        self.labels.iter().filter(is_within)
+    }
+
+    pub fn cell_of(&self, token: usize) -> &Cell {
+        &self.cells[self.tokens[token].cell]
+    }
+
+    /// The text from the first of these tokens to the last.
+    pub fn quote(&self, tokens: Range<usize>) -> &str {
+        let tokens = self.tokens.get(tokens).unwrap_or_default();
+        let ends = tokens.first().zip(tokens.last());
+        ends.map_or("", |(first, last)| &self.text[first.span.start..last.span.end])
+    }
+
+    /// Everything after a label.
+    pub fn after(&self, label: &Label) -> &str {
+        &self.text[self.tokens[label.tokens.end - 1].span.end..]
+    }
+}
+
+fn append(text: &mut String, cell_start: usize, word: &str, origin: Origin) {
+    let plain = word.nfkc().map(|c| match c {
+        '\u{2010}'..='\u{2013}' | '\u{2212}' | '\u{ad}' => '-',
+        '\u{2018}' | '\u{2019}' | '`' => '\'',
+        other => other,
+    });
+    for piece in plain.take(LINE_BYTES_MAX).collect::<String>().split_whitespace() {
+        if text.len() + piece.len() > LINE_BYTES_MAX {
+            return;
+        }
+        let is_ocr = origin == Origin::Ocr;
+        let cell = &text[cell_start..];
+        if !(cell.is_empty() || (is_ocr && token::is_split_price(cell, piece))) {
+            text.push(' ');
+        }
+        if is_ocr { text.push_str(&token::mend(piece)) } else { text.push_str(piece) }
+    }
+}
+
+fn find_labels(tokens: &[Token], origin: Origin) -> Vec<Label> {
+    let mut labels: Vec<Label> = Vec::new();
+    let forgives = origin == Origin::Ocr && tokens.iter().any(Token::is_price);
+    for (start, first) in tokens.iter().enumerate() {
+        let mut found = Vec::new();
+        let mut key = String::new();
+        for (end, token) in tokens.iter().enumerate().skip(start).take(PHRASE_WORDS_MAX) {
+            let Some(word) =
+                token.word().filter(|word| !word.is_empty() && token.cell == first.cell)
+            else {
+                break;
+            };
+            // "A $5" is a tax code and a price, where "A$5" is Australian.
+            if word == "$" && end > start {
+                break;
+            }
+            key.push_str(word);
+            let (entries, goes_on) = lexicon::look_up(&key);
+            let language = entries.first().and_then(|entry| entry.language);
+            let language = language.filter(|_| {
+                key.len() > 3 && entries.iter().all(|entry| entry.language == language)
+            });
+            found.extend(entries.iter().map(|entry| Label {
+                term: entry.term,
+                tokens: start..end + 1,
+                language,
+            }));
+            if !goes_on {
+                break;
+            }
+        }
+        if found.is_empty() && forgives {
+            let near = first.word().filter(|word| word.len() >= 4).and_then(lexicon::nearest_total);
+            found.extend(near.map(|entry| Label {
+                term: entry.term,
+                tokens: start..start + 1,
+                language: None,
+            }));
+        }
+        for label in found.into_iter().rev() {
+            let is_covered = labels.iter().any(|other| {
+                discriminant(&other.term) == discriminant(&label.term)
+                    && other.tokens.end > start
+                    && (other.tokens != label.tokens || other.term == label.term)
+            });
+            if !is_covered {
+                labels.push(label);
+            }
+        }
+    }
+    labels
+}

@@ -1,0 +1,115 @@
+//! The checks and the tidying that every reading gets, whichever reader made it.
+
+use docket_core::bill::{Bill, Field, Kind};
+use docket_core::money::in_minor_units;
+use docket_core::reading::{Doubt, DoubtKind, Reading};
+use jiff::civil::Date;
+
+use crate::Context;
+
+/// "4 March 2026", which nobody can take for 3 April.
+pub fn spell(date: Date) -> String {
+    date.strftime("%-d %B %Y").to_string()
+}
+
+/// Makes a credit note's amounts negative, whichever sign they came with.
+pub fn sign_credit_note(reading: &mut Reading) {
+    if reading.bill.kind == Kind::CreditNote
+        && reading.bill.total.is_some_and(|total| total.is_sign_positive())
+    {
+        negate(reading);
+    }
+}
+
+pub fn negate(reading: &mut Reading) {
+    reading.bill.negate();
+    for amount in reading
+        .line_items
+        .iter_mut()
+        .filter_map(|item| item.amount.as_mut())
+        .filter(|amount| !amount.is_zero())
+    {
+        *amount = -*amount;
+    }
+}
+
+/// Adds the general doubts, and names `source` for each field that has none yet.
+pub fn finish(reading: &mut Reading, source: &str, pages_unread: usize, context: Context<'_>) {
+    let bill = &mut reading.bill;
+    let mut doubt = |kind, text: String| reading.doubts.push(Doubt::new(kind, text));
+    if let Some(own) = bill.vendor.take_if(|vendor| context.preferences.own_names.includes(vendor))
+    {
+        (bill.vendor_tax_id, bill.iban) = (None, None);
+        doubt(
+            DoubtKind::Missing,
+            format!("The issuer seems to be your own company, {own}, which cannot be the vendor."),
+        );
+    }
+    let missing = bill.missing_essentials();
+    if let Some((last, others)) = missing.split_last() {
+        let list = if others.is_empty() {
+            (*last).to_owned()
+        } else {
+            format!("{} or {last}", others.join(", "))
+        };
+        doubt(DoubtKind::Missing, format!("No {list} was found."));
+    }
+    // Where the bill was written, it may already be tomorrow.
+    let latest = context.today.tomorrow().unwrap_or(context.today);
+    if let Some(date) = bill.date.filter(|date| *date > latest) {
+        doubt(DoubtKind::FutureDate, format!("The date, {}, is in the future.", spell(date)));
+    }
+    match pages_unread {
+        0 => {}
+        1 => doubt(DoubtKind::PagesUnread, "One page was not read.".to_owned()),
+        pages => doubt(DoubtKind::PagesUnread, format!("{pages} pages were not read.")),
+    }
+    let currency = bill.currency;
+    let by_rate =
+        bill.tax_by_rate.iter_mut().flat_map(|row| row.net.iter_mut().chain([&mut row.tax]));
+    let totals =
+        [&mut bill.subtotal, &mut bill.tax, &mut bill.tip, &mut bill.total, &mut bill.balance_due];
+    for amount in totals.into_iter().flatten().chain(by_rate) {
+        *amount = in_minor_units(*amount, currency);
+    }
+    let fields = present_fields(bill, !reading.line_items.is_empty());
+    reading.sources.retain(|field, _| fields.contains(field));
+    for field in fields {
+        reading.sources.entry(field).or_insert_with(|| source.to_owned());
+    }
+}
+
+pub fn several_bills() -> Doubt {
+    Doubt::new(
+        DoubtKind::SeveralBills,
+        "The file seems to hold more than one bill. Send each by itself.",
+    )
+}
+
+fn present_fields(bill: &Bill, has_line_items: bool) -> Vec<Field> {
+    let fields = [
+        (Field::Kind, true),
+        (Field::Vendor, bill.vendor.is_some()),
+        (Field::VendorTaxId, bill.vendor_tax_id.is_some()),
+        (Field::Iban, bill.iban.is_some()),
+        (Field::Number, bill.number.is_some()),
+        (Field::QuotedInvoice, bill.quoted_invoice.is_some()),
+        (Field::Date, bill.date.is_some()),
+        (Field::Time, bill.time.is_some()),
+        (Field::DueDate, bill.due_date.is_some()),
+        (Field::Currency, bill.currency.is_some()),
+        (Field::Subtotal, bill.subtotal.is_some()),
+        (Field::Tax, bill.tax.is_some()),
+        (Field::TaxByRate, !bill.tax_by_rate.is_empty()),
+        (Field::Tip, bill.tip.is_some()),
+        (Field::Total, bill.total.is_some()),
+        (Field::BalanceDue, bill.balance_due.is_some()),
+        (Field::Category, bill.category.is_some()),
+        (Field::LineItems, has_line_items),
+    ];
+    fields.into_iter().filter(|(_, is_present)| *is_present).map(|(field, _)| field).collect()
+}
+
+pub fn not_a_bill(reason: String) -> Reading {
+    Reading { verdict: docket_core::reading::Verdict::NotABill { reason }, ..Reading::default() }
+}
