@@ -12,6 +12,7 @@ use docket_embedded::Folder;
 use docket_pipeline::Desk;
 use jiff::civil::Date;
 
+use crate::config_file::FolderSecrets;
 use crate::context::{Target, variable};
 
 #[derive(Clone)]
@@ -41,7 +42,8 @@ impl Books {
     }
 
     async fn in_folder(root: PathBuf) -> anyhow::Result<Self> {
-        let (settings, secrets) = (Settings::from_env()?, Arc::new(secrets_from(variable)?));
+        let settings = Settings::from_env()?;
+        let secrets = Arc::new(FolderSecrets { own: secrets_from(variable)?, root: root.clone() });
         let folder = Folder::open(&root, Arc::new(SystemClock))?;
         let journal = system_journal(folder.journal.clone()).with_presence(folder.presence.clone());
         let ports = Ports {

@@ -2,6 +2,7 @@
 
 mod books;
 mod commands;
+mod config_file;
 mod context;
 mod finish;
 mod inputs;

@@ -16,7 +16,7 @@ pub use ingress::router;
 pub use ports::Ports;
 #[cfg(feature = "worker")]
 pub use reading::{ModelAccess, reader};
-pub use settings::{Settings, secrets_from};
+pub use settings::{Settings, secrets_from, text_file};
 pub use system::{SystemClock, SystemEntropy, system_journal};
 #[cfg(feature = "worker")]
 pub use worker::App;

@@ -6,6 +6,7 @@ use docket_core::journal::Journal;
 use docket_core::ports::{
     DeadLetters, Destination, Http, Metrics, NoMetrics, Queue, Secrets, Sms, Store, UploadUrls,
 };
+use docket_events::Intake;
 use docket_net::Network;
 use docket_pipeline::Desk;
 use docket_slack::Slack;
@@ -59,6 +60,11 @@ impl Ports {
 
     pub fn desk(&self, settings: &Settings) -> Desk {
         Desk::new(self.journal.clone(), self.queue.clone(), settings.policy.clone())
+    }
+
+    pub fn intake(&self, settings: &Settings) -> Intake {
+        let Self { journal, queue, secrets, .. } = self.clone();
+        Intake::new(journal, queue, secrets, self.desk(settings))
     }
 
     /// It asks for the bot token at each call, so it can be made before there is one.

@@ -174,7 +174,7 @@ fn reviewers(text: &str) -> Result<Vec<UserId>, String> {
 }
 
 /// In UTF-8, or in the UTF-16 that PowerShell writes.
-fn text_file(path: &str) -> Result<String, String> {
+pub fn text_file(path: &str) -> Result<String, String> {
     // People paste the contents in place of the path, and those must not be echoed.
     if path.starts_with('{') || path.contains('\n') {
         return Err("give the path of the file, not its contents".to_owned());

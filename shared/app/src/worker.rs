@@ -5,6 +5,7 @@ use std::sync::Arc;
 use docket_core::Fault;
 use docket_core::job::Handler;
 use docket_core::ports::{Chat, Destination, Listener, SecretName};
+use docket_events::Courier;
 use docket_pipeline::{Desk, FiledCopies, Pipeline, Services, Worker};
 use docket_slack::Slack;
 
@@ -30,10 +31,17 @@ impl App {
 
         // Those that give a link come before the ledgers that show it.
         let mut destinations: Vec<Arc<dyn Destination>> = Vec::new();
-        let listeners: Vec<Arc<dyn Listener>> = Vec::new();
+        let mut listeners: Vec<Arc<dyn Listener>> = Vec::new();
         let mut handlers: Vec<Arc<dyn Handler>> = Vec::new();
         destinations.push(Arc::new(FiledCopies::new(store.clone())));
         destinations.extend(ports.ledger.clone());
+
+        let intake = ports.intake(settings);
+        listeners.push(Arc::new(intake.clone()));
+        let courier = Courier::new(intake, ports.http.clone(), chat.clone(), ports.sms.clone());
+        // A bucket has a lifecycle rule for staged files, and a folder has none.
+        let is_folder = ports.ledger.is_some();
+        handlers.push(Arc::new(if is_folder { courier.tidying(store.clone()) } else { courier }));
 
         let services = Services {
             journal: journal.clone(),

@@ -17,7 +17,7 @@ docket_core::identity!(
 );
 
 impl DispatchId {
-    pub(crate) fn of(notification: &NotificationId, channel: &str) -> Self {
+    pub fn of(notification: &NotificationId, channel: &str) -> Self {
         Self(format!("msg_{}", hashed_key([notification.as_str(), channel])))
     }
 }

@@ -36,7 +36,7 @@ pub use runs::{FinishedStep, Run, RunId, RunStatus, Runs};
 
 /// The journal's streams, for tools that read it directly.
 pub mod streams {
-    pub use crate::dispatch::{Dispatch, DispatchEvent};
+    pub use crate::dispatch::{Dispatch, DispatchEvent, DispatchId};
     pub use crate::documents::Grant;
     pub use crate::keys::Key;
     pub use crate::notifications::NotificationRecord;

@@ -29,6 +29,24 @@ impl Paging {
         Ok(Self { limit, cursor })
     }
 
+    /// The first `count` items of a list, however many pages that takes.
+    pub async fn gather<T>(
+        count: usize,
+        read: impl AsyncFn(Self) -> Result<Page<T>, Error>,
+    ) -> Result<Vec<T>, Error> {
+        let (mut items, mut cursor) = (Vec::new(), None);
+        while items.len() < count {
+            let limit = Self::LIMIT_MAX.min(count - items.len());
+            let page = read(Self::new(Some(limit), cursor.as_deref())?).await?;
+            items.extend(page.items);
+            cursor = page.next;
+            if cursor.is_none() {
+                break;
+            }
+        }
+        Ok(items)
+    }
+
     /// Passes over streams for which `view` gives nothing, so a page may be short.
     pub async fn read<S: Stream, T>(
         &self,

@@ -1,14 +1,18 @@
 //! One module for each command, or for each family of them.
 
 mod completions;
+mod config;
 mod correct;
 mod decide;
 mod file;
+mod keys;
 mod list;
+mod notifications;
 mod read;
 mod rebuild;
 mod retry;
 mod rules;
+mod runs;
 mod serve;
 mod show;
 mod verify;
@@ -54,6 +58,14 @@ pub enum Command {
     Verify(verify::Args),
     /// Bring every destination up to date, such as a new Sheet
     Rebuild(rebuild::Args),
+    /// Create, list or revoke API keys
+    Keys(keys::Args),
+    /// List notifications, or see how one fared on each channel
+    Notifications(notifications::Args),
+    /// List or retry workflow runs
+    Runs(runs::Args),
+    /// Check the file of channels and workflows
+    Config(config::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
 }
@@ -77,6 +89,10 @@ impl Command {
             Self::Rules(args) => rules::run(context, args).await,
             Self::Verify(args) => verify::run(context, args).await,
             Self::Rebuild(args) => rebuild::run(context, args).await,
+            Self::Keys(args) => keys::run(context, args).await,
+            Self::Notifications(args) => notifications::run(context, args).await,
+            Self::Runs(args) => runs::run(context, args).await,
+            Self::Config(args) => config::run(context, args),
             Self::Completions(args) => Ok(completions::run(&args)),
         }
     }

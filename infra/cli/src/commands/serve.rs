@@ -17,6 +17,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 
+use crate::config_file;
 use crate::context::{Context, Target};
 use crate::inputs::cores;
 use crate::output;
@@ -42,6 +43,7 @@ type Stop = watch::Receiver<bool>;
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     let only_a_folder = "A stack serves itself. `docket serve` takes --data, not --stack.";
     anyhow::ensure!(matches!(context.target()?, Target::Folder(_)), only_a_folder);
+    let config = config_file::checked_from_variable()?;
     let books = context.new_or_existing_books().await?;
     let (root, folder) = books.folder().context(only_a_folder)?;
     let app = Arc::new(books.app().await?);
@@ -55,6 +57,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
         let advice = "Give --listen a free address, like 127.0.0.1:3001.";
         anyhow::anyhow!("Could not listen on {}: {error}. {advice}", args.listen)
     })?;
+    config_file::remember(root, config.as_deref())?;
     let url = format!("http://{}", listener.local_addr()?);
     match context.json {
         true => output::json(&serde_json::json!({ "listening": url })),

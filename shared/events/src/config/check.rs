@@ -121,7 +121,8 @@ impl Checker<'_> {
             (Some(id), None, None) => Target::Slack(self.parse(id, slack_channel)?),
             (None, Some(number), None) => Target::Sms(self.parse(number, phone_number)?),
             _ => {
-                return self.fail(name, "A channel needs exactly one of `slack`, `sms`, `webhook`.");
+                return self
+                    .fail(name, "A channel needs exactly one of `slack`, `sms`, `webhook`.");
             }
         };
         Some(Channel { target, min_level: channel.min_level })

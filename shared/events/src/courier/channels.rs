@@ -8,6 +8,7 @@ use docket_core::posting::{PostStep, post_once};
 use docket_core::text::{clip, one_line};
 use docket_core::upload::Thread;
 use docket_core::{Fault, FaultKind};
+use jiff::SignedDuration;
 use serde_json::json;
 
 use super::{Courier, not_configured};
@@ -84,8 +85,10 @@ impl Courier {
         channel: &ChannelId,
         Notification { message, title, level, link, .. }: Notification,
     ) -> Result<Vec<DispatchEvent>, Fault> {
+        // A process without Slack's token spends no attempt, and leaves it to one that has it.
         let chat = self.chat.as_deref().ok_or_else(|| {
-            Fault::misconfigured("Slack is not connected. Set DOCKET_SLACK_BOT_TOKEN.")
+            let message = "Slack is not connected. Run `docket serve` with DOCKET_SLACK_BOT_TOKEN.";
+            Fault::busy(message, SignedDuration::from_mins(1))
         })?;
         let level = Some(level.as_str().to_owned());
         let notice = Message::Notice(Notice { title, text: message, level, link });
@@ -110,7 +113,9 @@ impl Courier {
         notification: &Notification,
     ) -> Result<DispatchEvent, Fault> {
         let sms = self.sms.as_deref().ok_or_else(|| {
-            Fault::misconfigured("Text messages go through SNS, so they need a deployed stack.")
+            Fault::misconfigured(
+                "Text messages need a stack that is deployed with TextMessages=yes.",
+            )
         })?;
         lease.ensure_time()?;
         lease.record([DispatchEvent::Texting]).await?;

@@ -1,0 +1,98 @@
+//! `docket keys`
+
+use std::process::ExitCode;
+
+use anyhow::Context as _;
+use clap::Subcommand;
+use docket_events::{KeyInfo, Keys, Scope};
+use serde_json::json;
+
+use crate::context::Context;
+use crate::output::{self, cell};
+use crate::report::{keep_whole, optional};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    verb: Option<Verb>,
+}
+
+#[derive(Subcommand)]
+enum Verb {
+    /// Print a new API key. Only its hash is kept, so it cannot be shown again
+    Create {
+        /// Who will use it. It appears in notifications and trails
+        name: String,
+        /// events, notifications, documents, claims or runs. Repeat it for several [default: all]
+        #[arg(long = "scope", value_name = "SCOPE", value_delimiter = ',')]
+        scopes: Vec<Scope>,
+        /// Answer 422 when an Idempotency-Key comes again with another body
+        #[arg(long)]
+        strict: bool,
+    },
+    /// List the keys (the default)
+    List,
+    /// Stop a key from working, at once
+    Revoke {
+        /// The key's name, or the key itself
+        name: String,
+    },
+}
+
+pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
+    match args.verb.unwrap_or(Verb::List) {
+        Verb::Create { name, scopes, strict } => {
+            let keys = Keys::new(context.new_or_existing_books().await?.journal().clone());
+            let key = keys.create(&name, &scopes, strict).await?;
+            match context.json {
+                true => output::json(&json!({ "name": name.trim(), "key": key })),
+                false => output::line(key),
+            }
+            if console::user_attended() {
+                output::note("Keep it now. Only its hash is stored.");
+            }
+        }
+        Verb::List => {
+            let keys = match context.has_empty_folder()? {
+                true => Vec::new(),
+                false => Keys::new(context.books().await?.journal().clone()).list().await?,
+            };
+            match keys {
+                keys if context.json => keys.iter().for_each(output::json),
+                keys if keys.is_empty() => {
+                    let create = context.suggest("keys create NAME");
+                    output::note(format!("There are no keys. Make one: {create}"));
+                }
+                keys => print(&keys),
+            }
+        }
+        Verb::Revoke { name } => {
+            let keys = Keys::new(context.books().await?.journal().clone());
+            // What was given may be a key, so it is not echoed.
+            let unknown =
+                || format!("There is no such key. See them all: {}", context.suggest("keys"));
+            let revoked = keys.revoke(&name).await?.with_context(unknown)?;
+            match context.json {
+                true => output::json(&revoked),
+                false => output::line(format!("The key {} is revoked.", revoked.name)),
+            }
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn print(keys: &[KeyInfo]) {
+    let mut table = output::new_table(&["Name", "Scopes", "Strict", "Created", "Revoked"]);
+    for key in keys {
+        let scopes = Vec::from_iter(key.scopes.iter().map(|scope| scope.as_str())).join(", ");
+        table.add_row([
+            cell(&key.name),
+            cell(if key.scopes.len() == Scope::ALL.len() { "all" } else { &scopes }),
+            cell(if key.strict { "yes" } else { "no" }),
+            cell(key.created_at.strftime("%F")),
+            optional(key.revoked_at.map(|at| at.strftime("%F"))),
+        ]);
+    }
+    keep_whole(&mut table, &[3, 4]);
+    output::table(&table);
+}
