@@ -4,6 +4,7 @@ mod completions;
 mod config;
 mod correct;
 mod decide;
+mod export;
 mod file;
 mod keys;
 mod list;
@@ -15,6 +16,7 @@ mod rules;
 mod runs;
 mod serve;
 mod show;
+mod totals;
 mod verify;
 
 use std::process::ExitCode;
@@ -54,6 +56,10 @@ pub enum Command {
     Retry(retry::Args),
     /// List or remove what corrections have taught
     Rules(rules::Args),
+    /// Add up a month by currency, category and tax rate
+    Totals(totals::Args),
+    /// Write the month-end zip for an accountant
+    Export(export::Args),
     /// Check the journal, the files and the ledgers against each other
     Verify(verify::Args),
     /// Bring every destination up to date, such as a new Sheet
@@ -87,6 +93,8 @@ impl Command {
             Self::Replace(args) => decide::replace(context, args).await,
             Self::Retry(args) => retry::run(context, args).await,
             Self::Rules(args) => rules::run(context, args).await,
+            Self::Totals(args) => totals::run(context, args).await,
+            Self::Export(args) => export::run(context, args).await,
             Self::Verify(args) => verify::run(context, args).await,
             Self::Rebuild(args) => rebuild::run(context, args).await,
             Self::Keys(args) => keys::run(context, args).await,

@@ -1,0 +1,95 @@
+//! `docket export`
+
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Context as _;
+use clap::ValueHint;
+use docket_books::{Pack, Packed};
+use docket_core::typed::{self, Month};
+use serde::Serialize;
+
+use super::totals;
+use crate::context::Context;
+use crate::output::{self, counted};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Such as 2026-03 or March
+    #[arg(long, default_value = "last month")]
+    month: String,
+    /// The zip to write, or a folder for it [default: docket-MONTH.zip]
+    #[arg(long, short, visible_alias = "out", value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    output: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+struct Exported<'a> {
+    file: String,
+    #[serde(flatten)]
+    packed: &'a Packed,
+}
+
+pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
+    let books = context.books().await?;
+    let month = typed::month(&args.month, books.today()).context("--month")?;
+    let path = destination(args.output, month)?;
+    let unwritable = || format!("Could not write {}", path.display());
+
+    // An earlier pack of the same name stays whole until this one is.
+    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    std::fs::create_dir_all(folder).with_context(unwritable)?;
+    let draft = tempfile::Builder::new().prefix(".docket-").tempfile_in(folder);
+    let mut draft = BufWriter::new(draft.with_context(unwritable)?);
+    let pack = Pack {
+        journal: books.journal(),
+        store: books.ports.store.as_ref(),
+        desk: &books.desk(),
+        month,
+        time_zone: books.settings.policy.time_zone.clone(),
+        locale: books.settings.locale,
+    };
+    let packed = pack.write(&mut draft).await?;
+    draft.flush().and_then(|()| draft.get_ref().as_file().sync_all()).with_context(unwritable)?;
+    draft.into_inner()?.persist(&path).map_err(|error| error.error).with_context(unwritable)?;
+
+    match context.json {
+        true => output::json(&Exported { file: path.display().to_string(), packed: &packed }),
+        false => print(context, &path, &packed),
+    }
+    packed.problems.iter().for_each(output::error);
+    Ok(if packed.problems.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Only a zip is ever replaced, so that a slip cannot overwrite a bill or the ledger.
+fn destination(given: Option<PathBuf>, month: Month) -> anyhow::Result<PathBuf> {
+    let path = match given {
+        None => Pack::file_name(month).into(),
+        Some(folder) if folder.is_dir() || folder.to_string_lossy().ends_with('/') => {
+            folder.join(Pack::file_name(month))
+        }
+        Some(path) => path,
+    };
+    let is_zip = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip"));
+    anyhow::ensure!(
+        is_zip || !path.exists(),
+        "{} exists and is no zip. Give --output a name that ends in .zip.",
+        path.display()
+    );
+    Ok(path)
+}
+
+fn print(context: &Context, path: &Path, packed: &Packed) {
+    let (bills, originals) = (counted(packed.bills, "bill"), counted(packed.originals, "original"));
+    output::line(format!(
+        "Wrote {}: {}, {bills}, {originals}.",
+        path.display(),
+        packed.month.name()
+    ));
+    for totals in &packed.totals.currencies {
+        let (currency, sum) = (totals.currency, totals.sum);
+        output::line(format!("  {} {currency}, of which tax {}", sum.total, sum.tax));
+    }
+    totals::note_open(context, packed.open);
+}
