@@ -19,6 +19,7 @@ async fn main() -> std::io::Result<()> {
     let router = Router::new()
         .route("/_control/samples/{index}", get(sample))
         .merge(docket_standins::models::Models::default().router())
+        .merge(docket_standins::google::Google::new(clock.clone()).router())
         .merge(webhooks::Receiver::new(clock.clone()).router())
         .merge(slack::Slack::at(&url, clock.clone()).router());
 

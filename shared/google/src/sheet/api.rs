@@ -1,0 +1,141 @@
+//! The calls that Docket makes to Sheets v4. Tabs are addressed by id, never by title.
+
+use docket_core::ports::HttpLimits;
+use http::Method;
+use jiff::SignedDuration;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::{Value, json};
+
+use crate::SpreadsheetId;
+use crate::client::{Call, Client, Failure, Service, garbled};
+
+/// Room for a quarter of a million rows.
+const WHOLE_TAB: HttpLimits =
+    HttpLimits { timeout: SignedDuration::from_secs(45), response_bytes_max: 128 << 20 };
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Spreadsheet {
+    properties: Titled,
+    sheets: Vec<Sheet>,
+    named_ranges: Vec<NamedRange>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+struct Titled {
+    title: String,
+}
+
+#[derive(Debug, Deserialize)]
+struct Sheet {
+    properties: Tab,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Tab {
+    pub sheet_id: i64,
+    pub title: String,
+    pub grid_properties: Size,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Size {
+    pub row_count: usize,
+    pub column_count: usize,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct NamedRange {
+    pub named_range_id: String,
+    pub name: String,
+}
+
+impl Spreadsheet {
+    pub fn title(&self) -> &str {
+        &self.properties.title
+    }
+
+    pub fn tabs(&self) -> impl Iterator<Item = &Tab> {
+        self.sheets.iter().map(|sheet| &sheet.properties)
+    }
+
+    /// The tab with this id or, failing that, this title.
+    pub fn tab(&self, id: Option<i64>, title: &str) -> Option<&Tab> {
+        let by_id = self.tabs().find(|tab| Some(tab.sheet_id) == id);
+        by_id.or_else(|| self.tabs().find(|tab| tab.title.eq_ignore_ascii_case(title)))
+    }
+}
+
+#[derive(Clone)]
+pub struct Api {
+    pub client: Client,
+    pub spreadsheet: SpreadsheetId,
+}
+
+impl Api {
+    fn call(&self, method: Method, action: &str) -> Call {
+        Call::new(Service::Sheets, method, format!("/v4/spreadsheets/{}{action}", self.spreadsheet))
+    }
+
+    pub async fn describe(&self) -> Result<Spreadsheet, Failure> {
+        let fields = "properties(title),sheets(properties(sheetId,title,gridProperties(rowCount,columnCount)))";
+        self.client.json(self.call(Method::GET, "").query("fields", fields)).await
+    }
+
+    pub async fn named_ranges(&self) -> Result<Vec<NamedRange>, Failure> {
+        let call = self.call(Method::GET, "").query("fields", "namedRanges(namedRangeId,name)");
+        Ok(self.client.json::<Spreadsheet>(call).await?.named_ranges)
+    }
+
+    /// The first `rows` rows, or all of them. One request, so a sort cannot tear the result.
+    pub async fn read(&self, tab: i64, rows: Option<usize>) -> Result<Vec<Vec<Value>>, Failure> {
+        #[derive(Default, Deserialize)]
+        #[serde(default, rename_all = "camelCase")]
+        struct Response {
+            value_ranges: Vec<Matched>,
+        }
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Matched {
+            value_range: Values,
+        }
+        #[derive(Deserialize)]
+        struct Values {
+            #[serde(default)]
+            values: Vec<Vec<Value>>,
+        }
+        let (range, limits) = match rows {
+            Some(rows) => {
+                (json!({"sheetId": tab, "startRowIndex": 0, "endRowIndex": rows}), HttpLimits::API)
+            }
+            None => (json!({"sheetId": tab}), WHOLE_TAB),
+        };
+        let body = json!({
+            "dataFilters": [{"gridRange": range}],
+            "majorDimension": "ROWS",
+            "valueRenderOption": "UNFORMATTED_VALUE",
+            "dateTimeRenderOption": "SERIAL_NUMBER",
+        });
+        let call =
+            self.call(Method::POST, "/values:batchGetByDataFilter").json(&body).limits(limits);
+        let matched = self.client.json::<Response>(call).await?.value_ranges.pop();
+        // No match must not pass for an empty tab.
+        let unmatched = || Failure { status: Some(400), ..garbled(Service::Sheets).into() };
+        Ok(matched.ok_or_else(unmatched)?.value_range.values)
+    }
+
+    /// Applies all of the requests, or none.
+    pub async fn update(&self, requests: Vec<Value>) -> Result<(), Failure> {
+        let call = self.call(Method::POST, ":batchUpdate").json(&json!({"requests": requests}));
+        self.client.json::<IgnoredAny>(call).await.map(drop)
+    }
+}
+
+pub fn is_spent_marker(failure: &Failure) -> bool {
+    failure.is(400, "addNamedRange") && failure.is(400, "already exists")
+}

@@ -1,0 +1,130 @@
+//! The Ledger tab, and the rows that a record's history gives it.
+
+use async_trait::async_trait;
+use docket_core::Fault;
+use docket_core::bill::Bill;
+use docket_core::filing::{Filing, Role};
+use docket_core::ids::{DestinationId, RecordId};
+use docket_core::job::Deadline;
+use docket_core::journal::Journal;
+use docket_core::money::in_minor_units;
+use docket_core::ports::{Destination, Finding};
+use docket_core::text::one_line;
+use rust_decimal::Decimal;
+
+use super::line::{CHANGE, Cell, Column, ENTRY, Holds, Line, RECORD, Schema};
+use super::writer::{Ask, Writer};
+use crate::SpreadsheetId;
+use crate::client::Client;
+
+pub const FILE: &str = "File";
+pub const TOTAL: &str = "Total";
+
+const TEXT_CHARS_MAX: usize = 200;
+
+const SCHEMA: Schema = Schema {
+    title: "Ledger",
+    takes_first_tab: true,
+    columns: &[
+        Column::required("Date", Holds::Dates, 95),
+        Column::required("Vendor", Holds::Text, 220),
+        Column::optional("Number", Holds::Text, 130),
+        Column::optional("Kind", Holds::Text, 90),
+        Column::optional("Category", Holds::Text, 130),
+        Column::required("Currency", Holds::Text, 75),
+        Column::required(TOTAL, Holds::Amounts, 100),
+        Column::optional("Tax", Holds::Amounts, 90),
+        Column::optional("Due date", Holds::Dates, 95),
+        Column::optional(CHANGE, Holds::Text, 170),
+        Column::optional(FILE, Holds::Text, 200),
+        Column::optional("Submitted by", Holds::Text, 130),
+        Column::optional("Memo", Holds::Text, 200),
+        Column::required(RECORD, Holds::Text, 150),
+        Column::required(ENTRY, Holds::Text, 190),
+    ],
+};
+
+#[derive(Clone)]
+pub struct Ledger {
+    pub writer: Writer,
+}
+
+impl Ledger {
+    pub fn new(client: Client, journal: Journal, spreadsheet: &SpreadsheetId) -> Self {
+        Self { writer: Writer::new(client, journal, spreadsheet, &SCHEMA) }
+    }
+}
+
+#[async_trait]
+impl Destination for Ledger {
+    fn id(&self) -> DestinationId {
+        DestinationId::new(format!("sheet/{}", self.writer.api.spreadsheet))
+    }
+
+    async fn apply(&self, filing: &Filing, deadline: Deadline) -> Result<Option<String>, Fault> {
+        let ask = Ask { lines: lines(filing), rebuild: filing.rebuild, is_repair: false };
+        if let Some(ticket) = self.writer.ask(filing.record.as_str(), ask).await? {
+            self.writer.write(&ticket, deadline).await?;
+        }
+        Ok(None)
+    }
+
+    async fn verify(
+        &self,
+        expected: &[Filing],
+        in_flux: &[RecordId],
+        repair: bool,
+    ) -> Result<Vec<Finding>, Fault> {
+        self.compare(expected, in_flux, repair).await
+    }
+}
+
+/// Every row that the record has earned, oldest first. A later filing only adds to the end.
+pub fn lines(filing: &Filing) -> Vec<Line> {
+    let former = filing.former.iter().map(|(revision, placement)| (*revision, placement));
+    let (mut lines, mut booked) = (Vec::new(), None::<&Bill>);
+    for (revision, placement) in former.chain([(filing.revision, &filing.placement)]) {
+        let key = format!("{}/{revision}", filing.record);
+        if let Some(mut reversed) = booked.cloned() {
+            reversed.negate();
+            let change = match placement.role {
+                Role::Booked => "Reversal (corrected)",
+                Role::Withdrawn => "Reversal (voided)",
+                Role::Supporting(_) => "Reversal (same bill as another)",
+            };
+            lines.push(line(format!("{key}/reversal"), change, &reversed, filing));
+        }
+        if let Some(bill) = placement.booked() {
+            lines.push(line(
+                key,
+                if booked.is_some() { "Replacement" } else { "Filed" },
+                bill,
+                filing,
+            ));
+        }
+        booked = placement.booked();
+    }
+    lines
+}
+
+fn line(key: String, change: &str, bill: &Bill, filing: &Filing) -> Line {
+    let text = |text: &str| Cell::Text(one_line(text, TEXT_CHARS_MAX));
+    let amount = |amount: Decimal| Cell::Amount(in_minor_units(amount, bill.currency));
+    let cells = [
+        ("Date", bill.date.map(Cell::moment)),
+        ("Vendor", bill.vendor.as_deref().map(text)),
+        ("Number", bill.number.as_deref().map(text)),
+        ("Kind", Some(text(bill.kind.as_str()))),
+        ("Category", bill.category.as_deref().map(text)),
+        ("Currency", bill.currency.map(|currency| text(currency.code()))),
+        (TOTAL, bill.total.map(amount)),
+        ("Tax", bill.tax.map(amount)),
+        ("Due date", bill.due_date.map(Cell::moment)),
+        (CHANGE, Some(text(change))),
+        (FILE, filing.link.clone().map(Cell::Link)),
+        ("Submitted by", Some(text(&filing.origin.submitter.to_string()))),
+        ("Memo", filing.origin.memo.as_deref().map(text)),
+        (RECORD, Some(text(filing.record.as_str()))),
+    ];
+    Line::new(key, cells)
+}
