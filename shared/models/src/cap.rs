@@ -90,7 +90,7 @@ impl DailyCap {
             .map_or(SignedDuration::from_hours(1), |then| then.timestamp().duration_since(now));
         let message = format!(
             "Today's cap of {} model calls is reached, so reading resumes after midnight. \
-             DOCKET_MODEL_DAILY_CALLS sets the cap.",
+             DOCKET_MODEL_DAILY_CAP sets the cap.",
             self.calls_max
         );
         Err(Fault::throttled(message, wait))

@@ -8,6 +8,7 @@ mod export;
 mod file;
 mod keys;
 mod list;
+mod models;
 mod notifications;
 mod read;
 mod rebuild;
@@ -72,6 +73,8 @@ pub enum Command {
     Runs(runs::Args),
     /// Check the file of channels and workflows
     Config(config::Args),
+    /// Get the OCR models, for reading photos and scans
+    Models(models::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
 }
@@ -101,6 +104,7 @@ impl Command {
             Self::Notifications(args) => notifications::run(context, args).await,
             Self::Runs(args) => runs::run(context, args).await,
             Self::Config(args) => config::run(context, args),
+            Self::Models(args) => models::run(context, args).await,
             Self::Completions(args) => Ok(completions::run(&args)),
         }
     }
