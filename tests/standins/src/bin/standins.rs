@@ -2,11 +2,7 @@
 
 use std::sync::Arc;
 
-use axum::Router;
-use axum::extract::Path;
-use axum::routing::get;
-use docket_standins::samples::Sample;
-use docket_standins::{WallClock, slack, webhooks};
+use docket_standins::{WallClock, samples, slack, webhooks};
 use tokio::net::TcpListener;
 
 #[tokio::main]
@@ -15,9 +11,7 @@ async fn main() -> std::io::Result<()> {
     let url = format!("http://{}", listener.local_addr()?);
     let clock = Arc::new(WallClock);
 
-    let sample = |Path(index): Path<u16>| async move { Sample::nth(index.into()).pdf() };
-    let router = Router::new()
-        .route("/_control/samples/{index}", get(sample))
+    let router = samples::router()
         .merge(docket_standins::models::Models::default().router())
         .merge(docket_standins::google::Google::new(clock.clone()).router())
         .merge(webhooks::Receiver::new(clock.clone()).router())

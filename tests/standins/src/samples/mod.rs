@@ -2,10 +2,14 @@
 //!
 //! `Sample::invoice("Acme Gas Ltd").number("0042").date("2026-03-04").item("Gas", "100.00").pdf()`
 
+mod control;
+
 use encoding_rs::WINDOWS_1252;
 use jiff::civil::Date;
 use pdf_writer::{Content, Name, Pdf, Rect, Ref, Str};
 use rust_decimal::{Decimal, RoundingStrategy};
+
+pub use control::router;
 
 const LEFT: f32 = 56.0;
 const LABELS: f32 = 330.0;
