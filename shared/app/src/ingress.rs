@@ -1,11 +1,11 @@
 //! The HTTP routes. Nothing here reads a document.
 
-use docket_router::SlackIngress;
+use docket_router::{SlackIngress, api};
 
 use crate::{Ports, Settings};
 
 pub fn router(settings: &Settings, ports: &Ports) -> axum::Router {
-    let (store, upload_urls) = (ports.store.clone(), ports.upload_urls.clone());
+    let api = api::routes(ports.intake(settings), ports.store.clone(), ports.upload_urls.clone());
     docket_router::router(SlackIngress {
         secrets: ports.secrets.clone(),
         queue: ports.queue.clone(),
@@ -14,5 +14,5 @@ pub fn router(settings: &Settings, ports: &Ports) -> axum::Router {
         time_zone: settings.policy.time_zone.clone(),
         locale: settings.locale,
     })
-    .merge(docket_router::api::routes(ports.intake(settings), store, upload_urls))
+    .merge(api)
 }

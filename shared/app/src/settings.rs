@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use docket_core::Fault;
-use docket_core::ids::UserId;
+use docket_core::ids::{ChannelId, UserId};
 use docket_core::ports::{FixedSecrets, SecretName};
 use docket_core::text::one_line;
 use docket_core::typed::Locale;
@@ -19,6 +19,7 @@ use jiff::tz::TimeZone;
 
 /// For the configuration file and Google's credentials, which are a few kilobytes.
 const SETTINGS_FILE_BYTES_MAX: u64 = 1 << 20;
+const DIGEST_HOUR: i8 = 9;
 
 /// Holds no secret: those come through [`docket_core::ports::Secrets`].
 #[derive(Debug, Clone)]
@@ -31,6 +32,9 @@ pub struct Settings {
     pub slack_api_url: ApiUrl,
     /// With none, any member of the workspace in the intake channel may decide.
     pub reviewers: Vec<UserId>,
+    pub digest_channel: Option<ChannelId>,
+    /// `None` turns the digest off.
+    pub digest_hour: Option<i8>,
     /// Such as `anthropic:ID`. `None` when it is unset or `none`.
     pub model: Option<String>,
     pub model_url: Option<String>,
@@ -70,6 +74,8 @@ impl Settings {
             },
             slack_api_url: variables.parse("DOCKET_SLACK_API_URL")?.unwrap_or_default(),
             reviewers: variables.read("DOCKET_REVIEWERS", reviewers)?.unwrap_or_default(),
+            digest_channel: variables.read("DOCKET_DIGEST_CHANNEL", channel)?,
+            digest_hour: variables.read("DOCKET_DIGEST_HOUR", hour)?.unwrap_or(Some(DIGEST_HOUR)),
             model: variables.text("DOCKET_MODEL").filter(|it| !it.eq_ignore_ascii_case("none")),
             model_url: variables.text("DOCKET_MODEL_URL"),
             model_daily_cap: variables.read("DOCKET_MODEL_DAILY_CAP", count)?,
@@ -157,6 +163,21 @@ fn locale(text: &str) -> Result<Locale, String> {
     }
 }
 
+fn hour(text: &str) -> Result<Option<i8>, String> {
+    match text.trim_end_matches(":00").parse() {
+        Ok(hour @ 0..24) => Ok(Some(hour)),
+        _ if switch(text) == Ok(false) => Ok(None),
+        _ => Err(unlike(text, "an hour", "use 0 to 23, or off")),
+    }
+}
+
+fn channel(text: &str) -> Result<ChannelId, String> {
+    let is_id = text.starts_with(['C', 'G'])
+        && text.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit());
+    let advice = "copy the one at the foot of the channel's details, like C012AB3CD";
+    is_id.then(|| ChannelId::new(text)).ok_or_else(|| unlike(text, "a channel id", advice))
+}
+
 /// Member ids, bare or as the mentions that Slack puts on the clipboard.
 fn reviewers(text: &str) -> Result<Vec<UserId>, String> {
     let reviewer = |word: &str| {
@@ -215,6 +236,8 @@ mod tests {
 
     #[test]
     fn values_are_taken_as_people_paste_them() {
+        assert_eq!(settings("DOCKET_DIGEST_HOUR", "08:00").digest_hour, Some(8));
+        assert_eq!(settings("DOCKET_DIGEST_HOUR", "off").digest_hour, None);
         let reviewers = settings("DOCKET_REVIEWERS", "U01AB, <@W02CD|sam>;@U03\r").reviewers;
         assert_eq!(reviewers, ["U01AB", "W02CD", "U03"].map(UserId::new));
         assert_eq!(settings("DOCKET_LOCALE", "de_DE.UTF-8").locale, Locale::of_country("DE"));
@@ -231,6 +254,8 @@ mod tests {
             ("DOCKET_CACHE_CAPACITY", "10,000", "digits only"),
             ("DOCKET_APPROVAL_LIMIT", "1,000 EUR", "thousands separator"),
             ("DOCKET_REVIEWERS", "@sam", "Copy member ID"),
+            ("DOCKET_DIGEST_HOUR", "24", "0 to 23"),
+            ("DOCKET_DIGEST_CHANNEL", "#bills", "channel's details"),
             ("DOCKET_AUDIT_TAB", "maybe", "true or false"),
             ("DOCKET_LOCALE", "German", "en-US"),
             ("DOCKET_SLACK_API_URL", "slack.com", "https://"),

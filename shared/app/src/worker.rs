@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
+use async_trait::async_trait;
 use docket_core::Fault;
-use docket_core::job::Handler;
-use docket_core::ports::{Chat, Destination, Listener, SecretName};
-use docket_events::Courier;
+use docket_core::job::{Deadline, Handler, Job};
+use docket_core::journal::Audit;
+use docket_core::ports::{Chat, Destination, ExposeSecret, Listener, SecretName};
+use docket_events::{Config, Courier};
 use docket_pipeline::{Desk, FiledCopies, Pipeline, Services, Worker};
 use docket_slack::Slack;
+use docket_slack_app::SlackApp;
 
 use crate::{ModelAccess, Ports, Settings, reader};
 
@@ -15,33 +18,42 @@ pub struct App {
     pub services: Services,
     pub desk: Desk,
     pub worker: Worker,
-    /// `None` in a process that has no bot token and can get none.
-    pub slack: Option<Arc<Slack>>,
+    pub slack: Arc<Slack>,
 }
 
 impl App {
     /// Makes no outside call, so that one service's outage cannot keep a worker from starting.
     pub async fn new(settings: &Settings, ports: &Ports) -> Result<Self, Fault> {
+        if ports.secrets_are_fixed {
+            check_config(ports).await?;
+        }
         let Ports { journal, store, queue, metrics, .. } = ports.clone();
         let desk = ports.desk(settings);
         let has_slack = !ports.secrets_are_fixed
             || ports.secrets.get(SecretName::SlackBotToken).await?.is_some();
-        let slack = has_slack.then(|| ports.slack(settings));
-        let chat = slack.clone().map(|slack| slack as Arc<dyn Chat>);
+        let slack = ports.slack(settings);
+        let chat = has_slack.then(|| slack.clone() as Arc<dyn Chat>);
+
+        let mut courier = Courier::new(
+            ports.intake(settings),
+            ports.http.clone(),
+            chat.clone(),
+            ports.sms.clone(),
+        );
+        if ports.ledger.is_some() {
+            // A bucket has a lifecycle rule for staged files; a folder has none.
+            courier = courier.tidying(store.clone());
+        }
+        let slack_app =
+            SlackApp::new(slack.clone(), desk.clone(), store.clone(), slack_settings(settings));
+        let mut handlers: Vec<Arc<dyn Handler>> =
+            vec![Arc::new(courier), Arc::new(slack_app), Arc::new(ModelUsage)];
+        let listeners: Vec<Arc<dyn Listener>> = vec![Arc::new(ports.intake(settings))];
 
         // Those that give a link come before the ledgers that show it.
         let mut destinations: Vec<Arc<dyn Destination>> = Vec::new();
-        let mut listeners: Vec<Arc<dyn Listener>> = Vec::new();
-        let mut handlers: Vec<Arc<dyn Handler>> = Vec::new();
         destinations.push(Arc::new(FiledCopies::new(store.clone())));
         destinations.extend(ports.ledger.clone());
-
-        let intake = ports.intake(settings);
-        listeners.push(Arc::new(intake.clone()));
-        let courier = Courier::new(intake, ports.http.clone(), chat.clone(), ports.sms.clone());
-        // A bucket has a lifecycle rule for staged files, and a folder has none.
-        let is_folder = ports.ledger.is_some();
-        handlers.push(Arc::new(if is_folder { courier.tidying(store.clone()) } else { courier }));
 
         let services = Services {
             journal: journal.clone(),
@@ -56,5 +68,44 @@ impl App {
         handlers.push(Arc::new(Pipeline::new(services.clone(), settings.policy.clone())));
         let worker = Worker::new(journal, queue, ports.dead_letters.clone(), handlers, metrics);
         Ok(Self { services, desk, worker, slack })
+    }
+}
+
+fn slack_settings(settings: &Settings) -> docket_slack_app::Settings {
+    docket_slack_app::Settings {
+        time_zone: settings.policy.time_zone.clone(),
+        locale: settings.locale,
+        reviewers: settings.reviewers.clone(),
+        digest_channel: settings.digest_channel.clone(),
+        digest_hour: settings.digest_hour,
+    }
+}
+
+/// A file that is read once cannot be mended while the process runs, so it is refused at the start.
+async fn check_config(ports: &Ports) -> Result<(), Fault> {
+    let Some(text) = ports.secrets.get(SecretName::Config).await? else { return Ok(()) };
+    Config::parse(text.expose_secret()).map(drop).map_err(|errors| {
+        let line = errors.first().map_or(1, |error| error.line);
+        Fault::misconfigured(format!(
+            "DOCKET_CONFIG: the file has an error on line {line}. Run `docket config check` on it."
+        ))
+    })
+}
+
+/// Takes no job. It has `docket verify` check the streams that count model calls.
+struct ModelUsage;
+
+#[async_trait]
+impl Handler for ModelUsage {
+    fn accepts(&self, _: &Job) -> bool {
+        false
+    }
+
+    async fn handle(&self, _: &Job, _: Deadline) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    async fn audit(&self, audit: &mut Audit) -> Result<(), Fault> {
+        audit.check::<docket_models::Usage>().await
     }
 }
