@@ -17,10 +17,10 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use bytes::Bytes;
-use docket_core::Fault;
 use docket_core::job::EFFECT_TIME;
 use docket_core::ports::{Attachment, Clock, ReadRequest, Reader};
 use docket_core::reading::Reading;
+use docket_core::{Fault, FaultKind};
 use docket_models::{Exhibit, Vision};
 pub use docket_reader::Preferences;
 
@@ -97,12 +97,15 @@ impl Reader for Analyser {
     }
 
     async fn attachments(&self, email: Bytes) -> Result<Vec<Attachment>, Fault> {
-        match self.parsers.run(&Task::Unpack, email, || jiff::SignedDuration::MAX).await? {
-            (Report::Unpacked { names }, files) => {
+        match self.parsers.run(&Task::Unpack, email, || jiff::SignedDuration::MAX).await {
+            Ok((Report::Unpacked { names }, files)) => {
                 let files = names.into_iter().zip(files);
                 Ok(files.map(|(name, bytes)| Attachment { name, bytes }).collect())
             }
-            (report, _) => Err(report.into_fault()),
+            Ok((report, _)) => Err(report.into_fault()),
+            // The email is then the document, and reading it sends it to review with the reason.
+            Err(fault) if fault.kind == FaultKind::Crashed => Ok(Vec::new()),
+            Err(fault) => Err(fault),
         }
     }
 }

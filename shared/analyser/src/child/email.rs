@@ -3,6 +3,7 @@
 use bytes::Bytes;
 use docket_core::bill::FIELD_CHARS_MAX;
 use docket_core::media::Media;
+use docket_core::reading::Reading;
 use docket_core::text::one_line;
 use docket_ocr::Pictures;
 use mail_parser::decoders::html::html_to_text;
@@ -86,15 +87,42 @@ fn is_logo(part: &MessagePart, media: Media) -> bool {
     picture.is_some_and(|picture| picture.height() < legible_height)
 }
 
-/// The text of an email without attachments, or why it is refused. The sender and the date are
-/// left out: on a forwarded receipt they are the user's own.
-pub fn body(email: &[u8]) -> Result<String, &'static str> {
-    let message = MessageParser::default().parse(email);
-    let message = message.ok_or("The email is damaged. Save it again as an .eml file.")?;
+/// Why an email's text is not read.
+#[derive(Debug, Clone, Copy)]
+pub enum Unread {
+    Damaged,
+    TooManyAttachments,
+    TooLong,
+    HasAttachments,
+}
+
+impl From<Unread> for Reading {
+    fn from(cause: Unread) -> Self {
+        match cause {
+            Unread::Damaged => Self::refused("The email is damaged. Save it again as a .eml file."),
+            Unread::TooManyAttachments => Self::refused(
+                "The email has more than 100 attachments. Send them in several emails.",
+            ),
+            Unread::TooLong => Self::refused(
+                "The email's text is longer than 200 KB. Print the bill to PDF and send that.",
+            ),
+            Unread::HasAttachments => Self::unreadable(
+                "The email's attachments could not be taken out. Save them and send those.",
+            ),
+        }
+    }
+}
+
+/// The text of an email without attachments. The sender and the date are left out: on a forwarded
+/// receipt they are the user's own.
+pub fn body(email: &[u8]) -> Result<String, Unread> {
+    let message = MessageParser::default().parse(email).ok_or(Unread::Damaged)?;
     let mut files = Vec::new();
     collect(&message, 0, &mut files);
-    if files.len() > ATTACHMENTS_MAX {
-        return Err("The email has more than 100 attachments. Send them in several emails.");
+    match files.len() {
+        0 => {}
+        1..=ATTACHMENTS_MAX => return Err(Unread::HasAttachments),
+        _ => return Err(Unread::TooManyAttachments),
     }
     let texts = message.text_bodies().filter_map(|part| match &part.body {
         PartType::Text(text) => Some(text.to_string()),
@@ -103,7 +131,7 @@ pub fn body(email: &[u8]) -> Result<String, &'static str> {
     });
     let body = texts.collect::<Vec<_>>().join("\n");
     if body.len() > BODY_BYTES_MAX {
-        return Err("The email's text is longer than 200 KB. Print the bill to PDF and send that.");
+        return Err(Unread::TooLong);
     }
     Ok(body)
 }

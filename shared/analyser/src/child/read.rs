@@ -59,7 +59,7 @@ pub fn read(file: &[u8], order: &Order, ocr: &mut Ocr) -> Result<Outcome, Fault>
             Ok(body) => {
                 Survey { text: Text::from_plain(&body), body: Some(body), ..Survey::default() }
             }
-            Err(reason) => return Ok(settled(Reading::refused(reason))),
+            Err(cause) => return Ok(settled(cause.into())),
         },
         _ => return Ok(settled(einvoice::read(file, context))),
     };
@@ -130,7 +130,8 @@ impl Survey {
             let jpeg = show_within.zip(decoded).and_then(|(limits, picture)| {
                 picture.turned(quarter_turns).to_jpeg(limits.side_max, limits.bytes_max(count)).ok()
             });
-            survey.pages_unseen += usize::from(jpeg.is_none());
+            // A page that only the rules have read still takes part in checking the answer.
+            survey.pages_unseen += usize::from(jpeg.is_none() && !is_read);
             survey.jpegs.extend(jpeg.map(Bytes::from));
         }
         Ok(survey)

@@ -1,0 +1,96 @@
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use docket_core::ports::Reader;
+use docket_standins::samples::email;
+
+use crate::files::{grey, jpeg};
+use crate::{GAS_BILL, analyser, assert_outcome, gas_bill, outcome, read};
+
+const HEADERS: &str = "From: billing@acme.example\r\nSubject: Your bill\r\nMIME-Version: 1.0\r\n";
+
+fn part(media_type: &str, disposition: &str, name: &str, contents: &[u8]) -> String {
+    format!(
+        "Content-Type: {media_type}\r\nContent-Disposition: {disposition}; filename=\"{name}\"\r\n\
+         Content-Transfer-Encoding: base64\r\n\r\n{}",
+        STANDARD.encode(contents)
+    )
+}
+
+fn message(boundary: &str, parts: &[String]) -> String {
+    let parts: String = parts.iter().map(|part| format!("--{boundary}\r\n{part}\r\n")).collect();
+    format!(
+        "{HEADERS}Content-Type: multipart/mixed; boundary={boundary}\r\n\r\n\
+         --{boundary}\r\nContent-Type: text/plain\r\n\r\nHello.\r\n{parts}--{boundary}--\r\n"
+    )
+}
+
+async fn unpacked(email: impl Into<Vec<u8>>) -> Vec<(String, Vec<u8>)> {
+    let files = analyser().attachments(email.into().into()).await.unwrap();
+    files.into_iter().map(|file| (file.name, file.bytes.into())).collect()
+}
+
+#[tokio::test]
+async fn bills_are_taken_and_the_signatures_trimmings_are_left() {
+    let email = message(
+        "outer",
+        &[
+            part("image/jpeg", "inline", "logo.jpg", &jpeg(&grey(600, 120))),
+            part("application/octet-stream", "attachment", "gas.pdf", &gas_bill().pdf()),
+            part("image/jpeg", "inline", "IMG_0042.jpg", &jpeg(&grey(300, 400))),
+            part("image/gif", "inline", "pixel.gif", b"GIF89a"),
+            part("application/x-pkcs7-signature", "attachment", "smime.p7s", b"0\x80"),
+            part("application/msword", "attachment", "bill.docx", b"PK\x03\x04"),
+        ],
+    );
+    let names: Vec<_> = unpacked(email).await.into_iter().map(|(name, _)| name).collect();
+    assert_eq!(names, ["gas.pdf", "IMG_0042.jpg", "bill.docx"]);
+}
+
+#[tokio::test]
+async fn a_forwarded_e_invoice_keeps_its_exact_bytes() {
+    let xml = b"<?xml version='1.0' encoding='ISO-8859-1'?><Invoice>M\xfcller</Invoice>";
+    let original =
+        message("inner", &[part("text/xml; charset=iso-8859-1", "attachment", "r.xml", xml)]);
+    let as_it_is = format!("Content-Type: message/rfc822\r\n\r\n{original}");
+    let encoded = part("message/rfc822", "attachment", "Fwd.eml", original.as_bytes());
+    for forward in [as_it_is, encoded] {
+        assert_eq!(unpacked(message("outer", &[forward])).await, [("r.xml".into(), xml.to_vec())]);
+    }
+}
+
+fn html_receipt() -> String {
+    format!(
+        "{HEADERS}Content-Type: text/html; charset=utf-8\r\n\r\n<html><style>td {{}}</style>\
+         <h1>Acme Gas Ltd</h1><div>Receipt number: 0042</div><div>Date: 4 March 2026</div><table>\
+         <tr><td>Subtotal</td><td>&euro;100.00</td></tr><tr><td>VAT 19%</td><td>&euro;19.00</td></tr>\
+         <TR><TD>Total</TD><TD>&euro;119.00</TD></TR></table></html>"
+    )
+}
+
+#[tokio::test]
+async fn an_email_with_no_attachment_is_read_from_its_text() {
+    assert_eq!(unpacked(html_receipt()).await, []);
+    assert_eq!(outcome(&read(&analyser(), html_receipt().as_bytes()).await), GAS_BILL);
+}
+
+#[tokio::test]
+async fn a_forwarded_email_with_no_attachment_is_itself_the_document() {
+    let forward = format!("Content-Type: message/rfc822\r\n\r\n{}", html_receipt());
+    let files = unpacked(message("outer", &[forward])).await;
+    assert_eq!(files.len(), 1);
+    assert_eq!(outcome(&read(&analyser(), &files[0].1).await), GAS_BILL);
+}
+
+#[tokio::test]
+async fn one_attachment_past_the_limit_refuses_the_email_and_drops_none_quietly() {
+    let with = |count| email(&vec![("a.pdf", &b"%PDF-"[..]); count]);
+    assert_eq!(unpacked(with(100)).await.len(), 100);
+    assert_eq!(unpacked(with(101)).await, []);
+    assert_outcome(&read(&analyser(), &with(101)).await, "refused", "more than 100 attachments");
+}
+
+#[tokio::test]
+async fn a_covering_note_is_never_read_in_place_of_its_attachment() {
+    let email = email(&[("gas.pdf", &gas_bill().pdf())]);
+    assert_outcome(&read(&analyser(), &email).await, "review", "could not be taken out");
+}
