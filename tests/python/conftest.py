@@ -1,6 +1,7 @@
 """Fixtures for tests of the real `docket` binary. The classes are in `office.py`."""
 
 import pytest
+
 from office import Docket, Slack, StandIns
 
 

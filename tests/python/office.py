@@ -58,7 +58,9 @@ class StandIns:
 
     def fetch(self, path, body=None):
         """GETs `/_control/<path>`, or POSTs the body there."""
-        status, answer = http("GET" if body is None else "POST", f"{self.url}/_control/{path}", body)
+        status, answer = http(
+            "GET" if body is None else "POST", f"{self.url}/_control/{path}", body
+        )
         assert status < 300, answer
         return answer
 
