@@ -100,7 +100,7 @@ impl Finisher {
     /// Finishes what earlier runs of the command gave up on, or were stopped in. A server's
     /// uploads are left to it, since it may have destinations that this run lacks.
     pub async fn catch_up(&self) -> Result<(), Fault> {
-        let Some(local) = self.local.as_ref().filter(|_| !self.patience.is_tried()) else {
+        let Some(local) = self.local.as_ref().filter(|_| !self.patience.has_given_up()) else {
             return Ok(());
         };
         let mut abandoned = Vec::new();

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use docket_app::{App, Ports};
-use docket_core::Fault;
+use docket_core::{Fault, FaultKind};
 use docket_core::delivery::Delivery;
 use docket_core::document::Document;
 use docket_core::ids::RecordId;
@@ -76,7 +76,7 @@ impl Finisher {
         self.finish_with(stream, || {}).await
     }
 
-    /// Calls `on_pause` whenever the work is left waiting, so that other work can start.
+    /// Calls `on_pause` while a retry is awaited, so that other work can start.
     pub async fn finish_with(
         &self,
         stream: &StreamKey,
@@ -84,6 +84,7 @@ impl Finisher {
     ) -> Result<(), Fault> {
         self.patience.remains()?;
         let (mut is_due, mut latest_fault, mut pause) = (true, None, Duration::from_millis(50));
+        let mut was_troubled = false;
         loop {
             let started = Instant::now();
             if let Some(local) = self.local.as_ref().filter(|_| is_due) {
@@ -95,7 +96,7 @@ impl Finisher {
             };
             is_due = match standing {
                 Standing::Done => {
-                    self.patience.progress(self.was_filed(stream).await);
+                    self.patience.progress(was_troubled || self.was_filed(stream).await);
                     return Ok(());
                 }
                 Standing::Held { by_this_process } => {
@@ -111,9 +112,10 @@ impl Finisher {
                     let wait = wait.and_then(|it| it.try_into().ok()).unwrap_or(Duration::ZERO);
                     // A fault that could not be journalled is the more urgent news.
                     let unjournalled = latest_fault.clone().filter(|it| !it.kind.is_waiting());
-                    let fault = unjournalled.or(work.fault).or(latest_fault.clone());
+                    let fault = unjournalled.or(work.fault);
                     self.patience.endure(fault.as_ref(), started, wait)?;
-                    if fault.is_some() {
+                    was_troubled |= fault.is_some();
+                    if fault.is_some_and(|fault| !fault.kind.is_waiting()) {
                         on_pause();
                     }
                     wait.is_zero()
@@ -151,7 +153,15 @@ impl Finisher {
                     Some(record) => Some(self.journal().load::<Document>(&record).await?.work),
                     None => None,
                 };
-                of_document.filter(|work| work.due.is_some()).unwrap_or(delivery.work)
+                let has_reply = delivery.facts.upload.is_some_and(|it| it.message.is_some());
+                let only_waited = !has_reply
+                    && delivery.work.fault.as_ref().is_some_and(|it| it.kind == FaultKind::Busy);
+                match of_document {
+                    Some(work) if work.due.is_some() => work,
+                    // Its wait ended with the document's work, whatever its due time says.
+                    Some(_) if only_waited => return Ok(Standing::Owed(Work::default())),
+                    _ => delivery.work,
+                }
             }
             None => {
                 let head = self.journal().store().head(stream).await?;

@@ -23,6 +23,7 @@ struct State {
     troubled_since: Option<Instant>,
     /// Since when work has waited and none has ended.
     unattended_since: Option<Instant>,
+    has_given_up: bool,
     /// The fault that outlasted all patience.
     spent_on: Option<Fault>,
 }
@@ -39,6 +40,11 @@ impl Patience {
 
     pub fn is_tried(&self) -> bool {
         self.state().troubled_since.is_some()
+    }
+
+    /// On anything, since something was last filed.
+    pub fn has_given_up(&self) -> bool {
+        self.state().has_given_up
     }
 
     pub fn progress(&self, reached_destinations: bool) {
@@ -81,10 +87,11 @@ impl Patience {
         if troubled_for > limit {
             state.spent_on = Some(fault.clone());
         }
-        match fault.kind == FaultKind::Misconfigured || troubled_for + wait > limit {
-            true => Err(fault.clone()),
-            false => Ok(()),
+        if fault.kind != FaultKind::Misconfigured && troubled_for + wait <= limit {
+            return Ok(());
         }
+        state.has_given_up = true;
+        Err(fault.clone())
     }
 }
 
