@@ -10,9 +10,10 @@ use docket_core::decision::Subject;
 use docket_core::delivery::Delivery;
 use docket_core::document::Document;
 use docket_core::job::Job;
-use docket_core::journal::{Journal, Query, StreamKey, Work};
-use docket_core::ports::Queue;
+use docket_core::journal::{Journal, Query, Stream, StreamKey, Work};
+use docket_core::ports::{Queue, SecretName};
 use docket_core::upload::Route;
+use docket_events::streams::{Dispatch, NotificationRecord, Request, RunRecord};
 use futures::{StreamExt, stream};
 use jiff::Timestamp;
 
@@ -22,6 +23,10 @@ use crate::output;
 
 /// Follow-ups are a courtesy to a folder with no server, so a slow one is soon left for later.
 const STALL_MAX: Duration = Duration::from_secs(5);
+
+/// Notifications and workflows, which any process with the configuration file can finish.
+const EVENT_KINDS: [&str; 4] =
+    [Request::KIND, NotificationRecord::KIND, Dispatch::KIND, RunRecord::KIND];
 
 /// Keeps resumptions in this process, where a server's queue would hand them to someone else.
 /// Losing one is harmless: the stream keeps its due time.
@@ -103,6 +108,7 @@ impl Finisher {
         let Some(local) = self.local.as_ref().filter(|_| !self.patience.has_given_up()) else {
             return Ok(());
         };
+        let has_config = self.books.ports.secrets.get(SecretName::Config).await?.is_some();
         let mut abandoned = Vec::new();
         for (stream, work) in owed(self.journal()).await? {
             let is_held = work.lease.is_some() && self.journal().wait_for(&work).is_some();
@@ -111,8 +117,10 @@ impl Finisher {
                 Some(subject) if self.is_the_commands(&subject).await? => {
                     abandoned.push((stream, subject));
                 }
-                Some(_) => {}
-                None => local.follow_ups.send(&Job::Resume { stream }).await?,
+                None if has_config && EVENT_KINDS.contains(&stream.kind()) => {
+                    local.follow_ups.send(&Job::Resume { stream }).await?;
+                }
+                _ => {}
             }
         }
         // Documents first, since their deliveries wait for them.

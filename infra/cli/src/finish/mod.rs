@@ -8,13 +8,13 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use docket_app::{App, Ports};
-use docket_core::{Fault, FaultKind};
 use docket_core::delivery::Delivery;
 use docket_core::document::Document;
 use docket_core::ids::RecordId;
 use docket_core::job::{Deadline, Job};
 use docket_core::journal::{Journal, StreamKey, Work};
 use docket_core::summary::{Outcome, Summary};
+use docket_core::{Fault, FaultKind};
 use docket_pipeline::Desk;
 use tokio::sync::Semaphore;
 
