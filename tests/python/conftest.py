@@ -3,6 +3,7 @@
 import pytest
 
 from office import Docket, Slack, StandIns
+from stand_in_google import Google
 
 
 @pytest.fixture
@@ -14,6 +15,11 @@ def standins():
 @pytest.fixture
 def slack(standins):
     return Slack(standins)
+
+
+@pytest.fixture
+def google(standins, tmp_path):
+    return Google(standins, tmp_path)
 
 
 @pytest.fixture

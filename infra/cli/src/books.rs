@@ -14,6 +14,7 @@ use jiff::civil::Date;
 
 use crate::config_file::FolderSecrets;
 use crate::context::{Target, variable};
+use crate::google_link::{self, GoogleLink, WithGoogleCredentials};
 
 #[derive(Clone)]
 pub struct Books {
@@ -42,8 +43,13 @@ impl Books {
     }
 
     async fn in_folder(root: PathBuf) -> anyhow::Result<Self> {
-        let settings = Settings::from_env()?;
-        let secrets = Arc::new(FolderSecrets { own: secrets_from(variable)?, root: root.clone() });
+        let google = GoogleLink::of(&root)?;
+        let settings = Settings::from_variables(|name| google.variable(name))?;
+        let own = secrets_from(|name| variable(name).filter(|_| name != google_link::CREDENTIALS))?;
+        let secrets = Arc::new(WithGoogleCredentials {
+            path: google.variable(google_link::CREDENTIALS),
+            others: Arc::new(FolderSecrets { own, root: root.clone() }),
+        });
         let folder = Folder::open(&root, Arc::new(SystemClock))?;
         let journal = system_journal(folder.journal.clone()).with_presence(folder.presence.clone());
         let ports = Ports {

@@ -5,6 +5,7 @@ mod commands;
 mod config_file;
 mod context;
 mod finish;
+mod google_link;
 mod inputs;
 mod output;
 mod report;

@@ -3,6 +3,8 @@
 //! A caller supplies [`Ports`], from AWS or from a folder. [`router`] makes the ingress of them,
 //! and `App` (feature `worker`) makes everything that reads and files.
 
+#[cfg(feature = "worker")]
+mod google;
 mod ingress;
 mod ports;
 #[cfg(feature = "worker")]

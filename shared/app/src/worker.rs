@@ -8,16 +8,19 @@ use docket_core::job::{Deadline, Handler, Job};
 use docket_core::journal::Audit;
 use docket_core::ports::{Chat, Destination, ExposeSecret, Listener, SecretName};
 use docket_events::{Config, Courier};
+use docket_google::Google;
 use docket_pipeline::{Desk, FiledCopies, Pipeline, Services, Worker};
 use docket_slack::Slack;
 use docket_slack_app::SlackApp;
 
+use crate::google::Unusable;
 use crate::{ModelAccess, Ports, Settings, reader};
 
 pub struct App {
     pub services: Services,
     pub desk: Desk,
     pub worker: Worker,
+    pub google: Google,
     pub slack: Arc<Slack>,
 }
 
@@ -48,11 +51,19 @@ impl App {
             SlackApp::new(slack.clone(), desk.clone(), store.clone(), slack_settings(settings));
         let mut handlers: Vec<Arc<dyn Handler>> =
             vec![Arc::new(courier), Arc::new(slack_app), Arc::new(ModelUsage)];
-        let listeners: Vec<Arc<dyn Listener>> = vec![Arc::new(ports.intake(settings))];
+        let mut listeners: Vec<Arc<dyn Listener>> = vec![Arc::new(ports.intake(settings))];
 
         // Those that give a link come before the ledgers that show it.
         let mut destinations: Vec<Arc<dyn Destination>> = Vec::new();
         destinations.push(Arc::new(FiledCopies::new(store.clone())));
+        let google_settings = settings.google();
+        let google = ports.google(&google_settings.clone().unwrap_or_default());
+        if let Err(fault) = google_settings {
+            destinations.push(Arc::new(Unusable(fault)));
+        }
+        destinations.extend(google.destinations());
+        listeners.extend(google.listener());
+        handlers.push(Arc::new(google.clone()));
         destinations.extend(ports.ledger.clone());
 
         let services = Services {
@@ -67,7 +78,7 @@ impl App {
         };
         handlers.push(Arc::new(Pipeline::new(services.clone(), settings.policy.clone())));
         let worker = Worker::new(journal, queue, ports.dead_letters.clone(), handlers, metrics);
-        Ok(Self { services, desk, worker, slack })
+        Ok(Self { services, desk, worker, google, slack })
     }
 }
 

@@ -16,6 +16,8 @@ mod retry;
 mod rules;
 mod runs;
 mod serve;
+mod setup;
+mod setup_google;
 mod show;
 mod totals;
 mod verify;
@@ -75,6 +77,8 @@ pub enum Command {
     Config(config::Args),
     /// Get the OCR models, for reading photos and scans
     Models(models::Args),
+    /// Connect a service
+    Setup(setup::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
 }
@@ -105,6 +109,7 @@ impl Command {
             Self::Runs(args) => runs::run(context, args).await,
             Self::Config(args) => config::run(context, args),
             Self::Models(args) => models::run(context, args).await,
+            Self::Setup(args) => setup::run(context, args).await,
             Self::Completions(args) => Ok(completions::run(&args)),
         }
     }

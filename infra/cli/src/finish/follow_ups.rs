@@ -9,7 +9,7 @@ use docket_core::Fault;
 use docket_core::decision::Subject;
 use docket_core::delivery::Delivery;
 use docket_core::document::Document;
-use docket_core::job::Job;
+use docket_core::job::{Deadline, Job};
 use docket_core::journal::{Journal, Query, Stream, StreamKey, Work};
 use docket_core::ports::{Queue, SecretName};
 use docket_core::upload::Route;
@@ -81,6 +81,12 @@ impl Finisher {
         for stream in left {
             // If this fails too, the server's sweep finds the stream by its due time.
             let _ = local.follow_ups.durable.send(&Job::Resume { stream }).await;
+        }
+        // A folder with no server has no sweep to do this. What is left waits for the next run.
+        if !self.patience.is_tried() {
+            let deadline = Deadline::for_job_starting(self.journal().now());
+            let _ =
+                tokio::time::timeout(STALL_MAX * 2, local.app.google.flush_audit(deadline)).await;
         }
     }
 

@@ -147,6 +147,12 @@ impl Writer {
             Found::Ready(tab, _) => format!("rows go to its tab {:?}", tab.title),
             _ => format!("its {} tab is made with the first row", self.schema.title),
         };
-        Ok(format!("can edit the spreadsheet {:?}; {tab}", file.title()))
+        let mut markers = self.api.named_ranges().await?;
+        markers.retain(|range| range.name.starts_with("docket_"));
+        Ok(format!(
+            "can edit the spreadsheet {:?}; {tab}; markers: {}",
+            file.title(),
+            markers.len()
+        ))
     }
 }

@@ -8,6 +8,7 @@
 //! | `insert-column` | `sheet`, `tab`, `at`, `header` | inserts a column |
 //! | `edit` | `sheet`, `tab`, `row_with`, `header`, `value` | changes one cell |
 //! | `delete-row` | `sheet`, `tab`, `row_with` | deletes the first row that holds the text |
+//! | `narrow` | `sheet`, `tab`, `at` | deletes the columns from this one on |
 //! | `files` | `folder` | the files that are not in the trash |
 //! | `trash`, `delete` | `id` | trashes a file, or deletes it for good |
 //! | `add-spreadsheet`, `add-folder` | `id` | makes an empty one |
@@ -77,6 +78,9 @@ fn perform(google: &Google, command: &str, it: Arguments) -> Option<Value> {
             let delete = |tab: &mut Tab| tab.find(&it.row_with).map(|(row, _)| tab.delete_row(row));
             google.tab(sheet, title, delete)??;
         }
+        "narrow" => google.tab(sheet, title, |tab| {
+            (it.at..tab.column_count).for_each(|_| tab.delete_column(it.at));
+        })?,
         "trash" => google.trash(&it.id).then_some(())?,
         "delete" => google.delete(&it.id).then_some(())?,
         "add-spreadsheet" => google.add_spreadsheet(&it.id),

@@ -1,0 +1,274 @@
+//! `docket setup google`
+
+use std::io::IsTerminal;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Context as _, anyhow, bail, ensure};
+use axum::extract::RawQuery;
+use clap::ValueHint;
+use dialoguer::{Confirm, Input};
+use docket_app::{Ports, text_file};
+use docket_core::ports::{ExposeSecret, FixedSecrets, SecretName, SecretString};
+use docket_google::auth::{Consent, Credentials, OAuthClient};
+use docket_google::{FolderId, InvalidTarget, Settings, SpreadsheetId};
+use tokio::net::TcpListener;
+use tokio::sync::mpsc;
+use url::Url;
+
+use crate::books::{Books, Place};
+use crate::context::{Context, variable};
+use crate::google_link::GoogleLink;
+use crate::output;
+
+const GUIDE: &str = "\
+Docket needs credentials from a Google Cloud project of your own.
+
+1. At https://console.cloud.google.com/apis/library, enable the Google Drive API and the
+   Google Sheets API.
+2. At https://console.cloud.google.com/apis/credentials, choose \"Create credentials\":
+   - With Google Workspace, a service account. Add a JSON key to it. Make its address a
+     Content manager of a shared drive, and an editor of the spreadsheet.
+   - With a personal account, an OAuth client ID for a desktop app. Download its JSON.
+     Publish the app, since Google ends a test app's sign-ins after seven days.
+";
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A service account's key, a desktop OAuth client or an authorised user, as JSON
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    credentials: Option<String>,
+    /// The Drive folder for filed copies
+    #[arg(long, value_name = "ID_OR_URL")]
+    folder: Option<FolderId>,
+    /// The spreadsheet for the ledger
+    #[arg(long, value_name = "ID_OR_URL")]
+    sheet: Option<SpreadsheetId>,
+    /// Also list every delivery on an Audit tab
+    #[arg(long, num_args = 0..=1, default_missing_value = "true", value_name = "BOOL")]
+    audit_tab: Option<bool>,
+    /// Forget a folder's Google settings and credentials. Nothing at Google is deleted
+    #[arg(long, conflicts_with_all = ["credentials", "folder", "sheet", "audit_tab"])]
+    disconnect: bool,
+}
+
+pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
+    let books = context.new_or_existing_books().await?;
+    if args.disconnect {
+        let root = books
+            .root()
+            .context("To disconnect a stack, deploy it with no DriveFolder and no Sheet.")?;
+        GoogleLink::remove(root)?;
+        output::note("These books no longer remember a Drive folder, a Sheet or credentials.");
+        return Ok(ExitCode::SUCCESS);
+    }
+    let asks = std::io::stdin().is_terminal() && args.folder.is_none() && args.sheet.is_none();
+    let credentials = credentials_file(&books, args.credentials.clone(), asks).await?;
+    let parsed = Credentials::parse(credentials.expose_secret())?;
+    if let Credentials::ServiceAccount { email, .. } = &parsed {
+        output::note(format!("Share the folder and the spreadsheet with {email}."));
+    }
+    let settings = targets(&books, args, asks)?;
+    let credentials = match parsed {
+        Credentials::Client(client) => sign_in(client, &books, &settings).await?,
+        _ => credentials,
+    };
+    check(&books, &settings, &credentials).await?;
+    save(&books, &settings, &credentials).await?;
+    output::note(format!("To send Google what is already filed: {}", context.suggest("rebuild")));
+    if context.json {
+        let (folder, sheet) = (text(&settings.drive_folder), text(&settings.sheet));
+        output::json(
+            &serde_json::json!({"folder": folder, "sheet": sheet, "audit_tab": settings.audit_tab}),
+        );
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn text(id: &Option<impl ToString>) -> Option<String> {
+    id.as_ref().map(ToString::to_string)
+}
+
+/// The file that was named, or else the credentials that the books already use.
+async fn credentials_file(
+    books: &Books,
+    mut path: Option<String>,
+    asks: bool,
+) -> anyhow::Result<SecretString> {
+    let current = books.ports.secrets.get(SecretName::GoogleCredentials).await.ok().flatten();
+    if path.is_none() && asks {
+        output::note(GUIDE);
+        let keeping = if current.is_some() { " (blank keeps the current ones)" } else { "" };
+        let prompt = Input::<String>::new().with_prompt(format!("The JSON file's path{keeping}"));
+        let typed = prompt.allow_empty(current.is_some()).interact_text()?;
+        path = Some(as_a_shell_would(&typed)).filter(|path| !path.is_empty());
+    }
+    match (path, current) {
+        (Some(path), _) => {
+            Ok(text_file(&path).map_err(|why| anyhow!("The credentials: {why}."))?.into())
+        }
+        (None, Some(current)) => Ok(current),
+        (None, None) => {
+            bail!("No credentials were given.\n\n{GUIDE}\nThen give the file with --credentials.")
+        }
+    }
+}
+
+/// A file that is dragged into a terminal arrives quoted or escaped.
+fn as_a_shell_would(typed: &str) -> String {
+    let path = typed.trim().trim_matches(['\'', '"']).replace("\\ ", " ");
+    match path.strip_prefix("~/").zip(dirs::home_dir()) {
+        Some((rest, home)) => home.join(rest).to_string_lossy().into_owned(),
+        None => path,
+    }
+}
+
+/// Whatever is not given stays as it is.
+fn targets(books: &Books, args: Args, asks: bool) -> anyhow::Result<Settings> {
+    let current = &books.settings;
+    let api_url = variable("DOCKET_GOOGLE_API_URL").map(|url| url.trim().parse()).transpose();
+    let mut settings = Settings {
+        drive_folder: args.folder.or_else(|| current.drive_folder.as_ref()?.parse().ok()),
+        sheet: args.sheet.or_else(|| current.sheet.as_ref()?.parse().ok()),
+        audit_tab: args.audit_tab.unwrap_or(current.audit_tab),
+        api_url: api_url.context("DOCKET_GOOGLE_API_URL")?,
+        ..Settings::default()
+    };
+    if asks {
+        settings.drive_folder = ask("The Drive folder's address", &settings.drive_folder)?;
+        settings.sheet = ask("The spreadsheet's address", &settings.sheet)?;
+        let prompt = Confirm::new().with_prompt("List every delivery on an Audit tab?");
+        settings.audit_tab =
+            settings.sheet.is_some() && prompt.default(settings.audit_tab).interact()?;
+    }
+    ensure!(
+        settings.drive_folder.is_some() || settings.sheet.is_some(),
+        "Give --folder, --sheet or both."
+    );
+    Ok(settings)
+}
+
+fn ask<T: std::str::FromStr<Err = InvalidTarget> + ToString>(
+    what: &str,
+    current: &Option<T>,
+) -> anyhow::Result<Option<T>> {
+    let parse = |typed: &String| (!typed.trim().is_empty()).then(|| typed.parse::<T>()).transpose();
+    let typed = Input::<String>::new()
+        .with_prompt(format!("{what} (blank for none)"))
+        .with_initial_text(text(current).unwrap_or_default())
+        .allow_empty(true)
+        .validate_with(|typed: &String| parse(typed).map(drop))
+        .interact_text()?;
+    Ok(parse(&typed)?)
+}
+
+/// Waits for the browser to come back, or for its address to be pasted.
+async fn sign_in(
+    client: OAuthClient,
+    books: &Books,
+    settings: &Settings,
+) -> anyhow::Result<SecretString> {
+    let listener = TcpListener::bind("127.0.0.1:0").await?;
+    let home: Url = format!("http://{}/", listener.local_addr()?).parse()?;
+    let consent =
+        Consent::begin(client, home.clone(), books.ports.http.clone(), settings.api_url.as_ref())?;
+    output::note(format!(
+        "Open this page, and sign in as the owner of the folder:\n\n{}\n",
+        consent.page()
+    ));
+    output::note(
+        "If the browser is on another machine it ends at an error. Paste that page's address here.",
+    );
+
+    let (visits, mut addresses) = mpsc::unbounded_channel::<String>();
+    let pasted = visits.clone();
+    std::thread::spawn(move || {
+        std::io::stdin().lines().map_while(Result::ok).try_for_each(|it| pasted.send(it))
+    });
+    let visit = async move |RawQuery(query): RawQuery| {
+        visits.send(format!("{home}?{}", query.unwrap_or_default())).ok();
+        "You can close this page, and return to the terminal."
+    };
+    let router = axum::Router::new().route("/", axum::routing::get(visit));
+    let server = tokio::spawn(axum::serve(listener, router).into_future());
+    let address = loop {
+        let address = addresses.recv().await.context("The sign-in was cut short.")?;
+        match address.trim().parse().ok().filter(|it| consent.is_answered_by(it)) {
+            Some(address) => break address,
+            None => {
+                output::note("That is not the address at which this sign-in ends. Still waiting.")
+            }
+        }
+    };
+    let credentials = consent.finish(&address).await;
+    server.abort();
+    Ok(credentials?)
+}
+
+async fn check(
+    books: &Books,
+    settings: &Settings,
+    credentials: &SecretString,
+) -> anyhow::Result<()> {
+    let secrets =
+        FixedSecrets::default().with(SecretName::GoogleCredentials, credentials.expose_secret());
+    let ports = Ports { secrets: Arc::new(secrets), ..books.ports.clone() };
+    let mut causes = Vec::new();
+    for check in ports.google(settings).check().await {
+        match check.result {
+            Ok(found) => output::note(format!("{}: {found}.", check.name)),
+            Err(fault) => causes.push(fault.message),
+        }
+    }
+    causes.dedup();
+    ensure!(causes.is_empty(), "{}\nNothing was saved.", causes.join("\n"));
+    Ok(())
+}
+
+async fn save(
+    books: &Books,
+    settings: &Settings,
+    credentials: &SecretString,
+) -> anyhow::Result<()> {
+    let folder = text(&settings.drive_folder).unwrap_or_default();
+    let sheet = text(&settings.sheet).unwrap_or_default();
+    let audit_tab = if settings.audit_tab { "yes" } else { "no" };
+    match &books.place {
+        Place::Folder { root, .. } => {
+            let values = [
+                ("DOCKET_DRIVE_FOLDER", &*folder),
+                ("DOCKET_SHEET", &sheet),
+                ("DOCKET_AUDIT_TAB", audit_tab),
+            ];
+            let link = GoogleLink(values.map(|(name, value)| (name.into(), value.into())).into());
+            let path = link.save(root, credentials.expose_secret())?;
+            output::note(format!(
+                "These books now file to Google; restart `docket serve` if it is running. The credentials are in {}.",
+                path.display()
+            ));
+            let names =
+                values.iter().map(|(name, _)| *name).chain([crate::google_link::CREDENTIALS]);
+            for name in names.filter(|name| variable(name).is_some()) {
+                output::note(format!("{name} is set in this shell, and wins over what was saved."));
+            }
+        }
+        #[cfg(feature = "aws")]
+        Place::Stack(aws) => {
+            let secrets = aws.secrets(books.journal().clock().clone());
+            secrets.put(SecretName::GoogleCredentials, credentials.expose_secret()).await?;
+            let parameter = secrets.parameter_name(SecretName::GoogleCredentials);
+            output::note(format!("The credentials are in the parameter {parameter}."));
+            let is_deployed = books.settings.google().is_ok_and(|it| {
+                (&it.drive_folder, &it.sheet, it.audit_tab)
+                    == (&settings.drive_folder, &settings.sheet, settings.audit_tab)
+            });
+            if !is_deployed {
+                output::note(format!(
+                    "One step is left. Put these in parameter_overrides in samconfig.toml, and run `make deploy`:\n  \
+                     DriveFolder=\"{folder}\" Sheet=\"{sheet}\" AuditTab=\"{audit_tab}\""
+                ));
+            }
+        }
+    }
+    Ok(())
+}
