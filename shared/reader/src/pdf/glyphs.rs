@@ -30,6 +30,7 @@ pub(super) struct Drawn {
     pub height: f64,
     pub marks: Vec<Mark>,
     pub overflowed: bool,
+    pub invisible_glyphs: usize,
     pub image_area: f64,
     pub path_segments: usize,
     /// For each open span of marked content: where it began, and the text that replaces it.
@@ -63,7 +64,10 @@ impl Drawn {
 }
 
 impl<'a> Device<'a> for Drawn {
-    fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, _: &DrawMode) {
+    fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, mode: &DrawMode) {
+        if matches!(mode, DrawMode::Invisible) {
+            self.invisible_glyphs += run.glyphs().len();
+        }
         for glyph in run.glyphs() {
             let transform = props.transform * glyph.transform();
             let advance = match &**glyph {

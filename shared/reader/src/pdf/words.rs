@@ -16,6 +16,11 @@ const STAMP_CHARS_MAX: usize = 80;
 /// Rules and boxes need fewer segments than this; a paragraph drawn as outlines needs more.
 const OUTLINE_SEGMENTS_MIN: usize = 2000;
 
+/// Good enough for a date, but a total needs a second witness.
+const SCANNER_CONFIDENCE: f32 = 0.9;
+/// With fewer Latin letters than this, their vowels say nothing.
+const LETTERS_MIN: usize = 200;
+
 pub(super) fn assemble(drawn: Drawn) -> PdfPage {
     let layer = judge(&drawn);
     let mut by_turn: [Vec<&Mark>; 4] = Default::default();
@@ -38,6 +43,11 @@ pub(super) fn assemble(drawn: Drawn) -> PdfPage {
         let upright = rotation.then_translate((-frame.x0, offset - frame.y0).into());
         page.words.extend(group(&by_turn[turn], upright));
         offset += frame.height();
+    }
+    // Invisible text lies over a scan. It is a scanner's OCR, and as fallible as any.
+    if drawn.invisible_glyphs * 2 > drawn.marks.len() {
+        page.origin = Origin::Ocr;
+        page.words.iter_mut().for_each(|word| word.confidence = Some(SCANNER_CONFIDENCE));
     }
     PdfPage { layer, page }
 }
@@ -94,13 +104,20 @@ fn judge(drawn: &Drawn) -> Layer {
     let count = visible().count();
     let unmapped = visible().filter(|c| is_unmapped(*c)).count();
     let legible = visible().filter(|c| c.is_alphanumeric() || "._-=*,".contains(*c)).count();
+    // A font with the wrong map gives letters, but no language has so few vowels.
+    let letters = visible().filter(char::is_ascii_alphabetic).count();
+    let vowels = visible().filter(|c| "aeiouyAEIOUY".contains(*c)).count();
+    let is_scrambled = letters >= LETTERS_MIN && vowels * 5 < letters;
     let image_share = drawn.image_area / (drawn.width * drawn.height);
     let is_pictured = image_share > 0.15 || drawn.path_segments > OUTLINE_SEGMENTS_MIN;
     if count < STAMP_CHARS_MAX && is_pictured {
         Layer::ImageOnly
     } else if count == 0 {
         Layer::Blank
-    } else if unmapped * 5 > count || (count >= STAMP_CHARS_MAX && legible * 2 < count) {
+    } else if unmapped * 5 > count
+        || (count >= STAMP_CHARS_MAX && legible * 2 < count)
+        || is_scrambled
+    {
         Layer::Garbled
     } else {
         Layer::Text

@@ -15,7 +15,11 @@ pub fn fill(bill: &mut Bill, chosen: &Candidate<'_>, sums: &Sums<'_>) {
     let total = chosen.value();
     let values = |role| sums::values(sums.figures, &[role]);
     let derived = chosen.derivation.filter(|derivation| !derivation.tax.is_zero());
-    let printed = sums.taxes.iter().copied().find(|tax| tax * dec!(3) < total);
+    let of_table = sums.tax_table.iter().map(|row| row.tax).sum();
+    let table_gross = sums.tax_table.iter().filter_map(|row| row.net).sum::<Decimal>() + of_table;
+    let mut printed =
+        (table_gross == total).then_some(of_table).into_iter().chain(sums.taxes.iter().copied());
+    let printed = printed.find(|tax| tax * dec!(3) < total);
     let is_tax_free = sums.figures.iter().any(|figure| figure.is_tax() && figure.value.is_zero());
     let tax = derived.map(|derivation| derivation.tax).or(printed);
     bill.total = Some(total);

@@ -135,6 +135,18 @@ fn shared_sign(
         .map_or("", |country| country.currency);
     let users: Vec<&Country> =
         region.countries.iter().copied().filter(|country| country.sign == sign).collect();
+    // A till charges in its own country's money, whatever sign it was set up with.
+    if let Some(local) = region
+        .countries
+        .first()
+        .filter(|_| region.is_from_till && region.is_located && users.is_empty())
+    {
+        let text = format!(
+            "The receipt shows \"{sign}\", but it was read as {}, which its address suggests.",
+            local.currency
+        );
+        return guess(local.currency, Some(text));
+    }
     let is_domestic = users.len() == region.countries.len();
     // Across borders, `$` is usually the US dollar, even from a country with a dollar of its own.
     let from_document = match users.as_slice() {

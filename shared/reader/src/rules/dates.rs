@@ -224,8 +224,11 @@ fn meaning_of(line: &Line, tokens: std::ops::Range<usize>) -> Option<Dated> {
         Some(Dated::Unrelated) if dated.iter().any(|(dated, _)| *dated == Dated::Due) => {
             Some(Dated::Due)
         }
-        Some(Dated::Related | Dated::Paid) if plain == Some(Dated::Plain) && tokens.len() > 3 => {
-            plain
+
+        Some(Dated::Related | Dated::Paid)
+            if dated.iter().any(|(dated, _)| *dated == Dated::Issued) =>
+        {
+            Some(Dated::Issued)
         }
         Some(dated) => Some(dated),
         None if names_bill => Some(Dated::Issued),

@@ -12,6 +12,8 @@ use crate::sheet::{Line, Sheet, Value};
 /// More words than this around a label make it a sentence or a product's name.
 const STRAY_WORDS_MAX: usize = 3;
 
+const ROUNDING_MAX: Decimal = Decimal::TWO;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     /// A total that says it is final, or that it includes tax.
@@ -45,6 +47,8 @@ pub struct Figure {
     pub role: Role,
     /// The label is a column's heading, or part of a sentence.
     pub is_weak: bool,
+    /// The label has other words in it, as in "Storage total".
+    pub is_qualified: bool,
     /// Nothing on its line is further right.
     pub is_last: bool,
     pub currency: Option<&'static str>,
@@ -78,6 +82,12 @@ pub fn find(sheet: &Sheet) -> Vec<Figure> {
         }
         if is_tip_suggestion(line, suggestions_until.is_some_and(|last| index <= last)) {
             on_line.iter_mut().for_each(|figure| figure.role = Role::Ignored);
+        }
+        // Some tills put the rounded total itself after "Rounding".
+        for figure in on_line.iter_mut().filter(|figure| {
+            figure.role == Role::Rounding && figure.value > ROUNDING_MAX && line.has_price()
+        }) {
+            figure.role = Role::Total;
         }
         figures.extend(on_line);
     }
@@ -121,6 +131,7 @@ fn amounts(line: &Line, index: usize, decimal_mark: Option<char>) -> Vec<Figure>
                 && (is_fraction || decimal_mark.is_none()),
             role: Role::Unlabelled,
             is_weak: false,
+            is_qualified: false,
             is_last: false,
             currency,
             confidence: token.confidence,
@@ -216,7 +227,7 @@ fn is_negative(line: &Line, start: usize, at: usize) -> bool {
 /// Gives each amount the label to its left. Amounts with no words between them share one.
 fn label_from_line(line: &Line, figures: &mut [Figure]) {
     let mut from = 0;
-    let mut shared = (Role::Unlabelled, false);
+    let (mut role, mut strays) = (Role::Unlabelled, 0);
     for figure in figures.iter_mut() {
         let starts = (from..figure.token)
             .rev()
@@ -231,11 +242,12 @@ fn label_from_line(line: &Line, figures: &mut [Figure]) {
             {
                 span = wider;
             }
-            shared = (role_of(line, span.clone()), stray_words(line, span) > STRAY_WORDS_MAX);
+            (role, strays) = (role_of(line, span.clone()), stray_words(line, span));
         } else if stray_words(line, from..figure.token) > 0 {
-            shared = (Role::Unlabelled, false);
+            (role, strays) = (Role::Unlabelled, 0);
         }
-        (figure.role, figure.is_weak) = shared;
+        figure.role = role;
+        (figure.is_qualified, figure.is_weak) = (strays > 0, strays > STRAY_WORDS_MAX);
         from = figure.token + 1;
     }
     // "€99.00 due April 13", "29,99 € TTC"

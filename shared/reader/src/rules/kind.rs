@@ -5,10 +5,17 @@ use docket_core::reading::{Doubt, DoubtKind};
 
 use crate::page::Origin;
 use crate::sheet::lexicon::{Dated, Hint, Money, Reference, Term, Title};
-use crate::sheet::{Label, Line, Sheet};
+use crate::sheet::{Label, Line, Sheet, Value};
 
 /// A heading is on the first page, within this many lines of its top.
 const HEADING_LINES_MAX: usize = 40;
+
+/// Wider than any till's paper.
+const TILL_CHARS_MAX: usize = 60;
+/// The prominence of a title in ordinary type with nothing beside it.
+const STANDING_ALONE: f32 = 1.95;
+/// The type code that an e-invoice's printed form shows beside its title.
+const SELF_BILLING_CODE: &str = "(389)";
 
 pub enum Nature {
     Bill {
@@ -20,93 +27,135 @@ pub enum Nature {
     Other(&'static str),
 }
 
+/// One narrow page with a cashier, a time or change on it.
 pub fn is_from_till(sheet: &Sheet) -> bool {
-    let signs = sheet.count(Term::Hint(Hint::Till))
-        + sheet.count(Term::Money(Money::Change)).min(1)
-        + sheet.count(Term::Money(Money::Cash)).min(1);
-    let is_narrow = sheet.lines.iter().all(|line| line.text.chars().count() <= 60);
-    let has_time = sheet
-        .lines
-        .iter()
-        .flat_map(|line| &line.tokens)
-        .any(|token| matches!(token.value, crate::sheet::Value::Time(_)));
-    let is_short = sheet.lines.last().is_some_and(|line| line.page == 0);
-    is_short
-        && signs + usize::from(has_time) + usize::from(is_narrow && sheet.origin() == Origin::Ocr)
-            >= if is_narrow { 2 } else { 4 }
+    let narrow = || sheet.lines.iter().filter(|line| line.text.chars().count() <= TILL_CHARS_MAX);
+    let is_narrow = narrow().count() * 20 >= sheet.lines.len() * 19;
+    let has_time =
+        narrow().flat_map(|line| &line.tokens).any(|token| matches!(token.value, Value::Time(_)));
+    let has_amount_of = |word| narrow().any(|line| line.has(Term::Money(word)) && line.has_price());
+    let signs = [
+        has_time,
+        has_amount_of(Money::Change),
+        has_amount_of(Money::Cash),
+        is_narrow && sheet.origin() == Origin::Ocr,
+    ];
+    let count = signs.into_iter().filter(|sign| *sign).count()
+        + narrow().filter(|line| line.has(Term::Hint(Hint::Till))).count();
+    let is_one_page = sheet.lines.last().is_some_and(|line| line.page == 0);
+    is_one_page && count >= if is_narrow { 2 } else { 4 }
+}
+
+#[derive(Clone, Copy)]
+struct Heading {
+    title: Title,
+    prominence: f32,
 }
 
 pub fn find(sheet: &Sheet, is_from_till: bool) -> Nature {
-    let mut headings: Vec<(f32, Title)> = Vec::new();
-    for line in sheet.lines.iter().take_while(|line| line.page == 0).take(HEADING_LINES_MAX) {
-        for label in &line.labels {
-            if let Term::Title(title) = label.term {
-                headings
-                    .extend(prominence(sheet, line, label).map(|prominence| (prominence, title)));
-            }
-        }
-    }
-    headings.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let bill = headings.iter().find(|(_, title)| other_name(*title).is_none()).copied();
-    let other =
-        headings.iter().find_map(|(prominence, title)| Some((*prominence, other_name(*title)?)));
+    let headings = headings(sheet);
+    let bill = headings.iter().find(|heading| other_name(heading.title).is_none()).copied();
+    let outranks_bill = |heading: &Heading, by: f32| {
+        bill.is_none_or(|bill| heading.prominence >= bill.prominence + by)
+    };
+    let has = |reference| sheet.count(Term::Reference(reference)) > 0;
     let mut doubt = None;
-    if let Some((prominence, name)) =
-        other.filter(|(prominence, _)| bill.is_none_or(|bill| *prominence >= bill.0))
-    {
-        let has_bill_labels = [
-            Term::Reference(Reference::Invoice),
-            Term::Reference(Reference::Receipt),
-            Term::Money(Money::Change),
-        ]
-        .iter()
-        .any(|term| sheet.count(*term) > 0);
-        let is_clear =
-            prominence >= 2.0 && bill.is_none_or(|bill| prominence > bill.0 + 0.7) && !is_from_till;
-        if (is_clear && (!has_bill_labels || prominence >= 2.2))
-            || (bill.is_none() && !has_bill_labels && !is_from_till && !is_paid(sheet))
-        {
+
+    let other = headings.iter().find_map(|heading| Some((heading, other_name(heading.title)?)));
+    if let Some((heading, name)) = other.filter(|(heading, _)| outranks_bill(heading, 0.0)) {
+        let is_numbered = has(Reference::Invoice) || has(Reference::Receipt);
+        let stands_alone = heading.prominence >= STANDING_ALONE;
+        let is_clear = match bill {
+            Some(_) => stands_alone && outranks_bill(heading, 0.7),
+            // Statements and reminders quote invoice numbers; an order that has one may be a bill.
+            None if is_numbered => {
+                heading.prominence >= STANDING_ALONE + 0.2
+                    || (stands_alone
+                        && matches!(
+                            heading.title,
+                            Title::Statement | Title::Reminder | Title::Proforma
+                        ))
+            }
+            None => stands_alone || !is_paid(sheet),
+        };
+        if is_clear && !is_from_till && !(heading.title == Title::Statement && charges_tax(sheet)) {
             return Nature::Other(name);
         }
-        if prominence >= 2.0 || !(is_from_till || has_bill_labels) {
+        if stands_alone || !(is_from_till || is_numbered) {
             doubt = Some(format!("This may be {name}, which is not booked, and not a bill."));
         }
     }
-    // "Invoice" is often the heading of a credit note's form, with the real title beside it.
-    let credit = headings.iter().find(|(prominence, title)| {
-        matches!(title, Title::CreditNote | Title::Correction)
-            && bill.is_some_and(|bill| *prominence >= bill.0 - 0.1)
-    });
-    let title = credit.copied().or(bill).map(|(_, title)| title);
+
+    // A credit note is often printed on an invoice's form, with both titles.
+    let credit = headings
+        .iter()
+        .find(|heading| matches!(heading.title, Title::CreditNote | Title::Correction));
+    let title = credit
+        .filter(|credit| outranks_bill(credit, -0.1))
+        .copied()
+        .or(bill)
+        .map(|heading| heading.title);
     let kind = match title {
         Some(Title::CreditNote) => Kind::CreditNote,
         Some(Title::Receipt) => Kind::Receipt,
         _ if is_from_till => Kind::Receipt,
         Some(_) => Kind::Invoice,
-        None if sheet.count(Term::Reference(Reference::CreditNote)) > 0 => Kind::CreditNote,
-        None if sheet.count(Term::Reference(Reference::Invoice))
-            + sheet.count(Term::Date(Dated::Due))
-            > 0 =>
-        {
-            Kind::Invoice
-        }
+        None if has(Reference::CreditNote) => Kind::CreditNote,
+        None if has(Reference::Invoice) || sheet.count(Term::Date(Dated::Due)) > 0 => Kind::Invoice,
         None if is_paid(sheet) || sheet.origin() == Origin::Ocr => Kind::Receipt,
         None => Kind::Invoice,
     };
-    if kind == Kind::CreditNote && sheet.count(Term::Hint(Hint::SelfBilling)) > 0 {
+    let credit =
+        credit.filter(|credit| credit.title == Title::CreditNote).map(|credit| credit.prominence);
+    let is_self_billed = || {
+        sheet.lines.iter().any(|line| {
+            line.has(Term::Hint(Hint::SelfBilling)) || line.text.contains(SELF_BILLING_CODE)
+        })
+    };
+    if kind == Kind::CreditNote && is_self_billed() {
         doubt = Some(
             "This may be a self-billed invoice and not a credit note, which changes its sign."
                 .to_owned(),
         );
-    } else if kind != Kind::CreditNote
-        && headings
-            .iter()
-            .any(|(prominence, title)| *title == Title::CreditNote && *prominence >= 2.0)
-    {
-        doubt =
-            Some("This may be a credit note, which would make its amounts negative.".to_owned());
+    } else if credit.is_some_and(|prominence| {
+        if kind == Kind::CreditNote {
+            prominence < 1.45 || (is_from_till && prominence < STANDING_ALONE)
+        } else {
+            prominence >= 1.75
+        }
+    }) {
+        doubt = Some(
+            "It is not clear whether this is a credit note, whose amounts are negative.".to_owned(),
+        );
     }
     Nature::Bill { kind, title, doubt: doubt.map(|text| Doubt::new(DoubtKind::Ambiguous, text)) }
+}
+
+/// The most prominent first.
+fn headings(sheet: &Sheet) -> Vec<Heading> {
+    let mut headings = Vec::new();
+    let mut prices = 0;
+    for line in sheet.lines.iter().take_while(|line| line.page == 0).take(HEADING_LINES_MAX) {
+        prices += usize::from(line.has_price());
+        for label in &line.labels {
+            let Term::Title(title) = label.term else { continue };
+            let Some(prominence) = prominence(sheet, line, label) else { continue };
+            // Below the amounts, only large type makes "credit note" more than small print.
+            if prices < 3
+                || prominence > STANDING_ALONE + 0.3
+                || matches!(title, Title::Invoice | Title::Receipt)
+            {
+                headings.push(Heading { title, prominence });
+            }
+        }
+    }
+    headings.sort_by(|a, b| b.prominence.total_cmp(&a.prominence));
+    headings
+}
+
+/// Phone and power companies call their bills statements.
+fn charges_tax(sheet: &Sheet) -> bool {
+    sheet.lines.iter().any(|line| line.has_price() && line.has(Term::Money(Money::Tax)))
 }
 
 fn is_paid(sheet: &Sheet) -> bool {
@@ -128,7 +177,7 @@ fn other_name(title: Title) -> Option<&'static str> {
     }
 }
 
-/// How much a title word looks like the document's heading. Ordinary type standing alone is 2.
+/// How much a title word looks like the document's heading. Size and solitude count.
 fn prominence(sheet: &Sheet, line: &Line, label: &Label) -> Option<f32> {
     let cell = line.cell_of(label.tokens.start);
     let size = (cell.height / sheet.text_height).clamp(0.5, 3.0);

@@ -21,6 +21,7 @@ pub struct Region {
     pub countries: Vec<&'static Country>,
     /// Whether more than the language points to them.
     pub is_located: bool,
+    pub is_from_till: bool,
 }
 
 /// A till's receipt has one party, so the best-supported country is its only one.
@@ -76,7 +77,7 @@ pub fn find(sheet: &Sheet, is_from_till: bool) -> Region {
     let language = languages
         .into_iter()
         .max_by_key(|(_, phrases)| phrases.len())
-        .filter(|(_, phrases)| phrases.len() >= 2);
+        .filter(|(code, phrases)| phrases.len() >= 2 && countries::find(code).is_some());
     let is_located = ranked.first().is_some_and(|(_, firm, _)| *firm > 0 || language.is_none());
     let codes: Vec<&str> = match ranked.first() {
         Some(&(best, best_firm, _)) if is_located => {
@@ -95,7 +96,17 @@ pub fn find(sheet: &Sheet, is_from_till: bool) -> Region {
         }
         _ => language.map(|(code, _)| code).into_iter().collect(),
     };
-    Region { countries: codes.into_iter().filter_map(countries::find).collect(), is_located }
+    Region {
+        countries: codes.into_iter().filter_map(countries::find).collect(),
+        is_located,
+        is_from_till,
+    }
+}
+
+pub fn is_us_state(word: &str) -> bool {
+    word.len() == 2
+        && word.starts_with(char::is_uppercase)
+        && US_STATES.split(' ').any(|code| code.eq_ignore_ascii_case(word))
 }
 
 /// The one country that bills in this currency. The dollar and the euro are used everywhere.
@@ -115,9 +126,7 @@ fn patterns(line: &Line) -> Vec<(&'static str, u32, &'static str)> {
     for (index, word) in words.iter().enumerate() {
         let next = words.get(index + 1).copied().unwrap_or_default();
         let state = word.trim_end_matches('.');
-        let is_state = state.len() == 2
-            && US_STATES.split(' ').any(|code| code.eq_ignore_ascii_case(state))
-            && state.starts_with(char::is_uppercase);
+        let is_state = is_us_state(state);
         let follows_town = index > 0
             && words[index - 1].ends_with(char::is_alphabetic)
             && !line.text.contains(&format!("\t{word} "));

@@ -22,9 +22,12 @@ pub fn table(sheet: &Sheet, figures: &[Figure]) -> Vec<TaxLine> {
         let is_other = |figure: &Figure| {
             matches!(figure.role, Role::Discount | Role::Ignored | Role::Tip | Role::Charge)
         };
-        if on_line.iter().any(is_other)
-            || !near.iter().any(|line| line.has(Term::Money(Money::Tax)))
-        {
+        let is_heading = |line: &Line| {
+            line.has(Term::Money(Money::Tax))
+                || (line.has(Term::Money(Money::Subtotal))
+                    && line.has(Term::Money(Money::Including)))
+        };
+        if on_line.iter().any(is_other) || !near.iter().any(is_heading) {
             continue;
         }
         // Items may show their own tax, but the summary comes after them.
@@ -58,18 +61,23 @@ fn row(line: &Line, figures: &[Figure]) -> Option<TaxLine> {
     });
     let rates: Vec<Decimal> =
         printed.iter().copied().chain(bare).filter(|rate| *rate <= PERCENT_MAX).collect();
-    let line_for = |percent, net, tax| TaxLine { percent, net: Some(net), tax };
-    let on_net = rates.iter().find_map(|&rate| {
-        pairs()
-            .find(|(net, tax)| is_share(*tax, *net, rate))
-            .map(|(net, tax)| line_for(rate, net, tax))
-    });
-    on_net.or_else(|| {
-        rates.iter().find_map(|&rate| {
-            let found = pairs().find(|(gross, tax)| is_share(*tax, gross - tax, rate));
-            found.map(|(gross, tax)| line_for(rate, gross - tax, tax))
-        })
-    })
+    let on_net = |&percent: &Decimal| {
+        let (net, tax) = pairs().find(|(net, tax)| is_share(*tax, *net, percent))?;
+        Some(TaxLine { percent, net: Some(net), tax })
+    };
+    let in_gross = |&percent: &Decimal| {
+        let (gross, tax) = pairs().find(|(gross, tax)| is_share(*tax, gross - tax, percent))?;
+        Some(TaxLine { percent, net: Some(gross - tax), tax })
+    };
+    // Tills often give a letter for the rate. Net, tax and gross together imply it.
+    let implied = || {
+        let (net, tax) = pairs().find(|(net, tax)| values.contains(&(net + tax)))?;
+        let percent = (tax * Decimal::ONE_HUNDRED / net).round();
+        let is_sum_of_rows = matches!(figures[0].role, Role::Total | Role::Grand | Role::TaxTotal);
+        (percent <= PERCENT_MAX && !is_sum_of_rows && is_share(tax, net, percent))
+            .then_some(TaxLine { percent, net: Some(net), tax })
+    };
+    rates.iter().find_map(on_net).or_else(|| rates.iter().find_map(in_gross)).or_else(implied)
 }
 
 /// Whether `tax` is `percent` of `net`, give or take the rounding of each item.

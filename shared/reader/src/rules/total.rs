@@ -58,7 +58,7 @@ impl Candidate<'_> {
 fn label_score(figure: &Figure) -> i32 {
     match (figure.role, figure.is_weak) {
         (Role::Grand, false) => 7,
-        (Role::Total, false) => 6,
+        (Role::Total, false) => 6 - i32::from(figure.is_qualified),
         (Role::Due, false) => 5,
         (Role::Grand | Role::Total | Role::Due, true) | (Role::Amount | Role::Paid, false) => 2,
         (Role::Subtotal | Role::Cash | Role::Amount | Role::Paid, _) => 1,
@@ -113,7 +113,12 @@ pub fn candidates<'a>(sums: &Sums<'a>) -> Vec<Candidate<'a>> {
         Candidate {
             figure,
             derivation,
-            label: label(index),
+            // Subtotal plus tax is as good as a faint label.
+            label: label(index).max(if derivation.is_some_and(|step| !step.tax.is_zero()) {
+                2
+            } else {
+                0
+            }),
             last_line: lines.last().copied().unwrap_or_default(),
             sightings: lines.len(),
             adds_up: derivation.is_some() || indices.iter().take(4).chain([&index]).any(is_sum),
@@ -163,6 +168,8 @@ fn explains(other: &Candidate<'_>, this: &Candidate<'_>, sums: &Sums<'_>) -> boo
         }
         // A tax summary may repeat the amount before rounding; only the payment is conclusive.
         Some(_) if is_rounded => is_final,
+        // What is taken off a total to leave an amount due may be a discount or a deposit.
+        Some(_) if to < from && other.figure.role == Role::Due && !other.is_paid => false,
         Some(_) => {
             is_later
                 && is_final
@@ -188,7 +195,9 @@ pub fn doubt(candidates: &[Candidate<'_>], sums: &Sums<'_>, origin: Origin) -> O
     let adds_tax = chosen.derivation.is_some_and(|derivation| !derivation.tax.is_zero());
     let is_named = (figure.claims_total() && chosen.label > 0)
         || (chosen.is_paid && (chosen.label > 0 || chosen.adds_up) && chosen.sightings > 1)
-        || (chosen.label > 0 && (adds_tax || chosen.includes_tax));
+        || (chosen.label > 0 && (adds_tax || chosen.includes_tax))
+        // A card slip has one amount and no word for total.
+        || (chosen.label >= 2 && !figure.is_weak && sums.figures.iter().all(|other| other.value == total || other.value.is_zero() || other.role == Role::Ignored));
     let is_balance = figure.role == Role::Due
         && !adds_tax
         && !sums::values(sums.figures, &[Role::Prepaid, Role::Carried]).is_empty();

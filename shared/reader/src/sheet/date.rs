@@ -121,6 +121,10 @@ fn month_then_day(cursor: &mut Cursor<'_>) -> Option<PrintedDate> {
     cursor.skip(" \t.-/");
     let day = cursor.digits(1..=2)?;
     let month = lexicon::month(&fold(name))?;
+    // "Mars 12.50" is a price.
+    if cursor.0.starts_with(['.', ',']) && Cursor(&cursor.0[1..]).digit_count() == 2 {
+        return None;
+    }
     cursor.filler();
     calendar(cursor.year()?, month, day).map(PrintedDate::certain)
 }

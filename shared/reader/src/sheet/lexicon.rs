@@ -7,10 +7,13 @@ use std::sync::LazyLock;
 
 use crate::countries;
 
+/// Stands in for a country, since English hints at none.
+const ENGLISH: &str = "";
+
 /// Each language's table, and the country that the language hints at.
 const LANGUAGES: [(&str, Option<&str>); 12] = [
     (include_str!("../../data/labels/common.txt"), None),
-    (include_str!("../../data/labels/en.txt"), None),
+    (include_str!("../../data/labels/en.txt"), Some(ENGLISH)),
     (include_str!("../../data/labels/de.txt"), Some("DE")),
     (include_str!("../../data/labels/fr.txt"), Some("FR")),
     (include_str!("../../data/labels/nl.txt"), Some("NL")),
@@ -107,6 +110,8 @@ pub enum Title {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Party {
     Seller,
+    /// Who is to be paid, which may be a billing office.
+    Payee,
     Buyer,
     /// "Name:", under either of the above.
     Name,
@@ -140,6 +145,8 @@ pub enum Hint {
     /// "your", before a tax id or an account.
     Yours,
     DirectDebit,
+    /// Keeps its meaning at the end of a compound word.
+    Ending,
 }
 
 pub struct Entry {
@@ -235,6 +242,7 @@ fn term(heading: &str) -> Option<Term> {
         "reminder" => Term::Title(Title::Reminder),
         "pro forma" => Term::Title(Title::Proforma),
         "seller" => Term::Party(Party::Seller),
+        "payee" => Term::Party(Party::Payee),
         "buyer" => Term::Party(Party::Buyer),
         "name" => Term::Party(Party::Name),
         "greeting" => Term::Party(Party::Greeting),
@@ -247,6 +255,7 @@ fn term(heading: &str) -> Option<Term> {
         "tip suggestion" => Term::Hint(Hint::TipSuggestion),
         "self billing" => Term::Hint(Hint::SelfBilling),
         "currency" => Term::Hint(Hint::Currency),
+        "ending" => Term::Hint(Hint::Ending),
         "yours" => Term::Hint(Hint::Yours),
         "direct debit" => Term::Hint(Hint::DirectDebit),
         _ => return None,
@@ -270,6 +279,20 @@ pub fn nearest_total(key: &str) -> Option<&'static Entry> {
         ) && lengths.contains(&entry.key.len())
             && strsim::levenshtein(&entry.key, key) == 1
     })
+}
+
+/// The entries for the known ending of a compound word: "Taxirechnung", "Hauptstraße".
+pub fn ending(word: &str) -> &'static [Entry] {
+    static ENDINGS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        ENTRIES
+            .iter()
+            .filter(|entry| entry.term == Term::Hint(Hint::Ending))
+            .map(|entry| entry.key.as_str())
+            .collect()
+    });
+    let ending =
+        ENDINGS.iter().find(|ending| word.len() > ending.len() + 2 && word.ends_with(**ending));
+    ending.map_or(&[], |ending| look_up(ending).0)
 }
 
 pub fn month(name: &str) -> Option<i8> {

@@ -193,6 +193,14 @@ fn find_labels(tokens: &[Token], origin: Origin) -> Vec<Label> {
                 break;
             }
         }
+        if found.is_empty() {
+            let entries = lexicon::ending(first.word().unwrap_or_default());
+            found.extend(entries.iter().map(|entry| Label {
+                term: entry.term,
+                tokens: start..start + 1,
+                language: entry.language,
+            }));
+        }
         if found.is_empty() && forgives {
             let near = first.word().filter(|word| word.len() >= 4).and_then(lexicon::nearest_total);
             found.extend(near.map(|entry| Label {

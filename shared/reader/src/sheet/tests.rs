@@ -1,1 +1,103 @@
+use jiff::civil::{Date, date};
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+use rust_decimal::Decimal;
 
+use super::date::Order;
+use super::{Value, amount, token};
+
+fn values(text: &str) -> Vec<Value> {
+    token::split(text).into_iter().map(|(_, value)| value).collect()
+}
+
+fn dates(text: &str, order: Order) -> Vec<Date> {
+    let meaning =
+        |value| if let Value::Date(printed) = value { printed.meaning(order) } else { None };
+    values(text).into_iter().filter_map(meaning).collect()
+}
+
+#[test]
+fn dates_are_read_in_the_forms_that_people_print() {
+    let forms = [
+        "1. März 2026",
+        "1er mars 2026",
+        "1 de marzo de 2026",
+        "01-MAR-26",
+        "March 1st, 2026",
+        "Mar01'26",
+        "1 mrt. 2026",
+        "2026-03-01T10:00",
+        "2026-Mar-01",
+        "01.03.202610:15",
+        "1. 3. 2026",
+        "Sun, 01/03/26 9:00",
+    ];
+    for form in forms {
+        assert_eq!(dates(form, Order::Dmy), [date(2026, 3, 1)], "{form}");
+    }
+}
+
+#[test]
+fn codes_phones_and_prices_are_not_dates() {
+    for text in [
+        "01.23.45.67.89",
+        "201/113/40209",
+        "03-7731 8169",
+        "12.05 20",
+        "May 12 10:30",
+        "31/02/2026",
+        "2 Mars 12.50",
+    ] {
+        assert_eq!(dates(text, Order::Dmy), [], "{text}");
+    }
+}
+
+#[test]
+fn malformed_numbers_have_no_value() {
+    for text in ["1.2.3", "12,34,56", "1,2345.00", "1234567890123456"] {
+        assert_eq!(amount::scan(text), (text.len(), None));
+    }
+}
+
+fn grouped(whole: u64, mark: &str) -> String {
+    match whole {
+        0..1000 => whole.to_string(),
+        _ => format!("{}{mark}{:03}", grouped(whole / 1000, mark), whole % 1000),
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn an_amount_survives_any_style(
+        cents in prop_oneof![0..200_000_u64, 0..100_000_000_000_u64],
+        (group, mark) in select(&[(",", '.'), (".", ','), (" ", ','), ("'", '.'), ("", '.'), ("", ',')]),
+    ) {
+        let printed = format!("{}{mark}{:02}", grouped(cents / 100, group), cents % 100);
+        let expected = amount::Number { value: Decimal::new(cents as i64, 2), shape: amount::Shape::Cents(mark) };
+        prop_assert_eq!(values(&printed), [Value::Number(expected)]);
+    }
+
+    #[test]
+    fn a_date_survives_any_style(
+        day in (2000..2060_i16, 1..=12_i8, 1..=28_i8).prop_map(|(year, month, day)| date(year, month, day)),
+        (format, order) in select(&[
+            ("%d.%m.%Y", Order::Dmy), ("%-d/%-m/%y", Order::Dmy), ("%m/%d/%Y", Order::Mdy), ("%y-%m-%d", Order::Ymd),
+            ("%Y-%m-%d", Order::Mdy), ("%B %-d, %Y", Order::Dmy), ("%d %b %y", Order::Mdy),
+        ]),
+    ) {
+        prop_assert_eq!(dates(&format!("Date: {} 10:30", day.strftime(format)), order), [day]);
+    }
+
+    #[test]
+    fn any_text_splits_into_ordered_tokens(text in "([0-9]{1,5}|[-.,/:'% $€h]|May|de|\\PC){0,24}") {
+        let mut end = 0;
+        for (span, _) in token::split(&token::mend(&text)).into_iter().chain(token::split(&text)) {
+            prop_assert!(!span.is_empty() && span.end <= text.len());
+            end = end.max(span.end);
+        }
+        prop_assert!(end > 0 || !text.contains(|c: char| c.is_ascii_alphanumeric()));
+    }
+}

@@ -1,0 +1,11 @@
+//! Every bill here is made up.
+#![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+
+mod doubts;
+mod einvoices;
+mod invoices;
+mod models;
+mod pdfs;
+mod properties;
+mod receipts;
+mod support;
