@@ -13,8 +13,8 @@ use crate::input::bounded;
 use crate::{Error, Paging};
 
 const LABEL_CHARS_MAX: usize = 255;
-const HOLD_SECONDS_DEFAULT: u32 = 300;
-const HOLD_SECONDS_MAX: u32 = 86_400;
+const HOLD_SECONDS_DEFAULT: f64 = 300.0;
+const HOLD_SECONDS_MAX: f64 = 86_400.0;
 
 /// Needs one of `id`, `correlation_id` and `content`. The first that is given counts.
 #[derive(Deserialize, ToSchema)]
@@ -34,8 +34,8 @@ pub struct ClaimBody {
     #[schema(max_length = 255)]
     holder: Option<String>,
     /// How long to hold it. By default 300.
-    #[schema(minimum = 1, maximum = 86400)]
-    ttl_seconds: Option<u32>,
+    #[schema(value_type = Option<u32>, minimum = 1, maximum = 86400)]
+    ttl_seconds: Option<f64>,
 }
 
 impl ClaimBody {
@@ -62,14 +62,14 @@ impl ClaimBody {
     }
 }
 
-fn hold_for(seconds: Option<u32>) -> Result<SignedDuration, Error> {
-    match seconds.unwrap_or(HOLD_SECONDS_DEFAULT) {
-        seconds @ 1..=HOLD_SECONDS_MAX => Ok(SignedDuration::from_secs(seconds.into())),
-        _ => Err(Error::invalid(
-            "ttl_seconds",
-            format!("`ttl_seconds` must be from 1 to {HOLD_SECONDS_MAX}. Renew for longer work."),
-        )),
+/// Takes a float, since many languages write a whole number of seconds as `60.0`.
+fn hold_for(seconds: Option<f64>) -> Result<SignedDuration, Error> {
+    let seconds = seconds.unwrap_or(HOLD_SECONDS_DEFAULT);
+    if seconds.fract() == 0.0 && (1.0..=HOLD_SECONDS_MAX).contains(&seconds) {
+        return Ok(SignedDuration::from_secs(seconds as i64));
     }
+    let detail = format!("`ttl_seconds` must be a whole number from 1 to {HOLD_SECONDS_MAX}.");
+    Err(Error::invalid("ttl_seconds", detail))
 }
 
 fn token(text: Option<String>) -> Result<Token, Error> {
@@ -82,8 +82,8 @@ pub struct RenewBody {
     #[schema(value_type = String, required)]
     token: Option<String>,
     /// From now. By default 300.
-    #[schema(minimum = 1, maximum = 86400)]
-    ttl_seconds: Option<u32>,
+    #[schema(value_type = Option<u32>, minimum = 1, maximum = 86400)]
+    ttl_seconds: Option<f64>,
 }
 
 impl RenewBody {

@@ -2,7 +2,7 @@
 //! failing channel neither blocks nor repeats another.
 
 use docket_core::ids::hashed_key;
-use docket_core::journal::{State, Stream};
+use docket_core::journal::{Index, Listing, State, Stream, sortable_time};
 use docket_core::ports::Posted;
 use docket_core::posting::{PostStep, Posting, Posts};
 use jiff::Timestamp;
@@ -10,6 +10,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::NotificationId;
+
+/// Channels that failed, or whose outcome is unknown.
+pub(crate) const UNSENT_SHELF: &str = "dispatch/unsent";
 
 docket_core::identity!(
     /// Also the Slack message's marker, and the `webhook-id`.
@@ -69,6 +72,7 @@ pub enum DispatchEvent {
 pub struct Dispatch {
     pub notification: Option<NotificationId>,
     pub channel: String,
+    pub queued_at: Timestamp,
     pub posting: Posting,
     pub may_have_texted: bool,
     pub status: DispatchStatus,
@@ -84,6 +88,7 @@ impl Stream for Dispatch {
         match event.clone() {
             DispatchEvent::Queued { notification, channel } => {
                 (self.notification, self.channel) = (Some(notification), channel);
+                self.queued_at = at;
             }
             DispatchEvent::Post(step) => self.posting.apply(at, &step),
             DispatchEvent::Texting => self.may_have_texted = true,
@@ -100,6 +105,18 @@ impl Stream for Dispatch {
 
     fn owes_work(&self) -> bool {
         self.notification.is_some() && self.status == DispatchStatus::Pending
+    }
+
+    fn listings(&self) -> Vec<Listing> {
+        let position = sortable_time(self.queued_at);
+        let unsent = Listing { index: Index::Status, shelf: UNSENT_SHELF.into(), position };
+        Vec::from_iter(self.is_unsent().then_some(unsent))
+    }
+}
+
+impl Dispatch {
+    pub(crate) fn is_unsent(&self) -> bool {
+        matches!(self.status, DispatchStatus::Failed | DispatchStatus::Unknown)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Notifications: kept for reading, and fanned out to the channels.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use docket_core::Fault;
@@ -10,7 +11,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::dispatch::{ChannelReport, Dispatch, DispatchEvent, DispatchId, DispatchStatus};
+use crate::dispatch::{
+    ChannelReport, Dispatch, DispatchEvent, DispatchId, DispatchStatus, UNSENT_SHELF,
+};
 use crate::queueing::{open_once, wake};
 use crate::{Error, Paging};
 
@@ -181,6 +184,23 @@ impl Notifications {
             Some(Notification::of(id, state.facts)).filter(|it| !(unread_only && it.read))
         };
         paging.read(&self.journal, shelf, view).await
+    }
+
+    /// Those that a channel has given up on, newest first, with their channels.
+    pub async fn unsent(&self, count: usize) -> Result<Vec<Notification>, Error> {
+        let view = |_, state: State<Dispatch>| {
+            state.facts.notification.clone().filter(|_| state.facts.is_unsent())
+        };
+        let shelf = || Query::shelf(Index::Status, UNSENT_SHELF);
+        let read = async |paging: Paging| paging.read(&self.journal, shelf(), view).await;
+        let mut ids = Paging::gather(usize::MAX, read).await?;
+        let mut seen = BTreeSet::new();
+        ids.retain(|id| seen.insert(id.clone()));
+        let mut notifications = Vec::new();
+        for id in ids.iter().take(count) {
+            notifications.extend(self.get(id).await?);
+        }
+        Ok(notifications)
     }
 
     pub async fn get(&self, id: &NotificationId) -> Result<Option<Notification>, Fault> {

@@ -7,6 +7,9 @@ use docket_core::journal::{Journal, Page, Query, State, Stream};
 
 use crate::Error;
 
+/// Lambda answers with at most 6 MB, and its envelope can double a JSON body.
+const PAGE_BYTES_MAX: usize = 2 << 20;
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Paging {
     limit: usize,
@@ -55,15 +58,24 @@ impl Paging {
         view: impl Fn(S::Id, State<S>) -> Option<T>,
     ) -> Result<Page<T>, Error> {
         let cursor = self.cursor.clone();
-        let query = Query { descending: true, limit: self.limit, cursor, ..shelf };
-        let page = journal.list::<S>(&query).await.map_err(|fault| match fault.kind {
-            FaultKind::Misconfigured if self.cursor.is_some() => foreign_cursor(),
-            _ => fault.into(),
-        })?;
-        Ok(Page {
-            items: page.items.into_iter().filter_map(|(id, state)| view(id, state)).collect(),
-            next: page.next.map(|cursor| URL_SAFE_NO_PAD.encode(cursor)),
-        })
+        let mut query = Query { descending: true, limit: self.limit, cursor, ..shelf };
+        let page = loop {
+            let page = journal.store().list(&query).await.map_err(|fault| match fault.kind {
+                FaultKind::Misconfigured if self.cursor.is_some() => foreign_cursor(),
+                _ => fault.into(),
+            })?;
+            let bytes: usize = page.items.iter().map(|head| head.state.len()).sum();
+            if bytes <= PAGE_BYTES_MAX || query.limit == 1 {
+                break page;
+            }
+            query.limit /= 2;
+        };
+        let mut items = Vec::new();
+        for head in &page.items {
+            let Some(id) = head.key.id::<S>() else { continue };
+            items.extend(view(id, State::of(head)?));
+        }
+        Ok(Page { items, next: page.next.map(|cursor| URL_SAFE_NO_PAD.encode(cursor)) })
     }
 }
 

@@ -43,6 +43,9 @@ struct Filter {
     /// Only those not yet marked read
     #[arg(long)]
     unread: bool,
+    /// Only those with a channel that failed, or whose outcome is unknown
+    #[arg(long, conflicts_with = "unread")]
+    failed: bool,
     /// How many to show
     #[arg(long, value_name = "COUNT", default_value_t = 50)]
     limit: usize,
@@ -54,8 +57,14 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     let id = |text: &str| NotificationId::new(text.trim());
     let verb = args.verb.unwrap_or(Verb::List(args.filter));
     let found = match &verb {
-        Verb::List(Filter { unread, limit }) => {
-            match Paging::gather(*limit, async |paging| all.list(*unread, &paging).await).await? {
+        Verb::List(Filter { unread, failed, limit }) => {
+            let found = match failed {
+                true => all.unsent(*limit).await?,
+                false => {
+                    Paging::gather(*limit, async |paging| all.list(*unread, &paging).await).await?
+                }
+            };
+            match found {
                 found if context.json => found.iter().for_each(output::json),
                 found if found.is_empty() => output::note("There are none."),
                 found => print_list(&books, &found),

@@ -80,7 +80,9 @@ async fn file_in_form(
     form: Bytes,
     details: &mut Details,
 ) -> Result<Bytes, Error> {
-    let broken = |_| Error::malformed("body", "The form is cut off or its boundary is wrong.");
+    let broken = |_| {
+        Error::malformed("body", "The form is cut off, or a boundary or a part's header is wrong.")
+    };
     let boundary = multer::parse_boundary(content_type).map_err(broken)?;
     let mut form = multer::Multipart::new(Body::from(form).into_data_stream(), boundary);
     let (mut file, mut file_name) = (None, None);

@@ -103,9 +103,42 @@ pub fn document() -> Value {
             add_problems(path, operation);
         }
     }
+    require_one_of(&mut document, "EventBody", &["message", "event"]);
+    require_one_of(&mut document, "ClaimBody", &["id", "correlation_id", "content"]);
+    // A staged file comes with no body.
+    document["paths"]["/v1/documents"]["post"]["requestBody"]["required"] = json!(false);
+    add_links(&mut document);
     // The order of keys must not depend on which features of serde_json a build has.
     document.sort_all_objects();
     document
+}
+
+fn require_one_of(document: &mut Value, schema: &str, fields: &[&str]) {
+    let given = |field: &&str| {
+        let value = json!({ "not": { "enum": [null, ""] } });
+        json!({ "required": [field], "properties": { *field: value } })
+    };
+    document["components"]["schemas"][schema]["anyOf"] = fields.iter().map(given).collect();
+}
+
+/// Which answer supplies which id, for clients and for stateful testing.
+fn add_links(document: &mut Value) {
+    let links = [
+        ("/v1/events", "202", "notification_id", &["get_notification", "mark_read"][..]),
+        ("/v1/documents", "202", "document_id", &["get_document"]),
+        ("/v1/claims", "201", "claim_id", &["renew_claim", "complete_claim", "release_claim"]),
+    ];
+    for (path, status, id, operations) in links {
+        for operation in operations {
+            let link =
+                &mut document["paths"][path]["post"]["responses"][status]["links"][operation];
+            link["operationId"] = json!(operation);
+            link["parameters"]["id"] = json!(format!("$response.body#/{id}"));
+            if id == "claim_id" {
+                link["requestBody"]["token"] = json!("$response.body#/token");
+            }
+        }
+    }
 }
 
 fn add_problems(path: &str, operation: &mut Value) {

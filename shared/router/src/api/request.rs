@@ -88,8 +88,8 @@ impl<T: DeserializeOwned> FromRequestParts<Api> for Params<T> {
 
 /// The standard header wins if both are sent.
 pub fn reference(headers: &HeaderMap) -> Result<Option<Reference>, Error> {
-    let value = headers.get("idempotency-key").or_else(|| headers.get("x-idempotency-key"));
-    value.map(|value| Reference::parse(value.as_bytes())).transpose()
+    let read = |name| headers.get(name).map(|value| Reference::parse(value.as_bytes())).transpose();
+    Ok(read("idempotency-key")?.or(read("x-idempotency-key")?))
 }
 
 pub fn too_large(detail: &str) -> Problem {

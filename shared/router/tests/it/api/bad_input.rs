@@ -1,3 +1,4 @@
+use docket_events::Paging;
 use docket_events::input::BODY_BYTES_MAX;
 use serde_json::json;
 
@@ -56,6 +57,19 @@ async fn input_at_the_limits_is_taken() {
     }
     let longest = "k".repeat(255);
     assert_eq!(office.send(EVENTS, &[("Idempotency-Key", &longest)], nested(2)).await.status, 202);
+}
+
+#[tokio::test]
+async fn a_page_of_large_items_is_shortened_to_fit_lambda() {
+    let office = Office::open("").await;
+    for number in 0..40 {
+        let message = format!("{number} {}", "💶".repeat(15_000));
+        office.post("/v1/events", json!({"message": message})).await;
+    }
+    let notifications = office.intake.notifications();
+    let all = Paging::gather(100, async |paging| notifications.list(false, &paging).await).await;
+    assert_eq!(office.items("/v1/notifications?limit=100").await.len(), 25);
+    assert_eq!(all.unwrap().len(), 40);
 }
 
 #[tokio::test]

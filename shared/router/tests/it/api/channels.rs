@@ -49,6 +49,18 @@ async fn a_notification_reaches_each_channel_through_the_queue() {
 }
 
 #[tokio::test]
+async fn the_longest_notification_fits_every_channel() {
+    let office = Office::open(CONFIG).await;
+    let link = format!("https://status.test/a b|<>?{}", "&".repeat(1970));
+    let (title, message) = ("<".repeat(250), "&é".repeat(8000));
+    let body = json!({"title": title, "message": message, "link": link, "level": "error"});
+    office.post("/v1/events", body).await;
+    office.drain().await;
+    assert_eq!((sent(&office), office.slack.violations()), ([1; 3], Vec::new()));
+    assert_eq!(office.phone.attempts.lock().unwrap()[0].1.chars().count(), 300);
+}
+
+#[tokio::test]
 async fn a_channel_hears_only_of_its_levels() {
     let office = Office::open(CONFIG).await;
     office.post("/v1/events", json!({"message": "a", "level": "warning"})).await;
@@ -68,10 +80,13 @@ async fn a_failing_channel_neither_blocks_nor_repeats_the_others() {
     assert_eq!(statuses(&office, &path).await, ["sent", "failed", "sent"]);
     let detail = &office.get(&path).await["channels"][1]["detail"];
     assert_eq!(detail, "pager.test answered 500. Check that it is healthy.");
+    let unsent = async || office.intake.notifications().unsent(10).await.unwrap();
+    assert!(path.ends_with(unsent().await[0].id.as_str()));
 
     office.post(&format!("{path}/retry"), json!({})).await;
     office.drain().await;
     assert_eq!(statuses(&office, &path).await, ["sent"; 3]);
+    assert_eq!(unsent().await, []);
     assert_eq!(sent(&office), [1, ATTEMPTS_MAX as usize + 1, 1]);
     let calls = office.receiver.calls("");
     assert!(calls.iter().all(|call| (call.id(), &call.body) == (calls[0].id(), &calls[0].body)));

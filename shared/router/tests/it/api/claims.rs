@@ -68,7 +68,7 @@ async fn the_id_comes_before_the_correlation_id_and_that_before_the_content() {
 async fn a_renewed_claim_is_kept_and_a_token_that_was_taken_over_is_refused() {
     let office = Office::open("").await;
     let first = claim(&office, "one").await;
-    assert_eq!(act(&office, &first, "renew", json!({"ttl_seconds": 120})).await.status, 200);
+    assert_eq!(act(&office, &first, "renew", json!({"ttl_seconds": 120.0})).await.status, 200);
     office.clock.advance(MINUTE);
     assert_eq!(claim(&office, "two").await.status, 409);
 
