@@ -60,7 +60,7 @@ impl Settings {
             time_zone: variables.read("DOCKET_TIME_ZONE", time_zone)?.unwrap_or(usual.time_zone),
             approval_limits: variables.parse("DOCKET_APPROVAL_LIMIT")?.unwrap_or_default(),
             cache_capacity: variables
-                .read("DOCKET_CACHE_CAPACITY", count)?
+                .read("DOCKET_CACHE_SIZE", count)?
                 .unwrap_or(usual.cache_capacity),
         };
         Ok(Self {
@@ -251,7 +251,7 @@ mod tests {
     fn a_bad_value_is_refused_with_its_name_and_the_fix() {
         for (name, value, fix) in [
             ("DOCKET_TIME_ZONE", "Berlin", "Europe/Berlin"),
-            ("DOCKET_CACHE_CAPACITY", "10,000", "digits only"),
+            ("DOCKET_CACHE_SIZE", "10,000", "digits only"),
             ("DOCKET_APPROVAL_LIMIT", "1,000 EUR", "thousands separator"),
             ("DOCKET_REVIEWERS", "@sam", "Copy member ID"),
             ("DOCKET_DIGEST_HOUR", "24", "0 to 23"),
