@@ -1,3 +1,38 @@
-//! The Lambda function behind the function URL.
+//! The Lambda function behind the function URL. The routes are `docket-router`'s.
 
-fn main() {}
+use std::sync::Arc;
+use std::time::Duration;
+
+use docket_app::{Ports, Settings, SystemClock, system_journal};
+use docket_aws::{Aws, SqsQueue};
+use docket_core::Fault;
+use docket_core::ports::{SecretName, Secrets};
+
+/// Slack's three seconds include a cold start, so warming up may take only part of them.
+const WARM_UP_TIME: Duration = Duration::from_millis(1200);
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<(), lambda_http::Error> {
+    docket_aws::log_as_json();
+    let (settings, ports) = connect().await.inspect_err(|fault| tracing::error!(%fault))?;
+    lambda_http::run(docket_app::router(&settings, &ports)).await
+}
+
+async fn connect() -> Result<(Settings, Ports), Fault> {
+    let (settings, aws) = (Settings::from_env()?, Aws::for_this_function().await?);
+    let (store, queue) = (Arc::new(aws.store()), Arc::new(aws.queue()));
+    let secrets = Arc::new(aws.secrets(Arc::new(SystemClock)));
+    warm_up(&queue, secrets.as_ref()).await;
+    let ports = Ports {
+        upload_urls: Some(store.clone()),
+        ..Ports::new(system_journal(Arc::new(aws.journal())), store, queue, secrets)
+    };
+    Ok((settings, ports))
+}
+
+/// Makes both TLS handshakes side by side, while Lambda still lends the function a whole CPU.
+/// Whatever fails here is tried again, and reported, by the request that needs it.
+async fn warm_up(queue: &SqsQueue, secrets: &dyn Secrets) {
+    let both = async { tokio::join!(queue.backlog(), secrets.get(SecretName::SlackSigningSecret)) };
+    let _ = tokio::time::timeout(WARM_UP_TIME, both).await;
+}

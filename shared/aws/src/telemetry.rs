@@ -12,9 +12,15 @@ use tracing_subscriber::prelude::*;
 /// Each line carries the fields of the spans around it, such as the delivery and the record.
 pub fn log_as_json() {
     // There is no setting for more: at debug level, the SDK logs whole requests.
-    let filter = Targets::new().with_default(Level::WARN).with_target("docket", Level::INFO);
+    let filter = Targets::new()
+        .with_default(Level::WARN)
+        .with_targets([("docket", Level::INFO), ("lambda_runtime", Level::INFO)]);
     let lines = tracing_subscriber::fmt::layer().json().flatten_event(true);
     tracing_subscriber::registry().with(lines.with_current_span(false)).with(filter).init();
+    // A panic's message can quote the text that caused it, so only its place is logged.
+    std::panic::set_hook(Box::new(|panic| {
+        tracing::error!(location = panic.location().map(ToString::to_string), "panicked");
+    }));
 }
 
 /// Metrics in CloudWatch's embedded format, which costs no call.
