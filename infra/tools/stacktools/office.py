@@ -1,0 +1,40 @@
+"""A stack that is connected to a stand-in Slack."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from stacktools.http import Response
+from stacktools.processes import wait_for
+from stacktools.stack import Stack
+from stacktools.standins import Standins
+
+
+@dataclass(frozen=True)
+class Office:
+    stack: Stack
+    standins: Standins
+
+    def store_slack_secrets(self) -> None:
+        self.stack.put_secret("slack-signing-secret", self.standins.settings["signing_secret"])
+        self.stack.put_secret("slack-bot-token", self.standins.settings["bot_token"])
+
+    def deliver(self, signed: Mapping[str, Any]) -> Response:
+        """Sends one of the stand-in's signed requests to the function URL."""
+        body = signed["body"].encode()
+        return self.stack.request("POST", signed["path"], body, signed["headers"])
+
+    def upload(self, name: str, data: bytes) -> Any:
+        """Drops a file in the channel, and returns once Docket has acknowledged it."""
+        share = self.standins.share({name: data})
+        answer = self.deliver(share["request"])
+        if answer.status != 200:
+            raise RuntimeError(f"The ingress answered {answer.status}: {answer.body!r}")
+        return share
+
+    def reply_to(self, share: Mapping[str, Any]) -> Any:
+        """Waits until all work is done, and returns the thread's one reply."""
+        wait_for("a reply", lambda: self.standins.replies(share))
+        self.stack.drain()
+        [reply] = self.standins.replies(share)
+        return reply
