@@ -14,7 +14,7 @@ DOCKET_BIN_DIR ?= $(abspath $(CARGO_TARGET_DIR))/debug
 
 export CARGO_TARGET_DIR DOCKET_BIN_DIR
 export PATH := $(abspath $(VENV))/bin:$(PATH)
-export AWS_EC2_METADATA_DISABLED := true
+export AWS_EC2_METADATA_DISABLED ?= true
 export SAM_CLI_TELEMETRY := 0
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
