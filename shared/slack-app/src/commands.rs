@@ -3,13 +3,12 @@
 use docket_books::{Filter, Totals};
 use docket_core::Fault;
 use docket_core::decision::Subject;
-use docket_core::document::Status;
 use docket_core::ids::RecordId;
 use docket_core::job::Deadline;
 use docket_core::money::Money;
-use docket_core::text::{clip, one_line};
+use docket_core::text::one_line;
 use docket_core::typed::{self, Mistyped, Month};
-use docket_slack::blocks::{Post, Text};
+use docket_slack::blocks::{Post, Text, shortened};
 use docket_slack::reply::card;
 use docket_slack::task::Task;
 
@@ -127,16 +126,16 @@ impl SlackApp {
     }
 
     async fn review(&self) -> Result<Post, Fault> {
-        let mut records = docket_books::still_open(self.journal()).await?;
-        records.retain(|record| record.status != Status::InProgress);
-        if records.is_empty() {
+        let waiting = self.waiting(None).await?;
+        if waiting.is_empty() {
             return Ok(Post::saying("Nothing waits for review."));
         }
-        let heading = format!("{} waiting, oldest first", counted(records.len(), "document"));
-        Ok(fitted(records.len().min(CARDS_MAX), |shown| {
+        let heading = format!("{} waiting, oldest first", counted(waiting.len(), "document"));
+        Ok(fitted(waiting.len().min(CARDS_MAX), |shown| {
             let post = Post::default().section(Text::default().bold(&heading));
-            let post = records[..shown].iter().fold(post, |post, it| post.divider().then(card(it)));
-            noting_rest(post, shown, records.len(), "Decide these, then ask again.")
+            let post =
+                waiting[..shown].iter().fold(post, |post, it| post.divider().then(it.card()));
+            noting_rest(post, shown, waiting.len(), "Decide these, then ask again.")
         }))
     }
 
@@ -152,7 +151,10 @@ impl SlackApp {
         trail.retain(|line| !line.is_routine);
         Ok(fitted(trail.len().min(TRAIL_LINES_MAX), |shown| {
             let latest = trail[trail.len() - shown..].iter().map(|line| {
-                Text::default().time(line.at).text("  ").text(clip(&line.text, TRAIL_CHARS_MAX))
+                Text::default()
+                    .time(line.at)
+                    .text("  ")
+                    .text(shortened(&line.text, TRAIL_CHARS_MAX))
             });
             let advice =
                 format!("They came earlier; the command docket show {id} prints them all.");
@@ -165,7 +167,7 @@ fn totals(month: Month, totals: &Totals) -> Post {
     let mut details = Vec::new();
     for of in &totals.currencies {
         let line = |label: &str, amount| {
-            Text::new(format!("• {}: {}", clip(label, 80), Money::new(amount, of.currency)))
+            Text::new(format!("• {}: {}", shortened(label, 80), Money::new(amount, of.currency)))
         };
         details.push(Text::default().bold(format!("{} by category", of.currency)));
         details.extend(of.by_category.iter().map(|it| line(it.label(), it.sum.total)));

@@ -3,15 +3,13 @@
 use std::collections::BTreeSet;
 
 use docket_core::Fault;
-use docket_core::delivery::Delivery;
 use docket_core::document::Status;
 use docket_core::ids::ChannelId;
 use docket_core::job::Deadline;
 use docket_core::journal::{ATTEMPTS_MAX, Claim, Lease, State, Stream};
 use docket_core::posting::{PostStep, Posting, Posts, post_once_with};
-use docket_core::text::clip;
 use docket_core::upload::Thread;
-use docket_slack::blocks::{Post, Text};
+use docket_slack::blocks::{Post, Text, shortened};
 use docket_slack::reply::{gist, standing};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -19,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use crate::SlackApp;
 use crate::directory::intake_channels;
 use crate::lists::{counted, fitted, noting_rest};
+use crate::waiting::Waiting;
 
 /// A review younger than this is still fresh in its thread.
 const AGEING: SignedDuration = SignedDuration::from_hours(24);
@@ -98,8 +97,32 @@ impl Posts for Digest {
 
 struct Item {
     channel: Option<ChannelId>,
-    since: Timestamp,
     line: Text,
+}
+
+impl Item {
+    fn of(waiting: &Waiting, now: Timestamp) -> Option<Self> {
+        let waited = now.duration_since(waiting.since());
+        let what = match waiting {
+            Waiting::Record(record) => {
+                let state = match record.status {
+                    Status::Review { .. } if waited < AGEING => return None,
+                    Status::Review { .. } => "in review",
+                    _ => "failed",
+                };
+                let icon = Text::new(standing(&record.status).0).text(" ");
+                icon.then(gist(record)).text(" · ").link(record.origin.permalink.as_deref(), state)
+            }
+            Waiting::Unfetched { upload, .. } => {
+                Text::new(format!("⚠️ {} · could not be fetched", shortened(&upload.name, 80)))
+            }
+        };
+        let age = match waited.as_hours() / 24 {
+            ..=0 => "less than a day".to_owned(),
+            days => counted(days as usize, "day"),
+        };
+        Some(Self { channel: waiting.channel(), line: what.text(format!(" · {age} old")) })
+    }
 }
 
 impl SlackApp {
@@ -166,37 +189,8 @@ impl SlackApp {
     /// What needs a person, oldest first, each with the channel to name it in.
     async fn items(&self) -> Result<Vec<Item>, Fault> {
         let now = self.journal().now();
-        let age = |since| match now.duration_since(since).as_hours() / 24 {
-            0 => "less than a day".to_owned(),
-            days => counted(days as usize, "day"),
-        };
-        let mut items = Vec::new();
-        for record in docket_books::still_open(self.journal()).await? {
-            let since = record.origin.at;
-            let state = match record.status {
-                Status::Review { .. } if now.duration_since(since) >= AGEING => "in review",
-                Status::Failed { .. } => "failed",
-                _ => continue,
-            };
-            let line = Text::new(format!("{} ", standing(&record.status).0))
-                .then(gist(&record))
-                .text(" · ")
-                .link(record.origin.permalink.as_deref(), state)
-                .text(format!(" · {} old", age(since)));
-            items.push(Item { channel: record.origin.message.map(|at| at.channel), since, line });
-        }
-        for (_, State { facts, .. }) in
-            self.journal().list_all::<Delivery>(Delivery::failed()).await?
-        {
-            if let (Some(upload), Some(since), Some(_)) =
-                (facts.upload, facts.received_at, facts.failure)
-            {
-                let (name, age) = (clip(&upload.name, 80), age(since));
-                let line = Text::new(format!("⚠️ {name} · could not be fetched · {age} old"));
-                items.push(Item { channel: upload.message.map(|at| at.channel), since, line });
-            }
-        }
-        items.sort_by_key(|item| item.since);
+        let waiting = self.waiting(None).await?;
+        let mut items: Vec<_> = waiting.iter().filter_map(|it| Item::of(it, now)).collect();
         self.address(&mut items).await?;
         Ok(items)
     }

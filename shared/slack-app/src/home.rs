@@ -2,13 +2,13 @@
 
 use docket_core::Fault;
 use docket_core::decision::Subject;
-use docket_core::document::{Record, Status};
+use docket_core::document::Record;
 use docket_core::ids::UserId;
 use docket_core::text::one_line;
 use docket_core::typed::Month;
 use docket_events::{Notification, recent_notifications};
 use docket_slack::blocks::{Post, Text};
-use docket_slack::reply::{card, gist};
+use docket_slack::reply::gist;
 use docket_slack::task::{Ask, Task};
 use jiff::civil::Date;
 use serde_json::json;
@@ -27,14 +27,14 @@ impl SlackApp {
     pub(crate) async fn show_home(&self, task: &Task, banner: Option<Post>) -> Result<(), Fault> {
         let (journal, today) = (self.journal(), self.today());
         let month = Month::of(today);
-        let waiting = self.waiting(task).await?;
+        let waiting = self.waiting(subject(&task.ask)).await?;
         let totals = docket_books::month_totals(journal, month).await?;
         let due = docket_books::due_soon(journal, today, DUE_DAYS).await?;
         let notifications = recent_notifications(journal, NOTIFICATIONS_MAX).await?;
 
         let mut home = banner.unwrap_or_default().header("Waiting for review");
-        for record in waiting.iter().take(CARDS_MAX) {
-            home = home.then(card(record)).divider();
+        for waiting in waiting.iter().take(CARDS_MAX) {
+            home = home.then(waiting.card()).divider();
         }
         home = or_saying(home, waiting.is_empty(), "Nothing waits for review.");
         home = noting_rest(home, CARDS_MAX, waiting.len(), "They follow as these are decided.");
@@ -57,21 +57,13 @@ impl SlackApp {
         let view = json!({ "user_id": user, "view": { "type": "home", "blocks": home.blocks() } });
         Ok(self.slack.call("views.publish", view).await.map(drop)?)
     }
+}
 
-    async fn waiting(&self, task: &Task) -> Result<Vec<Record>, Fault> {
-        let mut records = docket_books::still_open(self.journal()).await?;
-        // The index can lag behind the button that was just pressed.
-        if let Ask::Decision { record: id, .. } | Ask::Retry { subject: Subject::Record(id) } =
-            &task.ask
-            && let Some(listed) = records.iter_mut().find(|record| record.id == *id)
-            && let Some(current) = self.desk.record(id).await?
-        {
-            *listed = current;
-        }
-        records.retain(|record| {
-            matches!(record.status, Status::Review { .. } | Status::Failed { .. })
-        });
-        Ok(records)
+fn subject(ask: &Ask) -> Option<Subject> {
+    match ask {
+        Ask::Decision { record, .. } => Some(Subject::Record(record.clone())),
+        Ask::Retry { subject } => Some(subject.clone()),
+        Ask::Command { .. } | Ask::Home | Ask::Form => None,
     }
 }
 

@@ -12,6 +12,7 @@ mod export;
 mod home;
 mod lists;
 mod tasks;
+mod waiting;
 
 use std::sync::{Arc, Mutex};
 
@@ -114,7 +115,7 @@ impl Handler for SlackApp {
         let Job::Slack { task } = job else { return Ok(()) };
         let task = task_of(task)?;
         match task.ask {
-            Ask::Decision { .. } | Ask::Retry { .. } => self.perform(&task, deadline).await,
+            Ask::Decision { .. } | Ask::Retry { .. } => self.attempt(&task, deadline).await,
             Ask::Command { .. } | Ask::Home | Ask::Form => Ok(()),
         }
     }

@@ -24,7 +24,7 @@ impl SlackApp {
         }
     }
 
-    async fn attempt(&self, task: &Task, deadline: Deadline) -> Result<(), Fault> {
+    pub(crate) async fn attempt(&self, task: &Task, deadline: Deadline) -> Result<(), Fault> {
         match &task.ask {
             Ask::Form => {
                 let advice = "The form did not open in time. Press Edit again.";
@@ -47,10 +47,18 @@ impl SlackApp {
             Ask::Retry { subject } => Some(self.retry(&subject, &by).await?),
             Ask::Home | Ask::Form => None,
         };
-        match outcome {
+        let told = match outcome {
             banner if task.place.channel.is_none() => self.show_home(task, banner).await,
             Some(outcome) => self.tell(task, &outcome).await,
             None => Ok(()),
+        };
+        // The click is journalled by now, so it must not be reported as having failed.
+        match told {
+            Err(fault) if fault.kind == FaultKind::Misconfigured && task.ask != Ask::Home => {
+                tracing::error!(error = %fault, "a person could not be told what came of their click");
+                Ok(())
+            }
+            told => told,
         }
     }
 

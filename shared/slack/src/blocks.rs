@@ -25,6 +25,13 @@ fn escape(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
+/// Clips by the room that the text takes once escaped, which is what Slack counts.
+pub fn shortened(text: &str, chars_max: usize) -> String {
+    let widths = text.chars().map(|c| if "&<>".contains(c) { "&amp;".len() } else { 1 });
+    let running = widths.scan(0, |used, width| Some(*used + width).inspect(|sum| *used = *sum));
+    clip(text, running.take_while(|used| *used <= chars_max).count())
+}
+
 /// Cuts between tags and entities, never inside one.
 fn clip_markup(markup: &str, chars_max: usize) -> String {
     let mut clipped = clip(markup, chars_max);

@@ -6,16 +6,15 @@ use docket_core::document::{Decided, Record, Status};
 use docket_core::money::in_minor_units;
 use docket_core::ports::{Message, Notice, Reply, ReplyBody};
 use docket_core::reading::Doubt;
-use docket_core::text::clip;
 use rust_decimal::Decimal;
 
-use crate::blocks::{Post, Text};
+use crate::blocks::{Post, Text, shortened};
 use crate::control;
 
 /// With these, the longest reply stays inside Slack's limit for one message.
 const DOUBTS_MAX: usize = 8;
 const MATCHES_MAX: usize = 2;
-const DOUBT_CHARS_MAX: usize = 300;
+const DOUBT_CHARS_MAX: usize = 400;
 const NAME_CHARS_MAX: usize = 80;
 
 pub fn render(message: &Message) -> Post {
@@ -26,7 +25,7 @@ pub fn render(message: &Message) -> Post {
 }
 
 fn answer(Reply { delivery, file_name, body }: &Reply) -> Post {
-    let name = clip(file_name, NAME_CHARS_MAX);
+    let name = shortened(file_name, NAME_CHARS_MAX);
     match body {
         ReplyBody::Origin(record) => card(record),
         ReplyBody::Duplicate(record) => duplicate(&name, record),
@@ -65,7 +64,7 @@ fn amount(bill: &Bill, amount: Decimal) -> String {
 /// "Acme Gas · 119.00 EUR · 2026-03-04", with the file's name where the vendor is unknown.
 pub fn gist(record: &Record) -> Text {
     let bill = &record.bill;
-    let name = clip(bill.vendor.as_ref().unwrap_or(&record.origin.file_name), NAME_CHARS_MAX);
+    let name = shortened(bill.vendor.as_ref().unwrap_or(&record.origin.file_name), NAME_CHARS_MAX);
     let facts = [bill.total.map(|total| amount(bill, total)), bill.date.map(|day| day.to_string())];
     Text::join([name].into_iter().chain(facts.into_iter().flatten()).map(Text::new), " · ")
 }
@@ -94,7 +93,7 @@ fn duplicate(name: &str, record: &Record) -> Post {
     let (_, title) = standing(&record.status);
     let mut text = headline("🔁", "Already here", gist(record))
         .text(format!("\n{name} is the same file as "))
-        .link(origin.permalink.as_deref(), clip(&origin.file_name, NAME_CHARS_MAX))
+        .link(origin.permalink.as_deref(), shortened(&origin.file_name, NAME_CHARS_MAX))
         .text(", which ")
         .person(&origin.submitter)
         .text(" sent on ")
@@ -150,12 +149,12 @@ fn reading(bill: &Bill) -> Vec<(&'static str, String)> {
         ("Category", bill.category.clone()),
     ];
     let known = fields.into_iter().filter_map(|(label, value)| Some((label, value?)));
-    known.map(|(label, value)| (label, clip(&value, NAME_CHARS_MAX))).collect()
+    known.map(|(label, value)| (label, shortened(&value, NAME_CHARS_MAX))).collect()
 }
 
 /// Each near duplicate has its own choices right under it.
 fn with_doubts(post: Post, record: &Record, doubts: &[Doubt]) -> Post {
-    let bullet = |doubt: &Doubt| Text::new("• ").text(clip(&doubt.text, DOUBT_CHARS_MAX));
+    let bullet = |doubt: &Doubt| Text::new("• ").text(shortened(&doubt.text, DOUBT_CHARS_MAX));
     let (mut matches, mut others): (Vec<_>, Vec<_>) =
         doubts.iter().partition(|doubt| doubt.matched.is_some());
     others.extend(matches.split_off(matches.len().min(MATCHES_MAX)));
@@ -175,7 +174,7 @@ fn with_doubts(post: Post, record: &Record, doubts: &[Doubt]) -> Post {
 }
 
 fn small_print(record: &Record) -> Text {
-    let name = clip(&record.origin.file_name, NAME_CHARS_MAX);
+    let name = shortened(&record.origin.file_name, NAME_CHARS_MAX);
     let parts = [
         Some(Text::default().link(record.link.as_deref(), name)),
         record.decided.as_ref().map(decision),
@@ -208,7 +207,9 @@ fn announcement(notice: &Notice) -> Post {
     let title = title.map(|title| Text::default().bold(title).text("\n")).unwrap_or_default();
     let post = Post::default().section(Text::new(icon).then(title).text(&notice.text));
     match notice.link.as_deref() {
-        Some(link) => post.context(Text::default().link(Some(link), clip(link, NAME_CHARS_MAX))),
+        Some(link) => {
+            post.context(Text::default().link(Some(link), shortened(link, NAME_CHARS_MAX)))
+        }
         None => post,
     }
 }

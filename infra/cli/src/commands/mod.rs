@@ -1,5 +1,6 @@
 //! One module for each command, or for each family of them.
 
+mod backfill;
 mod completions;
 mod config;
 mod correct;
@@ -57,6 +58,8 @@ pub enum Command {
     Replace(decide::MatchArgs),
     /// Resume failed work at the step that failed
     Retry(retry::Args),
+    /// Import the bills in a Slack channel's older history
+    Backfill(backfill::Args),
     /// List or remove what corrections have taught
     Rules(rules::Args),
     /// Add up a month by currency, category and tax rate
@@ -99,6 +102,7 @@ impl Command {
             Self::SameBill(args) => decide::same_bill(context, args).await,
             Self::Replace(args) => decide::replace(context, args).await,
             Self::Retry(args) => retry::run(context, args).await,
+            Self::Backfill(args) => backfill::run(context, args).await,
             Self::Rules(args) => rules::run(context, args).await,
             Self::Totals(args) => totals::run(context, args).await,
             Self::Export(args) => export::run(context, args).await,

@@ -100,12 +100,12 @@ impl SlackApp {
         .await;
 
         let (pass, found) = (reading.pass, reading.found);
-        if found.new > 0 {
-            tracing::info!(%channel, uploads = found.new, "catch-up found uploads that no event brought");
+        if !found.new.is_empty() {
+            tracing::info!(%channel, uploads = found.new.len(), "catch-up found uploads that no event brought");
         }
         let stride = if found.messages > 0 { CHATTY_STRIDE } else { QUIET_STRIDE };
         let is_worth_noting = seen.facts.paused.is_some()
-            || found.new + found.known > 0
+            || found.new.len() + found.known.len() > 0
             || pass.until.duration_since(reached) >= stride;
         let event = match pass.is_done() {
             true if is_worth_noting => CursorEvent::Reached { time: pass.until },

@@ -1,7 +1,7 @@
 //! One pass over a channel's history, a call at a time, so that it can stop after any of them.
 
 use docket_core::Fault;
-use docket_core::ids::{ChannelId, MessageTs};
+use docket_core::ids::{ChannelId, DeliveryKey, MessageTs};
 use docket_pipeline::Desk;
 use docket_slack::message::Installation;
 use docket_slack::{Fields, Slack};
@@ -64,12 +64,12 @@ impl Pass {
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Backfilled {
     pub messages: u64,
     /// Uploads that are now journalled for the first time.
-    pub new: u64,
-    pub known: u64,
+    pub new: Vec<DeliveryKey>,
+    pub known: Vec<DeliveryKey>,
 }
 
 pub struct Reading<'a> {
@@ -166,8 +166,8 @@ impl<'a> Reading<'a> {
         let stands = |file: &Value| file.text("mode") != Some("tombstone");
         for upload in self.ours.uploads(self.channel, message, stands) {
             match self.desk.admit(&upload).await? {
-                true => self.found.new += 1,
-                false => self.found.known += 1,
+                true => self.found.new.push(upload.key),
+                false => self.found.known.push(upload.key),
             }
         }
         self.found.messages += 1;

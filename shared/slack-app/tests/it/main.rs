@@ -1,0 +1,12 @@
+//! Stories told through the real routes, pipeline and client, against the stand-in Slack.
+#![allow(clippy::unwrap_used, reason = "a failed step should fail the test")]
+
+mod access;
+mod catch_up;
+mod commands;
+mod digest;
+mod gallery;
+mod ingress;
+mod office;
+mod review;
+mod uploads;
