@@ -12,8 +12,6 @@ pub use filter::{AmountRange, FILTER_NAMES, Filter};
 #[cfg(feature = "pack")]
 pub use pack::{Pack, PackError, Packed};
 pub use row::{COLUMNS, Row};
-pub use shelves::{
-    OVERDUE_DAYS_MAX, due_soon, month_totals, search, still_open, waiting_for_review,
-};
+pub use shelves::{due_soon, month_totals, search, still_open};
 pub use table::{Cell, CsvWriter, write_ledger_csv};
 pub use totals::{CategoryTotal, CurrencyTotals, RateTotal, Sum, Totals};

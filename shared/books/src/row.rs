@@ -63,14 +63,6 @@ impl Row {
         Self::new(bill, &record.original, &record.origin, record.link.clone())
     }
 
-    /// What the ledger held for this record before the filing, with its signs flipped.
-    pub fn reversing(filing: &Filing) -> Option<Self> {
-        let bill = filing.booked_before()?;
-        let row = Self::new(bill, &filing.original, &filing.origin, filing.link.clone())?;
-        let flip = |amount: Decimal| in_minor_units(-amount, Some(row.currency));
-        Some(Self { tax: row.tax.map(flip), total: flip(row.total), ..row })
-    }
-
     fn new(
         bill: &Bill,
         original: &Original,

@@ -14,7 +14,7 @@ use crate::filter::Filter;
 use crate::totals::Totals;
 
 /// Docket is not told of payments, so it presumes that a bill overdue by more than this was paid.
-pub const OVERDUE_DAYS_MAX: i32 = 7;
+const OVERDUE_DAYS_MAX: i32 = 7;
 
 /// Every match, oldest first.
 pub async fn search(journal: &Journal, filter: &Filter) -> Result<Vec<Record>, Fault> {
@@ -32,13 +32,6 @@ pub async fn search(journal: &Journal, filter: &Filter) -> Result<Vec<Record>, F
 pub async fn still_open(journal: &Journal) -> Result<Vec<Record>, Fault> {
     let mut records = read(journal, Document::open(), |_| true, is_open).await?;
     records.sort_by_key(|record| record.origin.at);
-    Ok(records)
-}
-
-/// What has waited longest comes first.
-pub async fn waiting_for_review(journal: &Journal) -> Result<Vec<Record>, Fault> {
-    let mut records = still_open(journal).await?;
-    records.retain(|record| matches!(record.status, Status::Review { .. }));
     Ok(records)
 }
 

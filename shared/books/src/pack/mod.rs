@@ -173,6 +173,7 @@ impl Pack<'_> {
                     record.bill.vendor.as_deref().into(),
                     line.kind.into(),
                     line.text.into(),
+                    if line.is_routine { "yes" } else { "no" }.into(),
                     line.stream.to_string().into(),
                     Decimal::from(line.version).into(),
                 ])?;

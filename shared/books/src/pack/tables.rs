@@ -13,8 +13,8 @@ use crate::shelves::is_open;
 use crate::table::{Cell, CsvWriter};
 use crate::totals::{Sum, Totals};
 
-pub const AUDIT_COLUMNS: [&str; 7] =
-    ["time", "record", "vendor", "step", "detail", "stream", "entry"];
+pub const AUDIT_COLUMNS: [&str; 8] =
+    ["time", "record", "vendor", "step", "detail", "routine", "stream", "entry"];
 
 const TOTAL_COLUMNS: [&str; 7] = ["currency", "by", "name", "bills", "net", "tax", "total"];
 const OPEN_COLUMNS: [&str; 10] = [

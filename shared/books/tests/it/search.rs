@@ -1,4 +1,4 @@
-use docket_books::{Filter, due_soon, search, waiting_for_review};
+use docket_books::{Filter, due_soon, search, still_open};
 use docket_core::bill::Bill;
 use docket_core::document::{Record, Standing};
 use docket_core::typed::{Locale, Mistyped};
@@ -83,7 +83,7 @@ async fn reviews_are_found_without_reading_the_books() {
     let office = Office::new();
     office.file(bill("Filed", "2026-03-04", "1.00 EUR")).await;
     office.set_aside(bill("Doubtful", "2026-03-04", "1.00 EUR")).await;
-    assert_eq!(vendors(&waiting_for_review(&office.journal).await.unwrap()), "Doubtful");
+    assert_eq!(vendors(&still_open(&office.journal).await.unwrap()), "Doubtful");
     let found = search(&office.journal, &parse("status:review").unwrap()).await.unwrap();
     assert_eq!(vendors(&found), "Doubtful");
     assert_eq!(office.shelves_read(), ["document/open"; 2]);
