@@ -15,6 +15,7 @@ use jiff::civil::Date;
 use crate::config_file::FolderSecrets;
 use crate::context::{Target, variable};
 use crate::google_link::{self, GoogleLink, WithGoogleCredentials};
+use crate::saved::WithSavedSecrets;
 
 #[derive(Clone)]
 pub struct Books {
@@ -50,6 +51,7 @@ impl Books {
             path: google.variable(google_link::CREDENTIALS),
             others: Arc::new(FolderSecrets { own, root: root.clone() }),
         });
+        let secrets = Arc::new(WithSavedSecrets { given: secrets, root: root.clone() });
         let folder = Folder::open(&root, Arc::new(SystemClock))?;
         let journal = system_journal(folder.journal.clone()).with_presence(folder.presence.clone());
         let ports = Ports {

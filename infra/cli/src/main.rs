@@ -9,6 +9,7 @@ mod google_link;
 mod inputs;
 mod output;
 mod report;
+mod saved;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;

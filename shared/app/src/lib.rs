@@ -4,6 +4,8 @@
 //! and `App` (feature `worker`) makes everything that reads and files.
 
 #[cfg(feature = "worker")]
+mod checkup;
+#[cfg(feature = "worker")]
 mod google;
 mod ingress;
 mod ports;
@@ -14,6 +16,8 @@ mod system;
 #[cfg(feature = "worker")]
 mod worker;
 
+#[cfg(feature = "worker")]
+pub use checkup::{Check, Examiner, Health};
 pub use ingress::router;
 pub use ports::Ports;
 #[cfg(feature = "worker")]

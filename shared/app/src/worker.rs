@@ -14,7 +14,7 @@ use docket_slack::Slack;
 use docket_slack_app::SlackApp;
 
 use crate::google::Unusable;
-use crate::{ModelAccess, Ports, Settings, reader};
+use crate::{Examiner, ModelAccess, Ports, Settings, reader};
 
 pub struct App {
     pub services: Services,
@@ -76,6 +76,7 @@ impl App {
             listeners,
             metrics: metrics.clone(),
         };
+        handlers.push(Arc::new(Examiner::new(settings, ports)));
         handlers.push(Arc::new(Pipeline::new(services.clone(), settings.policy.clone())));
         let worker = Worker::new(journal, queue, ports.dead_letters.clone(), handlers, metrics);
         Ok(Self { services, desk, worker, google, slack })

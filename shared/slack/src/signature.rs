@@ -36,12 +36,26 @@ pub fn verify(
     }
 
     let digest = signature.strip_prefix("v0=").and_then(|digits| hex::decode(digits).ok());
-    let mut mac = Hmac::<Sha256>::new_from_slice(secret.expose_secret().as_bytes())
-        .map_err(|_| Unverified::Mismatch)?;
+    mac(secret, timestamp, body)
+        .verify_slice(&digest.ok_or(Unverified::Mismatch)?)
+        .map_err(|_| Unverified::Mismatch)
+}
+
+/// The headers with which Slack would send this body, so that `docket doctor` can play its part.
+pub fn sign(secret: &SecretString, body: &[u8], now: Timestamp) -> [(&'static str, String); 2] {
+    let timestamp = now.as_second().to_string();
+    let signature =
+        format!("v0={}", hex::encode(mac(secret, &timestamp, body).finalize().into_bytes()));
+    [("x-slack-request-timestamp", timestamp), ("x-slack-signature", signature)]
+}
+
+fn mac(secret: &SecretString, timestamp: &str, body: &[u8]) -> Hmac<Sha256> {
+    let mac = Hmac::<Sha256>::new_from_slice(secret.expose_secret().as_bytes());
+    let mut mac = mac.expect("HMAC takes a key of any length");
     for part in [b"v0:", timestamp.as_bytes(), b":", body] {
         mac.update(part);
     }
-    mac.verify_slice(&digest.ok_or(Unverified::Mismatch)?).map_err(|_| Unverified::Mismatch)
+    mac
 }
 
 #[cfg(test)]

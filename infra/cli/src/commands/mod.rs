@@ -5,6 +5,7 @@ mod completions;
 mod config;
 mod correct;
 mod decide;
+mod doctor;
 mod export;
 mod file;
 mod keys;
@@ -80,8 +81,10 @@ pub enum Command {
     Config(config::Args),
     /// Get the OCR models, for reading photos and scans
     Models(models::Args),
-    /// Connect a service
+    /// Connect Slack and store the config file, or connect Google
     Setup(setup::Args),
+    /// Try each link with a real call, and print the fix for any that fails
+    Doctor(doctor::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
 }
@@ -114,6 +117,7 @@ impl Command {
             Self::Config(args) => config::run(context, args),
             Self::Models(args) => models::run(context, args).await,
             Self::Setup(args) => setup::run(context, args).await,
+            Self::Doctor(args) => doctor::run(context, args).await,
             Self::Completions(args) => Ok(completions::run(&args)),
         }
     }

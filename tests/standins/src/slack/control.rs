@@ -11,6 +11,8 @@
 //! | `POST /home` | optionally `user` | a request |
 //! | `POST /fail` | `method`, `trouble` (`"lose_response"`, `{"throttle": 1}`...), `times` | |
 //! | `POST /heal` | | |
+//! | `POST /withhold` | `scope`, which the token then lacks | |
+//! | `POST /kick` | | Docket leaves the channel |
 //! | `GET /state` | | `posts`, `private`, `homes`, `modals`, `reactions`, `calls`, `violations` |
 //! | `GET /files/{id}` | | the file's bytes |
 //!
@@ -30,7 +32,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    BOT_TOKEN, CHANNEL, Event, Form, Message, OWNER, SIGNING_SECRET, Share, Signed, Slack, Trouble,
+    BOT_TOKEN, BOT_USER, CHANNEL, Event, Form, Message, OWNER, SIGNING_SECRET, Share, Signed,
+    Slack, Trouble,
 };
 
 #[derive(Default, Deserialize)]
@@ -46,6 +49,7 @@ struct Order {
     retry: Option<u32>,
     ts: String,
     action_id: String,
+    scope: String,
     fields: BTreeMap<String, String>,
 }
 
@@ -82,6 +86,8 @@ pub(super) fn routes() -> Router<Slack> {
         .route("/home", signing(|slack, order| slack.open_home(order.user())))
         .route("/fail", post(fail))
         .route("/heal", post(async |State(slack): State<Slack>| slack.heal()))
+        .route("/withhold", post(withhold))
+        .route("/kick", post(kick))
         .route("/state", get(state))
         .route("/files/{id}", get(file));
     Router::new().nest("/_control/slack", routes)
@@ -129,6 +135,14 @@ fn submit(slack: &Slack, order: Order) -> Signed {
 
 async fn fail(State(slack): State<Slack>, Json(failing): Json<Failing>) {
     slack.fail(&failing.method, failing.trouble, failing.times.unwrap_or(1));
+}
+
+async fn withhold(State(slack): State<Slack>, Json(order): Json<Order>) {
+    slack.workspace().withheld_scopes.insert(order.scope);
+}
+
+async fn kick(State(slack): State<Slack>) {
+    slack.workspace().channels.get_mut(CHANNEL).unwrap().members.remove(BOT_USER);
 }
 
 async fn state(State(slack): State<Slack>) -> Json<Value> {

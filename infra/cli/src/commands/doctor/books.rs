@@ -1,0 +1,148 @@
+//! The books themselves, and whether their work is getting done.
+
+use bytes::Bytes;
+use docket_app::Check;
+use docket_core::Fault;
+use docket_core::document::Document;
+use docket_core::journal::{Index, Query};
+use docket_core::ports::{ExposeSecret, SecretName};
+use docket_events::Config;
+use docket_pipeline::last_sweep;
+use jiff::SignedDuration;
+
+use super::Doctor;
+use crate::books::Place;
+use crate::commands::setup::describe;
+use crate::output::counted;
+
+/// More than the workers clear in a minute or two.
+const BACKLOG_USUAL_MAX: u64 = 100;
+
+/// A stack sweeps every five minutes, and the journal notes one sweep in ten minutes.
+const SWEEP_SILENCE_MAX: SignedDuration = SignedDuration::from_mins(20);
+
+const TRY_AGAIN: &str = "Run this again in a minute.";
+
+impl Doctor<'_> {
+    pub(super) async fn check_storage(&self) -> Check {
+        match self.try_storage().await {
+            Ok(()) => {
+                Check::ok("books", "The journal answers, and a test file was kept and removed.")
+            }
+            Err(fault) => Check::failed("books", &fault, TRY_AGAIN),
+        }
+    }
+
+    async fn try_storage(&self) -> Result<(), Fault> {
+        let (journal, store) = (self.books.journal(), &self.books.ports.store);
+        journal.list::<Document>(&Query { limit: 1, ..Query::all::<Document>() }).await?;
+        let key = format!("staged/doctor-{}", journal.token());
+        let bytes = Bytes::from_static(b"Written by docket doctor.");
+        store.create(&key, bytes.clone(), "text/plain").await?;
+        let read = store.get(&key).await?;
+        store.delete(&key).await?;
+        match read == Some(bytes) {
+            true => Ok(()),
+            false => Err(Fault::outage("A test file came back changed. Run `docket verify`.")),
+        }
+    }
+
+    pub(super) async fn check_config(&self) -> Check {
+        let text = match self.books.ports.secrets.get(SecretName::Config).await {
+            Ok(Some(text)) => text,
+            Ok(None) => return Check::skipped("config", "There is no config file."),
+            Err(fault) => return Check::failed("config", &fault, TRY_AGAIN),
+        };
+        match Config::parse(text.expose_secret()) {
+            Ok(config) => Check::ok("config", describe(&config)),
+            // The error's own text can quote the file, which holds secrets.
+            Err(errors) => Check::problem(
+                "config",
+                format!("Line {} has an error.", errors.first().map_or(1, |error| error.line)),
+                format!("Correct the file. {}", self.run_advice("setup --config FILE")),
+            ),
+        }
+    }
+
+    pub(super) async fn check_queue(&self) -> Check {
+        let (jobs, dead_letters) = match self.backlog().await {
+            Ok(backlog) => backlog,
+            Err(fault) => return Check::failed("queue", &fault, TRY_AGAIN),
+        };
+        let waiting = format!("It holds {}.", counted(jobs as usize, "job"));
+        match (jobs, dead_letters) {
+            (0, 0) => Check::ok("queue", "It is empty."),
+            (_, 1..) => Check::problem(
+                "queue",
+                format!("The dead-letter queue holds {}.", counted(dead_letters as usize, "job")),
+                "The next sweep takes them back. If they stay, read the worker's log.",
+            ),
+            (..=BACKLOG_USUAL_MAX, _) => Check::ok("queue", waiting),
+            _ if self.is_stack() => Check::warning(
+                "queue",
+                waiting,
+                "If the number does not fall, read the worker's log or raise WorkerConcurrency.",
+            ),
+            _ => Check::warning("queue", waiting, self.run_advice("serve")),
+        }
+    }
+
+    /// Jobs, and dead letters where those have a queue of their own.
+    async fn backlog(&self) -> Result<(u64, u64), Fault> {
+        match &self.books.place {
+            Place::Folder { folder, .. } => Ok((folder.queue.backlog().await?.into(), 0)),
+            #[cfg(feature = "aws")]
+            Place::Stack(aws) => {
+                let (jobs, dead) =
+                    (aws.queue().backlog().await?, aws.dead_letters().backlog().await?);
+                Ok((jobs.waiting + jobs.in_flight, dead.waiting + dead.in_flight))
+            }
+        }
+    }
+
+    pub(super) async fn check_failures(&self) -> Check {
+        match self.books.desk().failures().await.map(|failures| failures.len()) {
+            Ok(0) => Check::ok("failures", "Nothing has failed."),
+            Ok(failed) => Check::problem(
+                "failures",
+                format!("{} ran out of attempts.", counted(failed, "document")),
+                format!(
+                    "See why with `{}`, and mend that. {}",
+                    self.context.suggest("list --status failed"),
+                    self.run_advice("retry --all")
+                ),
+            ),
+            Err(fault) => Check::failed("failures", &fault, TRY_AGAIN),
+        }
+    }
+
+    pub(super) async fn check_sweep(&self) -> Check {
+        let journal = self.books.journal();
+        let silence = match last_sweep(journal).await {
+            Ok(latest) => latest.map(|latest| journal.now().duration_since(latest)),
+            Err(fault) => return Check::failed("sweep", &fault, TRY_AGAIN),
+        };
+        let detail = silence.map_or("None has run today or yesterday.".to_owned(), |silence| {
+            let minutes = counted(silence.as_mins().max(0) as usize, "minute");
+            format!("The latest on record ran {minutes} ago.")
+        });
+        let schedule = "Check that the worker's schedule is enabled, and read its log.";
+        match silence {
+            Some(silence) if silence <= SWEEP_SILENCE_MAX => Check::ok("sweep", detail),
+            // Books that are only ever used through commands need no sweep.
+            None if !self.is_stack() => Check::skipped("sweep", "Only `docket serve` sweeps."),
+            _ if !self.is_stack() => Check::warning("sweep", detail, self.run_advice("serve")),
+            None if self.is_new().await => Check::warning(
+                "sweep",
+                "None has run yet.",
+                "A new stack sweeps within five minutes.",
+            ),
+            _ => Check::problem("sweep", detail, schedule),
+        }
+    }
+
+    async fn is_new(&self) -> bool {
+        let any_sweep = Query { limit: 1, ..Query::shelf(Index::Kind, "sweep") };
+        self.books.journal().store().list(&any_sweep).await.is_ok_and(|page| page.items.is_empty())
+    }
+}

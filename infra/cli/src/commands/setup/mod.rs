@@ -1,0 +1,200 @@
+//! `docket setup`
+
+mod manifest;
+mod secrets;
+
+use std::process::ExitCode;
+
+use anyhow::Context as _;
+use clap::{Subcommand, ValueHint};
+use docket_core::ports::SecretName;
+use docket_events::Config;
+use serde::Serialize;
+use serde_json::Value;
+
+pub use self::manifest::PublicUrl;
+use self::manifest::{URL_FILE, creation_link};
+use self::secrets::{BOT_TOKEN, MODEL_KEY, SIGNING_SECRET, Wanted};
+use super::setup_google;
+use crate::books::Books;
+use crate::context::{Context, variable};
+use crate::output::{self, counted};
+use crate::{config_file, saved};
+
+const WITHOUT_TERMINAL: &str = "\
+Without a terminal, the secrets are taken from DOCKET_SLACK_SIGNING_SECRET, DOCKET_SLACK_BOT_TOKEN \
+and DOCKET_MODEL_KEY. If none is set, they are read from standard input, one a line in that order.";
+
+#[derive(clap::Args)]
+#[command(after_help = WITHOUT_TERMINAL)]
+pub struct Args {
+    #[command(subcommand)]
+    service: Option<Service>,
+    /// The public address of `docket serve`, or a domain in front of the stack
+    #[arg(long)]
+    url: Option<PublicUrl>,
+    /// Check and store this file of notification channels and workflows [env: DOCKET_CONFIG]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    config: Option<String>,
+    /// Print the Slack app's manifest alone, and change nothing
+    #[arg(long, conflicts_with = "config")]
+    manifest: bool,
+}
+
+#[derive(Subcommand)]
+enum Service {
+    /// Connect a Drive folder and a Sheet
+    Google(setup_google::Args),
+}
+
+#[derive(Default, Serialize)]
+struct Outcome {
+    manifest: Option<Value>,
+    stored: Vec<&'static str>,
+    missing: Vec<&'static str>,
+}
+
+pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
+    if let Some(Service::Google(google)) = args.service {
+        let is_alone = args.url.is_none() && args.config.is_none() && !args.manifest;
+        anyhow::ensure!(
+            is_alone,
+            "Run `docket setup` and `docket setup google` one after the other."
+        );
+        return setup_google::run(context, google).await;
+    }
+    if args.manifest {
+        return print_manifest(context, args.url).await;
+    }
+    let config = match args.config.clone().or_else(|| variable(config_file::VARIABLE)) {
+        Some(path) => Some((config_file::read(&path)?, config_file::check(&path)?)),
+        None => None,
+    };
+    let books = context.new_or_existing_books().await?;
+    let wanted = wanted(&books);
+    // Whoever only changes the config file of connected books is asked nothing.
+    let is_config_only = args.config.is_some() && missing(&books, &wanted).await?.is_empty();
+
+    let mut outcome = Outcome::default();
+    if let Some(url) = args.url.clone().or_else(|| PublicUrl::of(&books)) {
+        let manifest = url.manifest()?;
+        if !context.json && !is_config_only {
+            introduce(&url, &manifest)?;
+        }
+        outcome.manifest = Some(manifest);
+    } else if !is_config_only {
+        output::note(format!(
+            "Slack must reach `docket serve` over HTTPS, through a proxy or a tunnel. \
+             For the app's manifest, give that address: {}\n",
+            context.suggest("setup --url https://…")
+        ));
+    }
+
+    let answers = secrets::ask(&books, &wanted, !is_config_only).await?;
+    let given: Vec<_> = wanted.iter().zip(answers).filter(|(_, it)| !it.is_empty()).collect();
+    for (secret, value) in &given {
+        let checked = secrets::check(&books, secret, value).await;
+        checked.context("Nothing was stored")?;
+    }
+    for (secret, value) in &given {
+        books.save_secret(secret.name, value).await?;
+        output::note(format!("Stored the {}.", secret.label));
+        outcome.stored.push(secret.name.as_str());
+    }
+    if let Some((text, config)) = config {
+        books.save_secret(SecretName::Config, &text).await?;
+        output::note(format!("Stored the config file. {}", describe(&config)));
+        outcome.stored.push(SecretName::Config.as_str());
+    }
+    if let Some((root, url)) = books.root().zip(args.url) {
+        std::fs::write(root.join(URL_FILE), url.join("\n")).context("Could not keep the URL")?;
+    }
+
+    let missing = missing(&books, &wanted).await?;
+    outcome.missing = missing.iter().map(|secret| secret.name.as_str()).collect();
+    if context.json {
+        output::json(&outcome);
+    }
+    say_what_follows(context, &books, &missing);
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn describe(config: &Config) -> String {
+    let channels = counted(config.channel_names().len(), "channel");
+    format!("It has {channels} and {}.", counted(config.workflow_names().len(), "workflow"))
+}
+
+async fn print_manifest(context: &Context, url: Option<PublicUrl>) -> anyhow::Result<ExitCode> {
+    let url = match url {
+        Some(url) => Some(url),
+        None if context.has_empty_folder()? => None,
+        None => PublicUrl::of(&context.books().await?),
+    };
+    let manifest =
+        url.context("Give --url, the address at which Slack reaches Docket.")?.manifest()?;
+    match context.json {
+        true => output::json(&manifest),
+        false => output::line(format!("{manifest:#}")),
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn wanted(books: &Books) -> Vec<&'static Wanted> {
+    let takes_key = books.settings.model.as_ref().is_some_and(|it| !it.starts_with("bedrock:"));
+    [&SIGNING_SECRET, &BOT_TOKEN].into_iter().chain(takes_key.then_some(&MODEL_KEY)).collect()
+}
+
+async fn missing(
+    books: &Books,
+    wanted: &[&'static Wanted],
+) -> anyhow::Result<Vec<&'static Wanted>> {
+    let mut missing = Vec::new();
+    // A model on one's own server may need no key.
+    let is_needed = |it: &&&Wanted| it.name != MODEL_KEY.name || books.settings.model_url.is_none();
+    for secret in wanted.iter().filter(is_needed) {
+        if books.ports.secrets.get(secret.name).await?.is_none() {
+            missing.push(*secret);
+        }
+    }
+    Ok(missing)
+}
+
+fn introduce(url: &PublicUrl, manifest: &Value) -> anyhow::Result<()> {
+    output::note("The Slack app's manifest:\n");
+    output::line(format!("{manifest:#}"));
+    output::note(format!(
+        "\n1. Create the app with this link, which holds the manifest. For an app that exists, \
+         paste the manifest under App Manifest.\n\n{}\n\n\
+         2. Choose Install to Workspace.\n\
+         3. The signing secret is under Basic Information, and the bot token under OAuth & Permissions.\n",
+        creation_link(manifest)?
+    ));
+    if !url.is_https() {
+        output::note("Slack itself accepts only https:// addresses.\n");
+    }
+    Ok(())
+}
+
+fn say_what_follows(context: &Context, books: &Books, missing: &[&Wanted]) {
+    if !missing.is_empty() {
+        let labels: Vec<_> = missing.iter().map(|it| format!("the {}", it.label)).collect();
+        let again = context.suggest("setup");
+        return output::note(format!("Still missing: {}. Run `{again}` again.", labels.join(", ")));
+    }
+    let mut steps = Vec::new();
+    if let Some(folder) = books.root().and_then(saved::folder_of) {
+        output::note(format!(
+            "Stored secrets are in {}, which only you can read.",
+            folder.display()
+        ));
+        output::note("A variable that is set takes the place of what is stored.");
+        steps.push(format!("Start or restart `{}`.", context.suggest("serve")));
+    }
+    steps.extend([
+        "In the app's settings, under Event Subscriptions, choose Retry if the URL is unverified."
+            .into(),
+        "In Slack, type `/invite @Docket` in the channel where bills are dropped.".into(),
+        format!("Run `{}`.", context.suggest("doctor")),
+    ]);
+    output::note(format!("\nNext:\n- {}", steps.join("\n- ")));
+}
