@@ -170,7 +170,7 @@ def live_through_march(month, standins):
 def test_a_month_closes_to_the_cent_and_text_stays_text(month, docket, slack, standins):
     live_through_march(month, standins)
 
-    # 119.00 - 23.80 + 10.70 + 19.26 + 3 * 0.12 euros, with 19.00 - 3.80 + 0.70 + 1.26 + 3 * 0.02 tax.
+    # The euros are 119.00 - 23.80 + 10.70 + 19.26 + 3 * 0.12.
     totals = {"EUR": Decimal("125.52"), "USD": Decimal("48.60")}
     taxes = {"EUR": Decimal("17.22"), "USD": Decimal("3.60")}
     assert "125.52 EUR" in month.ask("totals March 2026")
