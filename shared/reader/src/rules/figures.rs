@@ -94,6 +94,20 @@ pub fn find(sheet: &Sheet) -> Vec<Figure> {
     figures
 }
 
+/// The figures, with the last on each line taking its label from `step` lines further on.
+pub fn relabelled(sheet: &Sheet, figures: &[Figure], step: isize) -> Vec<Figure> {
+    let relabel = |figure: &Figure| {
+        let line = figure.line.checked_add_signed(step).and_then(|index| sheet.lines.get(index));
+        let role = line.map_or(Role::Unlabelled, |line| role_of(line, 0..line.tokens.len()));
+        Figure {
+            role: if figure.is_last { role } else { Role::Unlabelled },
+            is_weak: false,
+            ..figure.clone()
+        }
+    };
+    figures.iter().map(relabel).collect()
+}
+
 /// "18%: tip 5.40, total 35.40" is an offer, not a charge.
 fn is_tip_suggestion(line: &Line, is_announced: bool) -> bool {
     let has_percent = line.tokens.iter().any(|token| matches!(token.value, Value::Percent(_)));

@@ -54,10 +54,10 @@ impl<'a> Sums<'a> {
                 .take(2)
                 .map(|figure| figure.value),
         );
-        taxes.extend(slipped_tax(figures));
         taxes.retain(|tax| !tax.is_zero());
 
         let mut bases = values(&[Role::Subtotal]);
+        bases.push(bases.iter().sum());
         bases.extend(
             figures
                 .iter()
@@ -189,15 +189,6 @@ pub fn values(figures: &[Figure], roles: &[Role]) -> Vec<Decimal> {
     }
     found.reverse();
     found
-}
-
-/// On curled paper each amount may slip a line, so that the subtotal seems to be the tax.
-fn slipped_tax(figures: &[Figure]) -> Option<Decimal> {
-    figures.windows(3).find_map(|rows| {
-        let [net, tax, total] = rows else { return None };
-        (net.is_tax() && tax.value < net.value && net.value + tax.value == total.value)
-            .then_some(tax.value)
-    })
 }
 
 /// None of them, all of them, or one of the last two.

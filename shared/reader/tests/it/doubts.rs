@@ -96,6 +96,13 @@ fn a_faint_total_needs_a_second_witness() {
 }
 
 #[test]
+fn a_misread_total_is_not_replaced_by_the_subtotal() {
+    let page = "Corner Cafe\n1 High Street, London\n1 May 2026 09:00\nSoup     24.00\nTea      7.00\n\
+                Subtotal     31.00\nTax      1.71\nTotal     832.71";
+    assert_eq!(doubts(&read_photo(page)), [DoubtKind::Arithmetic]);
+}
+
+#[test]
 fn an_old_date_is_normal_and_a_future_one_is_not() {
     assert_eq!(doubts(&read(&GAS_BILL.replace("2026", "2009"))), []);
     assert_eq!(

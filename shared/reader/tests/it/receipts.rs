@@ -39,6 +39,17 @@ fn a_tilted_photo_reads_like_a_straight_one() {
 }
 
 #[test]
+fn amounts_that_slipped_a_line_on_curled_paper_find_their_labels() {
+    for drop in [-10.0, 10.0] {
+        let mut text = photo(DINER, 0.0);
+        for word in text.pages[0].words.iter_mut().filter(|word| word.text.contains('.')) {
+            (word.top, word.bottom) = (word.top + drop, word.bottom + drop);
+        }
+        assert_eq!(row(&rules::read(&text, context(&Preferences::default()))), DINER_ROW, "{drop}");
+    }
+}
+
+#[test]
 fn small_slips_of_ocr_are_undone() {
     for (clean, slipped) in [
         ("Total  ", "T0TAL  "),
