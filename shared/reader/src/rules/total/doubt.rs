@@ -141,10 +141,7 @@ fn misread(chosen: &Candidate<'_>, sums: &Sums<'_>, sheet: &Sheet) -> Option<Str
             .any(|other| other.is_tax() && (chosen.last_line + 1..index).contains(&other.line));
         is_total && is_after_tax && line.cells.len() == 1 && !line.has_price()
     });
-    let mut sightings = sums
-        .figures
-        .iter()
-        .filter(|other| other.value == total);
+    let mut sightings = sums.figures.iter().filter(|other| other.value == total);
     if !chosen.is_witnessed() && (figure.confidence < SURE || is_dwarfed) {
         Some(format!(
             "The total looks like {total}, but it is hard to read and nothing confirms it."
@@ -164,8 +161,13 @@ fn misread(chosen: &Candidate<'_>, sums: &Sums<'_>, sheet: &Sheet) -> Option<Str
 
 /// The column goes on after the total, with an amount and then the sum of the two.
 fn sum_after(chosen: &Candidate<'_>, sums: &Sums<'_>) -> Option<Decimal> {
-    let mut after = sums.figures.iter().filter(|figure| figure.is_last && figure.line > chosen.figure.line);
+    let mut after =
+        sums.figures.iter().filter(|figure| figure.is_last && figure.line > chosen.figure.line);
     let (part, sum) = (after.next()?, after.next()?);
     let is_tender = matches!(part.role, Role::Change | Role::Ignored) || sum.role == Role::Ignored;
-    (!is_tender && !part.value.is_zero() && part.value < chosen.value() && chosen.value() + part.value == sum.value).then_some(sum.value)
+    (!is_tender
+        && !part.value.is_zero()
+        && part.value < chosen.value()
+        && chosen.value() + part.value == sum.value)
+        .then_some(sum.value)
 }

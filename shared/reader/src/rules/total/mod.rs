@@ -207,7 +207,9 @@ pub fn realign(sheet: &Sheet, figures: Vec<Figure>) -> Vec<Figure> {
         let sums = Sums::new(sheet, figures);
         let candidates = candidates(&sums);
         let best = candidates.first()?;
-        let is_taxed = best.derivation.is_some_and(|step| !step.tax.is_zero() && step.tax * dec!(3) < best.value());
+        let is_taxed = best
+            .derivation
+            .is_some_and(|step| !step.tax.is_zero() && step.tax * dec!(3) < best.value());
         let is_sure = best.figure.claims_total() && (is_taxed || best.leaves_change(&sums));
         (is_sure && doubt(&candidates, &sums, sheet).is_none()).then(|| best.value())
     };
@@ -217,7 +219,9 @@ pub fn realign(sheet: &Sheet, figures: Vec<Figure>) -> Vec<Figure> {
     // Two items and their subtotal add up just as a subtotal, its tax and the total do.
     let subtotals = sums::values(&figures, &[Role::Subtotal]);
     let mut shifted = [1, -1].into_iter().map(|step| figures::relabelled(sheet, &figures, step));
-    shifted.find(|figures| proven(figures).is_some_and(|total| !subtotals.contains(&total))).unwrap_or(figures)
+    shifted
+        .find(|figures| proven(figures).is_some_and(|total| !subtotals.contains(&total)))
+        .unwrap_or(figures)
 }
 
 /// Subtotal plus tax, if OCR's total looks like a misreading of it: `852.47` for `$52.47`.
