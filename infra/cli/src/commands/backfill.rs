@@ -4,6 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context as _, anyhow, ensure};
 use docket_core::Fault;
+use docket_core::decision::Subject;
 use docket_core::delivery::{Arrival, Delivery};
 use docket_core::ids::DeliveryKey;
 use docket_core::journal::StreamKey;
@@ -14,7 +15,7 @@ use docket_slack_app::{Backfilled, Channel, backfill, intake_channels};
 use futures::{StreamExt, stream};
 use jiff::{SignedDuration, Timestamp};
 
-use crate::books::Books;
+use crate::books::{Books, this_user};
 use crate::context::Context;
 use crate::finish::{Finisher, failed};
 use crate::output::{self, counted};
@@ -53,9 +54,8 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
         found.known.len(),
     ));
 
-    // An interrupted run leaves uploads that are known but unfinished.
     for key in found.known {
-        if books.journal().load::<Delivery>(&key).await?.work.due.is_some() {
+        if resume(&finisher, &key).await? {
             found.new.push(key);
         }
     }
@@ -75,6 +75,19 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     finisher.follow_up().await;
     report.print();
     Ok(report.exit_code())
+}
+
+/// Whether an earlier run left this upload unfinished. If so, it need not sit out its back-off.
+async fn resume(finisher: &Finisher, key: &DeliveryKey) -> Result<bool, Fault> {
+    let delivery = finisher.books.journal().load::<Delivery>(key).await?;
+    if delivery.work.due.is_none() {
+        return Ok(false);
+    }
+    let record = delivery.facts.record().map(Subject::Record);
+    for subject in record.into_iter().chain([Subject::Delivery(key.clone())]) {
+        finisher.desk.retry(&subject, &this_user()).await?;
+    }
+    Ok(true)
 }
 
 /// One summary, or one for each attachment of an email.
