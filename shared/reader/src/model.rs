@@ -347,10 +347,13 @@ fn complete(reading: &mut Reading, sheet: &Sheet, draft: Draft, context: Context
             }
         )*};
     }
-    take_missing!(vendor: Vendor, vendor_tax_id: VendorTaxId, iban: Iban, number: Number, quoted_invoice: QuotedInvoice);
-    take_missing!(date: Date, time: Time, due_date: DueDate, currency: Currency, category: Category);
+    take_missing!(vendor: Vendor, vendor_tax_id: VendorTaxId, iban: Iban);
+    take_missing!(number: Number, quoted_invoice: QuotedInvoice);
+    take_missing!(date: Date, time: Time, due_date: DueDate);
+    take_missing!(currency: Currency, category: Category);
     if is_same_total {
-        take_missing!(total: Total, subtotal: Subtotal, tax: Tax, tip: Tip, balance_due: BalanceDue);
+        take_missing!(total: Total, subtotal: Subtotal, tax: Tax);
+        take_missing!(tip: Tip, balance_due: BalanceDue);
     }
     let inherited = draft.field_doubts.into_iter().filter(|(field, _)| taken.contains(field));
     reading.doubts.extend(inherited.map(|(_, doubt)| doubt));

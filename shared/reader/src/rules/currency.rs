@@ -49,9 +49,12 @@ pub fn is_meant(line: &Line, label: &Label) -> bool {
     let has_amount = beside
         .into_iter()
         .any(|token| token.is_price() || (is_total && matches!(token.value, Value::Number(_))));
-    let is_word = printed.len() == 3
-        && printed.chars().any(char::is_lowercase)
-        && !matches!(label.term, Term::Currency("EUR" | "RON" | "KES" | "JPY" | "USD" | "CHF"));
+    // "10 ft" is a length, and forints are "Ft".
+    let is_word = printed == "ft"
+        || printed == "FT"
+        || printed.chars().count() == 3
+            && printed.chars().any(char::is_lowercase)
+            && !matches!(label.term, Term::Currency("EUR" | "RON" | "KES" | "JPY" | "USD" | "CHF"));
     !is_word
         && (is_bracketed
             || has_amount

@@ -80,7 +80,11 @@ pub fn find(sheet: &Sheet) -> Vec<Figure> {
         if line.has(Term::Hint(Hint::TipSuggestion)) {
             suggestions_until = Some(index + 6);
         }
-        if is_tip_suggestion(line, suggestions_until.is_some_and(|last| index <= last)) {
+        let follows_tip = sheet.lines[index.saturating_sub(3)..=index]
+            .iter()
+            .any(|line| line.has(Term::Money(Money::Tip)));
+        if is_tip_suggestion(line, suggestions_until.is_some_and(|last| index <= last), follows_tip)
+        {
             on_line.iter_mut().for_each(|figure| figure.role = Role::Ignored);
         }
         // Some tills put the rounded total itself after "Rounding".
@@ -109,13 +113,11 @@ pub fn relabelled(sheet: &Sheet, figures: &[Figure], step: isize) -> Vec<Figure>
 }
 
 /// "18%: tip 5.40, total 35.40" is an offer, not a charge.
-fn is_tip_suggestion(line: &Line, is_announced: bool) -> bool {
+fn is_tip_suggestion(line: &Line, is_announced: bool, follows_tip: bool) -> bool {
     let has_percent = line.tokens.iter().any(|token| matches!(token.value, Value::Percent(_)));
     let has = |word| line.has(Term::Money(word));
     line.has(Term::Hint(Hint::TipSuggestion))
-        || (has_percent
-            && !has(Money::Tax)
-            && (is_announced || (has(Money::Tip) && has(Money::Total))))
+        || (has_percent && !has(Money::Tax) && (is_announced || (follows_tip && has(Money::Total))))
 }
 
 /// What marks decimals here, judging by the amounts that have cents.

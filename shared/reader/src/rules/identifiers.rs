@@ -126,13 +126,19 @@ fn under(sheet: &Sheet, index: usize, label: &Label) -> Option<String> {
     identifier(&line.text[cell.span.clone()]).filter(|_| !is_other)
 }
 
-/// The code that `text` starts with, which may have a short prefix: "CS 67832".
+/// The code that `text` starts with, which may have a short prefix or be in groups: "CS 678", "12 3456".
 fn identifier(text: &str) -> Option<String> {
     let text = text.trim_start_matches(|c: char| !c.is_alphanumeric() || "º°".contains(c));
-    let mut words = text.split('\t').next()?.split(' ');
+    let cell = text.split('\t').next()?;
+    let mut words = cell.split(' ');
     let first = words.next()?;
     let is_prefix = first.len() <= 3 && first.chars().all(|c| c.is_ascii_uppercase());
-    let code = if is_prefix { format!("{first} {}", words.next()?) } else { first.to_owned() };
+    let is_grouped = cell.split(' ').all(|group| group.bytes().all(|byte| byte.is_ascii_digit()));
+    let code = match (is_prefix, is_grouped) {
+        (true, _) => format!("{first} {}", words.next()?),
+        (_, true) => cell.to_owned(),
+        _ => first.to_owned(),
+    };
     let code = code.trim_end_matches(|c: char| !c.is_alphanumeric());
     (code.contains(|c: char| c.is_ascii_digit()) && code.len() <= NUMBER_CHARS_MAX)
         .then(|| code.to_owned())

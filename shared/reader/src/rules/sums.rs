@@ -24,6 +24,7 @@ pub struct Derivation {
 
 pub struct Sums<'a> {
     pub figures: &'a [Figure],
+    pub is_ocr: bool,
     pub tax_table: Vec<TaxLine>,
     pub tax_lines: Vec<(Decimal, Option<Decimal>)>,
     /// What all the tax together may be, likeliest first.
@@ -86,7 +87,16 @@ impl<'a> Sums<'a> {
                 }
             }
         }
-        Self { figures, tax_table, tax_lines, taxes, bases, extras, payments: payments(figures) }
+        Self {
+            figures,
+            is_ocr: sheet.origin() == crate::Origin::Ocr,
+            tax_table,
+            tax_lines,
+            taxes,
+            bases,
+            extras,
+            payments: payments(figures),
+        }
     }
 
     /// Reaches `total` from a subtotal, by adding something to it.

@@ -11,7 +11,7 @@ use crate::countries;
 const ENGLISH: &str = "";
 
 /// Each language's table, and the country that the language hints at.
-const LANGUAGES: [(&str, Option<&str>); 12] = [
+const LANGUAGES: [(&str, Option<&str>); 13] = [
     (include_str!("../../data/labels/common.txt"), None),
     (include_str!("../../data/labels/en.txt"), Some(ENGLISH)),
     (include_str!("../../data/labels/de.txt"), Some("DE")),
@@ -24,6 +24,7 @@ const LANGUAGES: [(&str, Option<&str>); 12] = [
     (include_str!("../../data/labels/cs.txt"), Some("CZ")),
     (include_str!("../../data/labels/ms.txt"), None),
     (include_str!("../../data/labels/nordic.txt"), None),
+    (include_str!("../../data/labels/others.txt"), None),
 ];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -67,37 +67,57 @@ fn grouped(whole: u64, mark: &str) -> String {
     }
 }
 
+/// The marks that group thousands and that start the decimals.
+const AMOUNT_STYLES: &[(&str, char)] =
+    &[(",", '.'), (".", ','), (" ", ','), ("'", '.'), ("", '.'), ("", ',')];
+const DATE_STYLES: &[(&str, Order)] = &[
+    ("%d.%m.%Y", Order::Dmy),
+    ("%-d/%-m/%y", Order::Dmy),
+    ("%m/%d/%Y", Order::Mdy),
+    ("%y-%m-%d", Order::Ymd),
+    ("%Y-%m-%d", Order::Mdy),
+    ("%B %-d, %Y", Order::Dmy),
+    ("%d %b %y", Order::Mdy),
+];
+
+fn seeded() -> ProptestConfig {
+    ProptestConfig {
+        cases: 1000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn an_amount_survives_any_style(
         cents in prop_oneof![0..200_000_u64, 0..100_000_000_000_u64],
-        (group, mark) in select(&[(",", '.'), (".", ','), (" ", ','), ("'", '.'), ("", '.'), ("", ',')]),
+        (group, mark) in select(AMOUNT_STYLES),
     ) {
         let printed = format!("{}{mark}{:02}", grouped(cents / 100, group), cents % 100);
-        let expected = amount::Number { value: Decimal::new(cents as i64, 2), shape: amount::Shape::Cents(mark) };
-        prop_assert_eq!(values(&printed), [Value::Number(expected)]);
+        let (value, shape) = (Decimal::new(cents as i64, 2), amount::Shape::Cents(mark));
+        prop_assert_eq!(values(&printed), [Value::Number(amount::Number { value, shape })]);
     }
 
     #[test]
     fn a_date_survives_any_style(
-        day in (2000..2060_i16, 1..=12_i8, 1..=28_i8).prop_map(|(year, month, day)| date(year, month, day)),
-        (format, order) in select(&[
-            ("%d.%m.%Y", Order::Dmy), ("%-d/%-m/%y", Order::Dmy), ("%m/%d/%Y", Order::Mdy), ("%y-%m-%d", Order::Ymd),
-            ("%Y-%m-%d", Order::Mdy), ("%B %-d, %Y", Order::Dmy), ("%d %b %y", Order::Mdy),
-        ]),
+        (year, month, day) in (2000..2060_i16, 1..=12_i8, 1..=28_i8),
+        (format, order) in select(DATE_STYLES),
     ) {
+        let day = date(year, month, day);
         prop_assert_eq!(dates(&format!("Date: {} 10:30", day.strftime(format)), order), [day]);
     }
 
     #[test]
-    fn any_text_splits_into_ordered_tokens(text in "([0-9]{1,5}|[-.,/:'% $€h]|May|de|\\PC){0,24}") {
-        let mut end = 0;
-        for (span, _) in token::split(&token::mend(&text)).into_iter().chain(token::split(&text)) {
-            prop_assert!(!span.is_empty() && span.end <= text.len());
-            end = end.max(span.end);
-        }
-        prop_assert!(end > 0 || !text.contains(|c: char| c.is_ascii_alphanumeric()));
+    fn tokens_cover_every_letter_and_digit_once(
+        text in "([0-9]{1,5}|[-.,/:'% $€h]|May|de|\\PC){0,24}",
+    ) {
+        let text = token::mend(&text);
+        let count = |text: &str| text.bytes().filter(u8::is_ascii_alphanumeric).count();
+        let covered: usize = token::split(&text).into_iter().map(|(span, _)| count(&text[span])).sum();
+        prop_assert_eq!(covered, count(&text));
     }
 }

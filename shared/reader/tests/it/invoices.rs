@@ -272,6 +272,25 @@ Total CHF                      1'333.95",
 }
 
 #[test]
+fn rounding_the_amount_to_pay_leaves_the_total() {
+    let reading = read(
+        "
+Funkwerk GmbH, Postfach 1, 53227 Bonn
+Rechnungsnummer     12 3456 7890
+Datum               06.06.2026
+Netto               100,02
+Steuerbetrag         19,00
+Bruttosumme         119,02
+Rundungsbetrag       -0,02
+Zahlbetrag          119,00 €",
+    );
+    assert_eq!(
+        row(&reading),
+        "invoice | Funkwerk GmbH | 12 3456 7890 | 2026-06-06 | 119.02 EUR | tax 19.00"
+    );
+}
+
+#[test]
 fn an_indian_invoice_has_lakhs_and_two_halves_of_tax() {
     let reading = read(
         "

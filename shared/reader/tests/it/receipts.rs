@@ -71,6 +71,7 @@ fn suggested_tips_are_not_totals() {
         "Suggested gratuity\n18%    5.58    Total 38.29\n20%    6.20    Total 38.91",
         "[ ] 18% Tip $5.58 Total $38.29\n[ ] 20% Tip $6.20 Total $38.91",
         "         Tip      Total\n18%     5.58      38.29\n20%     6.20      38.91",
+        "Gratuity 20%    6.20\nTotal with 20%    38.91",
         "18% Gratuity = $5.58\n20% Gratuity = $6.20",
     ] {
         assert_eq!(row(&read_photo(&format!("{DINER}{suggestions}"))), DINER_ROW, "{suggestions}");
@@ -184,6 +185,23 @@ Total Savings             3.00",
 }
 
 #[test]
+fn totals_by_tax_rate_are_parts_of_the_total() {
+    let reading = read_photo(
+        "
+SYARIKAT CONTOH
+Taman Daya, 81100 Johor Bahru
+Date : 25/01/2018
+Total 0% supplies:                 5.00
+Total 6% supplies (excl. GST):     9.43
+Total 6% supplies (Inc. GST):     10.00
+Total GST                          0.57
+Total Payable:                    15.00
+Cash                              15.00",
+    );
+    assert_eq!(row(&reading), "receipt | SYARIKAT CONTOH | - | 2018-01-25 | 15.00 MYR | tax 0.57");
+}
+
+#[test]
 fn a_german_till_lists_two_rates_without_percent_signs() {
     let reading = read_photo(
         "
@@ -233,6 +251,10 @@ fn other_countries_tills_are_read_by_their_own_customs() {
         (
             "Sklep Pod Lipą\nul. Długa 5, Kraków\n2026-02-03\nPARAGON FISKALNY\nWoda      12,30 A\nSPRZEDAŻ OPODATKOWANA A    12,30\nPTU A 23%     2,30\nSUMA PTU      2,30\nSUMA PLN     12,30",
             "receipt | Sklep Pod Lipą | - | 2026-02-03 | 12.30 PLN | tax 2.30",
+        ),
+        (
+            "Kis Bolt Kft.\n1051 Budapest\nNYUGTA\nKenyér     990\nSajt     1500\nÖSSZESEN:     2 490 Ft\nBANKKÁRTYA     2 490 Ft\n2026.02.03.  10:15",
+            "receipt | Kis Bolt Kft. | - | 2026-02-03 | 2490.00 HUF | tax -",
         ),
         (
             "The Copper Kettle\n3 High Street, Bath BA1 1AA\nTable 4    03/02/2026 13:00\nSoup       12.00\nSubtotal     12.00\nService charge 12.5%     1.50\nTotal     £13.50\nVAT @ 20% included     2.00",

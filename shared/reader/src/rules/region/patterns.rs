@@ -57,7 +57,12 @@ pub fn find(line: &Line) -> Vec<Evidence> {
     if let Some(area) = area_code(&line.text) {
         add(if CANADIAN_AREA_CODES.contains(area) { "CA" } else { "US" }, FAIR, "area code");
     }
-    let is_month_first = |value: &Value| matches!(value, Value::Date(date) if date.meaning(Order::Dmy).is_none() && date.meaning(Order::Mdy).is_some());
+    let is_month_first = |value: &Value| match value {
+        Value::Date(date) => {
+            date.meaning(Order::Dmy).is_none() && date.meaning(Order::Mdy).is_some()
+        }
+        _ => false,
+    };
     if line.tokens.iter().any(|token| is_month_first(&token.value)) {
         add("US", WEAK, "date");
     }

@@ -4,7 +4,6 @@ use docket_core::reading::{Doubt, DoubtKind};
 use rust_decimal::Decimal;
 
 use super::{COIN, Candidate};
-use crate::page::Origin;
 use crate::rules::figures::{Figure, Role};
 use crate::rules::sums::{self, Sums};
 use crate::sheet::Sheet;
@@ -22,11 +21,11 @@ pub fn doubt(candidates: &[Candidate<'_>], sums: &Sums<'_>, sheet: &Sheet) -> Op
         let text = format!("The total could be {} or {}.", chosen.value(), rival.value());
         return Some(Doubt::new(DoubtKind::Ambiguous, text));
     }
-    let is_ocr = sheet.origin() == Origin::Ocr;
-    if let Some(text) = unrounded(chosen, sums).or_else(|| failed_sum(chosen, sums, is_ocr)) {
+    if let Some(text) = unrounded(chosen, sums).or_else(|| failed_sum(chosen, sums)) {
         return Some(Doubt::new(DoubtKind::Arithmetic, text));
     }
-    let text = unnamed(chosen, sums).or_else(|| misread(chosen, sums, sheet).filter(|_| is_ocr))?;
+    let text =
+        unnamed(chosen, sums).or_else(|| misread(chosen, sums, sheet).filter(|_| sums.is_ocr))?;
     Some(Doubt::new(DoubtKind::Unconfirmed, text))
 }
 
@@ -39,7 +38,11 @@ fn is_rival(other: &Candidate<'_>, chosen: &Candidate<'_>, sums: &Sums<'_>) -> b
     } else if currencies.is_some_and(|(theirs, ours)| theirs != ours) {
         other.figure.claims_total() && lead < 2
     } else if other.figure.claims_total() {
-        let is_slip = other.figure.confidence < SURE && !other.is_witnessed() && chosen.is_proven();
+        // OCR reads a currency sign as one more digit.
+        let is_slip = sums.is_ocr
+            && chosen.is_proven()
+            && !other.is_witnessed()
+            && other.value().to_string().get(1..) == Some(&chosen.value().to_string());
         let is_settled =
             other.figure.role == Role::Due && sums.is_balance(other.value(), chosen.value());
         !is_settled && (lead < 3 || (is_larger && !is_slip))
@@ -53,18 +56,21 @@ fn unrounded(chosen: &Candidate<'_>, sums: &Sums<'_>) -> Option<String> {
     let rounds_it = |figure: &Figure| {
         figure.role == Role::Rounding && !figure.value.is_zero() && figure.line > chosen.figure.line
     };
-    let is_unrounded =
-        sums.figures.iter().any(rounds_it) && !(total % COIN).is_zero() && !chosen.is_paid;
+    let is_invoiced = !sums.is_ocr && chosen.figure.role == Role::Grand && chosen.adds_tax();
+    let is_unrounded = !is_invoiced
+        && sums.figures.iter().any(rounds_it)
+        && !(total % COIN).is_zero()
+        && !chosen.is_paid;
     is_unrounded
         .then(|| format!("{total} is rounded further down, but the result could not be read."))
 }
 
 /// Describes the sum that should give the total and does not.
-fn failed_sum(chosen: &Candidate<'_>, sums: &Sums<'_>, is_ocr: bool) -> Option<String> {
+fn failed_sum(chosen: &Candidate<'_>, sums: &Sums<'_>) -> Option<String> {
     let total = chosen.value();
     let values = |roles: &[Role]| sums::values(sums.figures, roles);
     // With two witnesses to the total, the odd one out is a slip of OCR and not of the bill.
-    if is_ocr && (chosen.is_paid || (chosen.is_proven() && chosen.sightings > 1)) {
+    if sums.is_ocr && (chosen.is_paid || (chosen.is_proven() && chosen.sightings > 1)) {
         return None;
     }
     if !chosen.adds_tax() && sums.excludes_tax(total) && !chosen.is_paid {

@@ -176,6 +176,24 @@ fn explains(other: &Candidate<'_>, this: &Candidate<'_>, sums: &Sums<'_>) -> boo
     {
         return other.figure.claims_total();
     }
+    // An invoice rounds what is to be paid and leaves its total, as its e-invoice would.
+    let is_payable_of = |due: &Candidate<'_>, total: &Candidate<'_>| {
+        (due.figure.role, total.figure.role) == (Role::Due, Role::Grand)
+            && !sums.is_ocr
+            && !due.is_paid
+            && (to - from).abs() < COIN
+            && total.adds_tax()
+    };
+    if is_payable_of(this, other) || is_payable_of(other, this) {
+        return this.figure.role == Role::Due;
+    }
+    let is_part = this.figure.is_qualified
+        && other.figure.claims_total()
+        && other.figure.line > this.figure.line
+        && sums::values(sums.figures, &[Role::Total, Role::Grand]).contains(&(to - from));
+    if is_part {
+        return true;
+    }
     if from * dec!(3) < to && sums.taxes.contains(&from) {
         return true;
     }
