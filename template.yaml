@@ -356,6 +356,11 @@ Resources:
                 Effect: Allow
                 Action: s3:PutObject
                 Resource: [!Sub "${Files.Arn}/originals/*", !Sub "${Files.Arn}/staged/*"]
+              # To see that a staged file has come, without the right to read any file.
+              - Sid: FindStagedUploads
+                Effect: Allow
+                Action: s3:ListBucket
+                Resource: !GetAtt Files.Arn
 
   WorkerRole:
     Type: AWS::IAM::Role
