@@ -6,7 +6,7 @@ use std::io::{self, ErrorKind, Write};
 use std::sync::OnceLock;
 
 use comfy_table::{Attribute, Cell, ContentArrangement, Table, presets};
-use console::style;
+use console::{Term, measure_text_width, style};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
@@ -15,6 +15,14 @@ static LOST_OUTPUT: OnceLock<io::Error> = OnceLock::new();
 /// A result, on standard output.
 pub fn line(text: impl Display) {
     raw(&format!("{}\n", harmless(&text.to_string())));
+}
+
+/// A sentence, which a terminal would otherwise break in the middle of a word or an amount.
+pub fn prose(text: &str) {
+    match Term::stdout().size_checked() {
+        Some((_, columns)) => line(wrapped(text, columns.into())),
+        None => line(text),
+    }
 }
 
 pub fn json(value: &impl Serialize) {
@@ -62,7 +70,7 @@ pub fn new_table(header: &[&str]) -> Table {
     table.load_style(presets::NOTHING).set_content_arrangement(ContentArrangement::Dynamic);
     if !console::colors_enabled() {
         table.force_no_tty();
-        if let Some((_, columns)) = console::Term::stdout().size_checked() {
+        if let Some((_, columns)) = Term::stdout().size_checked() {
             table.set_width(columns);
         }
     }
@@ -88,6 +96,21 @@ pub fn progress(verb: &'static str, count: usize) -> ProgressBar {
 /// `1 file`, `2 files`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn wrapped(text: &str, columns: usize) -> String {
+    let (mut lines, mut used) = (String::new(), 0);
+    for word in text.split(' ') {
+        let width = measure_text_width(word);
+        let (gap, start) = match used {
+            0 => ("", 0),
+            _ if used + 1 + width > columns => ("\n  ", 2),
+            _ => (" ", used + 1),
+        };
+        lines.extend([gap, word]);
+        used = start + width;
+    }
+    lines
 }
 
 fn steers_terminal(c: char) -> bool {
@@ -119,6 +142,11 @@ mod tests {
     #[test]
     fn text_keeps_its_accents_and_loses_its_control_codes() {
         assert_eq!(harmless(HOSTILE), "Café\u{fffd}[2J\u{fffd}31m\u{fffd}\u{fffd}");
+    }
+
+    #[test]
+    fn a_long_sentence_breaks_between_words() {
+        assert_eq!(wrapped("The total is 283.00 €", 16), "The total is\n  283.00 €");
     }
 
     #[test]

@@ -74,7 +74,7 @@ impl Report {
             summary.reason.iter().chain(&summary.doubts).map(|reason| (&summary.file, reason))
         });
         for (index, (file, reason)) in reasons.enumerate() {
-            output::line(format!("{}{file}: {reason}", if index == 0 { "\n" } else { "" }));
+            output::prose(&format!("{}{file}: {reason}", if index == 0 { "\n" } else { "" }));
         }
     }
 

@@ -19,9 +19,7 @@ pub struct Args {
     fields: Fields,
 }
 
-/// An empty value clears a field that a bill can lack.
 #[derive(clap::Args, Default)]
-#[group(required = true, multiple = true)]
 struct Fields {
     /// The vendor's name, which also applies to their later bills
     #[arg(long, allow_hyphen_values = true)]
@@ -58,6 +56,8 @@ struct Fields {
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     decide(context, &args.decision, |books, record| {
         let changes = args.fields.correction(&record.bill, books.today(), books.settings.locale)?;
+        let advice = "Say what to change, such as --total 119.00. See `docket help correct`.";
+        anyhow::ensure!(changes != Correction::default(), advice);
         Ok(Action::Correct { changes: Box::new(changes) })
     })
     .await

@@ -142,7 +142,11 @@ async fn deliver(
     }
     let (mut keys, mut summaries) = (VecDeque::from([upload.key.clone()]), Vec::new());
     while let Some(key) = keys.pop_front() {
-        let result = finisher.finish_with(&StreamKey::of::<Delivery>(&key), || place = None).await;
+        let make_room = |_| {
+            place = None;
+            Ok(())
+        };
+        let result = finisher.finish_with(&StreamKey::of::<Delivery>(&key), make_room).await;
         let unknown = Summary {
             file: upload.name.clone(),
             delivery: Some(key.clone()),
@@ -180,7 +184,7 @@ fn not_taken_in(name: &str, fault: &Fault) -> Summary {
 
 fn advise(context: &Context, finisher: &Finisher, report: &Report) {
     let ledger = finisher.books.root().map(|root| root.join("ledger.csv")).filter(|it| it.exists());
-    let ledger = ledger.map(|path| format!(" The ledger is {}", path.display()));
+    let ledger = ledger.map(|path| format!("\nLedger: {}", path.display()));
     output::note(format!("\n{}.{}", report.tally(), ledger.unwrap_or_default()));
     if let Some(record) = report.first(Outcome::Review).and_then(|it| it.record.as_ref()) {
         output::note(format!("To review: {}", context.suggest(&format!("show {record}"))));

@@ -125,6 +125,6 @@ fn print(summaries: &[Summary]) {
     let unrecorded = summaries.iter().filter(|summary| summary.record.is_none());
     for (index, Summary { file, reason, .. }) in unrecorded.enumerate() {
         let gap = if index == 0 { "\n" } else { "" };
-        output::line(format!("{gap}{file}: {}", reason.as_deref().unwrap_or_default()));
+        output::prose(&format!("{gap}{file}: {}", reason.as_deref().unwrap_or_default()));
     }
 }

@@ -132,17 +132,12 @@ impl Finisher {
         // Documents first, since their deliveries wait for them.
         abandoned.sort_by_key(|(_, subject)| matches!(subject, Subject::Delivery(_)));
         let resume = async |(stream, subject): &(StreamKey, Subject)| {
-            let started = Instant::now();
             self.patience.remains()?;
             if matches!(subject, Subject::Record(_)) {
                 self.desk.retry(subject, &this_user()).await?;
             }
-            let result = self.attempt(local, stream).await;
-            match &result {
-                Ok(()) => self.patience.progress(true),
-                Err(fault) => self.patience.endure(Some(fault), started, Duration::ZERO)?,
-            }
-            result
+            // One try is enough: this run's own files should not wait on an earlier run's trouble.
+            self.finish_with(stream, Err).await
         };
         let mut faults = Vec::new();
         for batch in abandoned.chunk_by(|(a, _), (b, _)| a.kind() == b.kind()) {

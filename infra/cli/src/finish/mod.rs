@@ -73,14 +73,14 @@ impl Finisher {
     /// Returns once the stream owes nothing. It waits as long as another worker holds the work,
     /// and rides out brief trouble. After a fault the work stays owed.
     pub async fn finish(&self, stream: &StreamKey) -> Result<(), Fault> {
-        self.finish_with(stream, || {}).await
+        self.finish_with(stream, |_| Ok(())).await
     }
 
-    /// Calls `on_pause` while a retry is awaited, so that other work can start.
+    /// Tells `on_trouble` while a retry is awaited. It can start other work, or give up sooner.
     pub async fn finish_with(
         &self,
         stream: &StreamKey,
-        mut on_pause: impl FnMut(),
+        mut on_trouble: impl FnMut(Fault) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
         self.patience.remains()?;
         let (mut is_due, mut latest_fault, mut pause) = (true, None, Duration::from_millis(50));
@@ -115,8 +115,8 @@ impl Finisher {
                     let fault = unjournalled.or(work.fault);
                     self.patience.endure(fault.as_ref(), started, wait)?;
                     was_troubled |= fault.is_some();
-                    if fault.is_some_and(|fault| !fault.kind.is_waiting()) {
-                        on_pause();
+                    if let Some(fault) = fault.filter(|fault| !fault.kind.is_waiting()) {
+                        on_trouble(fault)?;
                     }
                     wait.is_zero()
                 }

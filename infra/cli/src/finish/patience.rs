@@ -80,6 +80,10 @@ impl Patience {
             let message = "No worker has taken it up. Run `docket doctor` to see why.";
             return Err(state.spent_on.insert(Fault::outage(message)).clone());
         };
+        // It says nothing of any service, and a second crash sends the file to review.
+        if fault.kind == FaultKind::Crashed {
+            return Ok(());
+        }
         // Time that went into reading a long document is not time spent in trouble.
         let in_trouble = (now - started).min(HttpLimits::API.timeout.unsigned_abs());
         let troubled_for = now - *state.troubled_since.get_or_insert(now - in_trouble);
@@ -127,6 +131,16 @@ mod tests {
     #[test]
     fn what_needs_an_operator_is_not_waited_for() {
         assert_eq!(gives_up_after(&Fault::misconfigured("no access"), 0), 0);
+    }
+
+    #[test]
+    fn files_that_hang_their_parser_do_not_stop_the_others() {
+        let (patience, start) = (Patience::default(), Instant::now());
+        let hung = Fault::new(FaultKind::Crashed, "hung");
+        for now in [start, start + FOR_TROUBLE * 2] {
+            assert_eq!(patience.endure_at(now, Some(&hung), now, Duration::ZERO), Ok(()));
+        }
+        assert_eq!(patience.remains(), Ok(()));
     }
 
     #[test]
