@@ -9,8 +9,8 @@ use docket_core::{Fault, FaultKind};
 
 /// Allows three retries, and ends the last of them within a minute.
 const FOR_TROUBLE: Duration = Duration::from_secs(40);
-/// Quotas are counted by the minute.
-const FOR_A_QUOTA: Duration = Duration::from_secs(75);
+/// Quotas are counted by the minute, and someone else may use up the next one.
+const FOR_A_QUOTA: Duration = Duration::from_secs(150);
 /// For a stack's worker to take the work at all.
 const FOR_A_WORKER: Duration = Duration::from_secs(120);
 
@@ -21,6 +21,8 @@ pub struct Patience(Mutex<State>);
 struct State {
     /// Since when there has been trouble and nothing has been filed.
     troubled_since: Option<Instant>,
+    /// The same, for a quota.
+    throttled_since: Option<Instant>,
     /// Since when work has waited and none has ended.
     unattended_since: Option<Instant>,
     has_given_up: bool,
@@ -39,10 +41,11 @@ impl Patience {
     }
 
     pub fn is_tried(&self) -> bool {
-        self.state().troubled_since.is_some()
+        let state = self.state();
+        state.troubled_since.or(state.throttled_since).is_some()
     }
 
-    /// On anything, since something was last filed.
+    /// On anything in this run.
     pub fn has_given_up(&self) -> bool {
         self.state().has_given_up
     }
@@ -51,7 +54,7 @@ impl Patience {
         let mut state = self.state();
         state.unattended_since = None;
         if reached_destinations {
-            *state = State::default();
+            *state = State { has_given_up: state.has_given_up, ..State::default() };
         }
     }
 
@@ -80,14 +83,21 @@ impl Patience {
             let message = "No worker has taken it up. Run `docket doctor` to see why.";
             return Err(state.spent_on.insert(Fault::outage(message)).clone());
         };
-        // It says nothing of any service, and a second crash sends the file to review.
-        if fault.kind == FaultKind::Crashed {
-            return Ok(());
-        }
-        // Time that went into reading a long document is not time spent in trouble.
-        let in_trouble = (now - started).min(HttpLimits::API.timeout.unsigned_abs());
-        let troubled_for = now - *state.troubled_since.get_or_insert(now - in_trouble);
-        let limit = if fault.kind == FaultKind::Throttled { FOR_A_QUOTA } else { FOR_TROUBLE };
+        let (since, limit) = match fault.kind {
+            // It says nothing of any service, and a second crash sends the file to review.
+            FaultKind::Crashed => return Ok(()),
+            FaultKind::Throttled => {
+                // The service answers, so the wait for its quota is not held against it.
+                state.troubled_since = None;
+                (*state.throttled_since.get_or_insert(now), FOR_A_QUOTA)
+            }
+            _ => {
+                // Time that went into reading a long document is not time spent in trouble.
+                let in_trouble = (now - started).min(HttpLimits::API.timeout.unsigned_abs());
+                (*state.troubled_since.get_or_insert(now - in_trouble), FOR_TROUBLE)
+            }
+        };
+        let troubled_for = now - since;
         if troubled_for > limit {
             state.spent_on = Some(fault.clone());
         }
@@ -141,6 +151,19 @@ mod tests {
             assert_eq!(patience.endure_at(now, Some(&hung), now, Duration::ZERO), Ok(()));
         }
         assert_eq!(patience.remains(), Ok(()));
+    }
+
+    #[test]
+    fn a_minutes_wait_for_a_quota_leaves_patience_for_the_queue_behind_it() {
+        let (patience, start) = (Patience::default(), Instant::now());
+        let [busy, quota] =
+            [FaultKind::Busy, FaultKind::Throttled].map(|it| Fault::new(it, "wait"));
+        for (secs, fault) in [(0, &busy), (1, &quota), (30, &quota), (60, &quota), (75, &busy)] {
+            let now = start + Duration::from_secs(secs);
+            assert_eq!(patience.endure_at(now, Some(fault), now, Duration::from_secs(15)), Ok(()));
+        }
+        let now = start + Duration::from_secs(76);
+        assert!(patience.endure_at(now, Some(&quota), now, Duration::from_secs(3600)).is_err());
     }
 
     #[test]
