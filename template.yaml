@@ -36,6 +36,15 @@ Parameters:
     Description: Your own list of categories. Optional.
     Type: String
     Default: ""
+  DigestChannel:
+    Description: The id of a Slack channel for the digest. Optional.
+    Type: String
+    Default: ""
+  DigestHour:
+    Description: The hour of the digest, from 0 to 23, or off.
+    Type: String
+    Default: "9"
+    AllowedPattern: "off|1?[0-9]|2[0-3]"
   ModelProvider:
     Description: Who runs a model for documents that the rules cannot read.
     Type: String
@@ -175,6 +184,8 @@ Resources:
           DOCKET_MODEL: !If [HasModel, !Sub "${ModelProvider}:${ModelId}", none]
           DOCKET_MODEL_URL: !Ref ModelUrl
           DOCKET_MODEL_DAILY_CAP: !Ref ModelDailyCap
+          DOCKET_DIGEST_CHANNEL: !Ref DigestChannel
+          DOCKET_DIGEST_HOUR: !Ref DigestHour
           DOCKET_OWN_COMPANY: !Ref OwnCompany
           DOCKET_AUDIT_TAB: !Ref AuditTab
           DOCKET_DRIVE_FOLDER: !Ref DriveFolder
@@ -361,6 +372,8 @@ Resources:
                 Effect: Allow
                 Action: s3:ListBucket
                 Resource: !GetAtt Files.Arn
+                Condition:
+                  StringLike: { s3:prefix: staged/* }
 
   WorkerRole:
     Type: AWS::IAM::Role

@@ -65,17 +65,15 @@ def test_a_failed_download_is_retried_long_before_the_visibility_timeout(office)
 
 
 def test_logs_are_json_with_ids_and_hold_no_secret_or_content(office):
-    office.reply_to(office.upload("gas.pdf", office.standins.bill(0)))
+    share = office.upload("gas.pdf", office.standins.bill(0))
+    office.reply_to(share)
     stack, settings = office.stack, office.standins.settings
 
     lines = logged(stack, "Worker")
-    spans = [span for line in lines for span in line.get("spans", [])]
     [record] = records(stack)
-    assert (
-        f"document/{next(it['record.id'] for it in spans if 'record.id' in it)}"
-        == (record["stream"]["S"])
-    )
-    assert any("delivery.id" in span for span in spans)
+    [delivered] = [line for line in lines if line.get("message") == "delivered"]
+    assert f"document/{delivered['record.id']}" == record["stream"]["S"]
+    assert delivered["spans"][-1]["delivery.id"].endswith(share["file_ids"][0])
     [filed] = [line for line in lines if "_aws" in line and "Filed" in line]
     assert (filed["Stack"], filed["Filed"]) == (stack.name, 1)
 

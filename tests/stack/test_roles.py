@@ -8,12 +8,12 @@ from stacktools.processes import ROOT, wait_for
 
 PICTURE = ROOT / "shared/ocr/tests/pictures/plain.jpg"
 
-# Real AWS asks for these too, though no call names them.
+# Real AWS asks for these too.
 CHECKED_ONLY_BY_AWS = {
     ("Worker", "TellMissingFromDenied", "s3:ListBucket"),
     ("Worker", "TellMissingFromDenied", "resource 1"),
-    # The model behind an inference profile.
-    ("Worker", "AskModel", "resource 1"),
+    # MiniStack takes every id for a model's, and none for an inference profile's.
+    ("Worker", "AskModel", "resource 2"),
 }
 
 CONFIG = """
@@ -89,39 +89,31 @@ def use_everything(office):
     stack.sweep()
 
 
-def ask_for(office, action):
-    """A page with no text goes to the model. Its answer does not matter here."""
-    office.upload("scan.jpg", PICTURE.read_bytes())
-    wait_for(action, lambda: any(action in f"{it}" for it in office.stack.calls("Worker")))
+def wait_for_call(office, text):
+    wait_for(text, lambda: any(text in str(call) for call in office.stack.calls("Worker")))
 
 
-def test_the_calls_and_the_grants_match(open_office):
-    everything = open_office(
-        secrets={"config": CONFIG},
-        TextMessages="yes",
-        ModelProvider="bedrock",
-        ModelId="us.anthropic.claude-haiku-5-5",
-    )
-    use_everything(everything)
-    ask_for(everything, "bedrock:InvokeModel")
+def test_the_calls_and_the_grants_match(open_office, standins):
+    usual = open_office(secrets={"config": CONFIG}, TextMessages="yes")
+    use_everything(usual)
 
-    # The grants that exclude those above, or would slow them down.
-    url = everything.standins.url
-    others = open_office(
-        ModelProvider="openai",
-        ModelId="any",
-        ModelUrl=url,
-        Sheet="1" + "a" * 43,
-        variables={"DOCKET_GOOGLE_API_URL": url},
-    )
-    others.upload("gas.pdf", others.standins.bill(0))
-    wait_for(
-        "Google's credentials",
-        lambda: any("google" in it.resource for it in others.stack.calls("Worker")),
-    )
+    # Each of these settings adds a grant. Only the call matters here, not its answer.
+    offices = [usual]
+    for call, parameters in [
+        ("bedrock:InvokeModel", {"ModelProvider": "bedrock", "ModelId": "any"}),
+        ("model-key", {"ModelProvider": "openai", "ModelId": "any", "ModelUrl": standins.url}),
+        ("google-credentials", {"Sheet": "1" + "a" * 43}),
+    ]:
+        office = open_office(variables={"DOCKET_GOOGLE_API_URL": standins.url}, **parameters)
+        # With OCR off, a picture goes to the model.
+        bill = PICTURE.read_bytes() if "ModelId" in parameters else standins.bill(0)
+        office.upload("bill", bill)
+        wait_for_call(office, call)
+        office.stack.stop_polling()
+        offices.append(office)
 
     needed = {}
-    for office in (everything, others):
+    for office in offices:
         for function in ("Ingress", "Worker"):
             for grant, is_used in grants(office.stack, function):
                 needed[grant] = needed.get(grant, False) or is_used

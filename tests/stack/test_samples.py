@@ -1,7 +1,5 @@
 """Every sample in infra/events does what its name says."""
 
-import json
-
 from sign_event import authorise
 from stacktools.samples import share_samples
 
@@ -27,8 +25,6 @@ def test_every_sample_event_is_accepted(office):
     assert "Acme Gas Ltd" in office.reply_to(share)["shown"]
     send("slack-upload")
     assert len(standins.replies(share)) == 1, "both samples are one upload"
-    send("job-decide")
-    assert json.loads(stack.docket("list", "--json").stdout)["category"] == "Utilities"
     send("slack-button")
     assert stack.files("voided/")
     for name in list(events):

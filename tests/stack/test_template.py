@@ -108,6 +108,12 @@ def test_the_command_can_read_back_every_variable_of_the_worker():
         assert readable.get(key) == value, name
 
 
+def test_every_setting_can_be_given_to_a_stack():
+    source = (ROOT / "shared/app/src/settings.rs").read_text().split("pub fn secrets_from")[0]
+    not_for_a_stack = {"DOCKET_OCR_MODELS", "DOCKET_GOOGLE_API_URL"}
+    assert set(re.findall(r'"(DOCKET_\w+)"', source)) - set(variables()) == not_for_a_stack
+
+
 @pytest.mark.parametrize("name", ALARMS)
 def test_each_alarm_notifies_and_has_a_runbook_entry(name):
     assert ALARMS[name]["AlarmActions"] == [{"Ref": "Alarms"}]

@@ -53,15 +53,17 @@ def main() -> None:
         stack.allow_plain_http()
         office = Office(stack, standins)
         office.store_slack_secrets()
+        stack.sweep()
+        first_sweep = len(emulator.calls())
+        stack.sweep()
+        sweep = Counter(call.action for call in emulator.calls()[first_sweep:])
+
+        before, old_items = len(emulator.calls()), stack.items()
         for index in range(BILLS):
             office.reply_to(office.upload("bill.pdf", standins.bill(index)))
-        items, calls = stack.items(), Counter(call.action for call in emulator.calls())
-
-        stack.sweep()
-        stack.drain()
-        before = len(emulator.calls())
-        stack.sweep()
-        sweep = Counter(call.action for call in emulator.calls()[before:])
+        calls = Counter(call.action for call in emulator.calls()[before:])
+        old_streams = {item["stream"]["S"] for item in old_items}
+        items = [item for item in stack.items() if item["stream"]["S"] not in old_streams]
 
     print("Calls for one bill (PutItem counts the items in transactions):")
     for action, count in sorted(calls.items()):

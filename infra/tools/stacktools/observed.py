@@ -31,6 +31,9 @@ def main() -> None:
 
     def evaluate_and_record(context: Any, *policies: Any) -> Any:
         nonlocal latest
+        # MiniStack asks for an action named after the operation. AWS asks for this one.
+        if context.action == "bedrock:Converse":
+            context.action = "bedrock:InvokeModel"
         result = evaluate(context, *policies)
         # The role's policy is evaluated first, then the resource's with the same context.
         if context is not latest and ":assumed-role/" in context.principal_arn:
