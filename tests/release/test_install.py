@@ -1,0 +1,40 @@
+"""Both ways of getting the `docket` command file a bill, far from the checkout."""
+
+import json
+import os
+import subprocess
+import tarfile
+
+from stacktools.processes import ROOT
+from stacktools.standins import run_standins
+
+
+def assert_files_a_bill(docket, folder):
+    with run_standins() as standins:
+        (folder / "gas.pdf").write_bytes(standins.bill(0))
+
+    def run(*arguments):
+        env = {"HOME": str(folder)}
+        return subprocess.check_output([docket, *arguments], cwd=folder, env=env, text=True)
+
+    filed = json.loads(run("file", "gas.pdf", "--data", "books", "--json"))
+    assert (filed["outcome"], filed["vendor"]) == ("filed", "Acme Gas Ltd")
+    assert filed["record"] in (folder / "books/ledger.csv").read_text()
+    assert "approve" in run("completions", "bash")
+
+
+def test_the_release_archive(tmp_path):
+    with tarfile.open(ROOT / os.environ["DOCKET_ARCHIVE"]) as archive:
+        archive.extractall(tmp_path / "unpacked", filter="data")
+    [docket] = tmp_path.glob("unpacked/*/docket")
+    assert docket.with_name("LICENSE-MIT").exists()
+    assert_files_a_bill(docket, tmp_path)
+
+
+def test_cargo_install_of_the_latest_commit(tmp_path):
+    # Unoptimised, it can reuse most of the dependencies that the tests have built.
+    target = os.environ.get("CARGO_TARGET_DIR", ROOT / "target")
+    install = ["cargo", "install", "--locked", "--git", ROOT.as_uri(), "docket"]
+    options = ["--debug", "--target-dir", target, "--root", tmp_path / "installed"]
+    subprocess.run(install + options, cwd=tmp_path, check=True)
+    assert_files_a_bill(tmp_path / "installed/bin/docket", tmp_path)
