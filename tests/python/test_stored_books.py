@@ -1,0 +1,55 @@
+"""Books that an earlier Docket wrote must stay readable, and workable."""
+
+import contextlib
+import shutil
+import sqlite3
+
+import pytest
+
+from office import ROOT
+
+FORMAT_1 = ROOT / "tests/fixtures/sqlite-format-1"
+
+
+@pytest.fixture
+def records(docket):
+    """Restores the journal and the originals, and nothing that is made from them."""
+    shutil.copytree(FORMAT_1 / "originals", docket.data / "originals")
+    with contextlib.closing(sqlite3.connect(docket.data / "docket.sqlite")) as database:
+        database.executescript((FORMAT_1 / "docket.sql").read_text(encoding="utf-8"))
+    return {line["file"]: line for line in docket.json("list", "--all")}
+
+
+def test_format_1_reads_as_it_was_written(docket, records):
+    assert {name: (line["status"], line["total"]) for name, line in records.items()} == {
+        "gas.pdf": ("filed", "119.00"),
+        "flyers.pdf": ("filed", "238.00"),
+        "lunch.pdf": ("voided", "19.26"),
+        "scan.pdf": ("same_bill", "119.00"),
+        "newsletter.pdf": ("ignored", None),
+        "undated.pdf": ("review", "53.55"),
+        "refund.pdf": ("in_progress", "-23.80"),
+        "empty.pdf": (None, None),
+    }
+    assert "Answered in the thread" in docket.run("show", records["gas.pdf"]["record"]).stdout
+    assert [rule["rename_to"] for rule in docket.json("rules")] == ["Harbour Print"]
+    assert "backups" in docket.run("keys", "list").stdout
+    assert "The backup finished." in docket.run("notifications", "list", "--json").stdout
+
+
+def test_format_1_still_stops_duplicates_and_takes_new_work(docket, standins, records):
+    docket.run("retry", "--all")
+    docket.run("verify", "--repair")
+    docket.run("correct", records["undated.pdf"]["record"], "--date", "2026-03-15")
+
+    again = docket.json("file", FORMAT_1 / "originals")
+    assert [line["outcome"] for line in again] == ["duplicate"] * 7
+    [doubt] = docket.file("other bytes.pdf", standins.bill(note="Second notice"))["doubts"]
+    assert records["gas.pdf"]["record"] in doubt
+    assert sorted(row["total"] for row in docket.ledger()) == [
+        "-23.80",
+        "119.00",
+        "238.00",
+        "53.55",
+    ]
+    assert docket.json("verify")[0]["findings"] == []
