@@ -37,7 +37,16 @@ fn filing(vendor: &str) -> Filing {
         permalink: None,
     };
     let (record, placement) = (original.record(), Placement { role: Role::Booked, bill });
-    Filing { record, revision: 0, original, origin, placement, former: Vec::new(), link: None }
+    Filing {
+        record,
+        revision: 0,
+        original,
+        origin,
+        placement,
+        former: Vec::new(),
+        link: None,
+        rebuild: 0,
+    }
 }
 
 fn revised(filing: &Filing, change: impl FnOnce(&mut Placement)) -> Filing {
