@@ -176,6 +176,7 @@ def test_a_month_closes_to_the_cent_and_text_stays_text(month, docket, slack, st
     assert "125.52 EUR" in month.ask("totals March 2026")
     assert "Lindenhof" in month.ask("review")
     assert "1 document" in month.ask("search 19,26 2026-03")
+    assert "Acme Gas" in month.ask("search &gt;100 march 2026")
     assert "docket-2026-03.zip" in month.ask("export 2026-03")
     pack = zipfile.ZipFile(io.BytesIO(month.file_sent()))
 

@@ -135,7 +135,7 @@ impl Filter {
     fn set_amount(&mut self, value: &str, locale: Locale) -> Result<(), Mistyped> {
         use Bound::{Excluded, Included, Unbounded};
         let mut read = |text: &str| {
-            let (amount, currency) = typed::money(text, self.currency, locale)?;
+            let (amount, currency) = money(text, self.currency, locale)?;
             self.currency = currency.or(self.currency);
             Ok::<_, Mistyped>(amount.abs())
         };
@@ -159,7 +159,7 @@ impl Filter {
     }
 
     fn add_term(&mut self, text: String, today: Date, locale: Locale) {
-        let money = typed::money(&text, None, locale).ok();
+        let money = money(&text, None, locale).ok();
         let date = typed::date(&text, today, locale).ok().filter(|_| money.is_none());
         self.terms.push(Term { text, money, date });
     }
@@ -205,6 +205,17 @@ impl Term {
             || codes.any(|code| code.eq_ignore_ascii_case(&self.text))
             || self.date.is_some_and(|date| bill.date == Some(date))
     }
+}
+
+/// A search books nothing, so where `1,200` could be read two ways it is simply twelve hundred.
+fn money(
+    text: &str,
+    usual: Option<Currency>,
+    locale: Locale,
+) -> Result<(Decimal, Option<Currency>), Mistyped> {
+    let decimal_mark = Some(if text.contains(',') { '.' } else { ',' });
+    typed::money(text, usual, locale)
+        .or_else(|_| typed::money(text, usual, Locale { decimal_mark, ..locale }))
 }
 
 /// Without regard to case, accents, spaces or punctuation, unless punctuation is all there is.
@@ -305,6 +316,6 @@ impl fmt::Display for Filter {
         ];
         let terms = self.terms.iter().map(|term| quoted(&term.text));
         let all: Vec<_> = terms.chain(conditions.into_iter().flatten()).collect();
-        formatter.write_str(&if all.is_empty() { "everything".into() } else { all.join(", ") })
+        formatter.write_str(&if all.is_empty() { "an empty search".into() } else { all.join(", ") })
     }
 }

@@ -6,7 +6,7 @@ use docket_core::decision::Subject;
 use docket_core::ids::RecordId;
 use docket_core::job::Deadline;
 use docket_core::money::Money;
-use docket_core::text::one_line;
+use docket_core::text::{clip, one_line};
 use docket_core::typed::{self, Mistyped, Month};
 use docket_slack::blocks::{Post, Text, shortened};
 use docket_slack::reply::card;
@@ -16,6 +16,7 @@ use crate::SlackApp;
 use crate::lists::{self, counted, fitted, noting_rest};
 
 const RESULTS_MAX: usize = 20;
+const UNDERSTOOD_CHARS_MAX: usize = 300;
 const CARDS_MAX: usize = 5;
 const TRAIL_LINES_MAX: usize = 40;
 const TRAIL_CHARS_MAX: usize = 500;
@@ -108,9 +109,10 @@ impl SlackApp {
     async fn search(&self, filter: &Filter) -> Result<Post, Fault> {
         let records = docket_books::search(self.journal(), filter).await?;
         if records.is_empty() {
-            return Ok(Post::saying(
-                "Nothing matches. Try fewer words, or part of the vendor's name.",
-            ));
+            return Ok(Post::saying(format!(
+                "Nothing matches {}. Try fewer words, or part of the vendor's name.",
+                clip(&filter.to_string(), UNDERSTOOD_CHARS_MAX)
+            )));
         }
         let sums = Totals::of(&records).currencies;
         let sums = sums.iter().map(|of| Money::new(of.sum.total, of.currency).to_string());

@@ -1,6 +1,8 @@
 //! `docket export`
 
+use std::fs::Permissions;
 use std::io::{BufWriter, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -40,7 +42,11 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     // An earlier pack of the same name stays whole until this one is.
     let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
     std::fs::create_dir_all(folder).with_context(unwritable)?;
-    let draft = tempfile::Builder::new().prefix(".docket-").tempfile_in(folder);
+    let as_umask_allows = Permissions::from_mode(0o666);
+    let draft = tempfile::Builder::new()
+        .prefix(".docket-")
+        .permissions(as_umask_allows)
+        .tempfile_in(folder);
     let mut draft = BufWriter::new(draft.with_context(unwritable)?);
     let pack = Pack {
         journal: books.journal(),

@@ -62,7 +62,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
         summaries.iter().for_each(output::json);
     } else if summaries.is_empty() {
         let advice = if only_filed { " With --all, what is not filed counts too." } else { "" };
-        output::note(format!("Nothing matches.{advice}"));
+        output::note(format!("Nothing matches {filter}.{advice}"));
     } else {
         print(&summaries);
     }

@@ -39,9 +39,7 @@ impl Examiner {
             true => {
                 "Run `docket models fetch`, or point DOCKET_OCR_MODELS at det.onnx and rec.onnx."
             }
-            false => {
-                "Build the stack with the OCR models and deploy it again: see docs/deploying.md."
-            }
+            false => "Build the stack with the OCR models and deploy it again: see docs/deploy.md.",
         };
         let configured = self.settings.ocr_models.clone();
         let Some(folder) = find_ocr_models(configured.clone()) else {

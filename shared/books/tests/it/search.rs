@@ -34,6 +34,8 @@ async fn free_words_find_what_a_person_means() {
         ("€119", "Acme Gas"),
         ("119,00 usd", "May & Co"),
         ("1.234,50", "Müller & Söhne"),
+        (">1,200", "Müller & Söhne"),
+        ("1.200..2.000", "Müller & Söhne"),
         (">119", "Müller & Söhne"),
         ("amount:40..119 currency:eur", "Acme Gas; Mars Café"),
         ("march", "Acme Gas; Müller & Söhne"),

@@ -22,7 +22,10 @@ async fn search_finds_by_vendor_number_amount_and_month_and_answers_in_private()
         assert!(answer.is_ephemeral);
         assert_says(&answer.shown(), "1 document · filed: 119.00 EUR\n✅ Acme Gas");
     }
-    assert_says(&office.ask(OWNER, "search acme february").await.shown(), "Nothing matches");
+    assert_says(
+        &office.ask(OWNER, "search acme february").await.shown(),
+        "Nothing matches “acme”, February 2026.",
+    );
     assert_says(
         &office.ask(OWNER, &format!("search {}", "a".repeat(5000))).await.shown(),
         "at most",
