@@ -47,9 +47,7 @@ pub fn remember(root: &Path, config: Option<&Path>) -> anyhow::Result<()> {
     let written = match config {
         Some(config) => write_whole(&pointer, config.as_os_str().as_encoded_bytes()),
         None if pointer.exists() => {
-            output::note(format!(
-                "{VARIABLE} is no longer set, so workflows and channels are off."
-            ));
+            output::note(format!("{VARIABLE} is no longer set, so its file is out of use."));
             std::fs::remove_file(&pointer)
         }
         None => Ok(()),
