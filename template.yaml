@@ -102,6 +102,10 @@ Parameters:
     Type: Number
     Default: 30
     AllowedValues: [1, 7, 14, 30, 60, 90, 180, 365, 731, 1827, 3653]
+  GoogleApiUrl:
+    Description: Replaces Google's origins, for a stand-in. Optional.
+    Type: String
+    Default: ""
   SlackApiUrl:
     Description: Replaces https://slack.com/api, for a stand-in. Optional.
     Type: String
@@ -190,6 +194,7 @@ Resources:
           DOCKET_AUDIT_TAB: !Ref AuditTab
           DOCKET_DRIVE_FOLDER: !Ref DriveFolder
           DOCKET_SHEET: !Ref Sheet
+          DOCKET_GOOGLE_API_URL: !Ref GoogleApiUrl
           DOCKET_CACHE_SIZE: !Ref CacheSize
       Events:
         Jobs:

@@ -16,7 +16,7 @@ use url::Url;
 use crate::auth::Tokens;
 
 /// Quotas refill each minute, and Google does not say when. The same again is added as jitter.
-const QUOTA_WAIT_MS: u128 = 15_000;
+const QUOTA_WAIT_MS: u128 = 6_000;
 
 /// How long a command waits for a quota or a lease before it gives up.
 const PATIENCE: SignedDuration = SignedDuration::from_mins(3);

@@ -13,6 +13,9 @@ use crate::finish::Finisher;
 use crate::output::{self, counted};
 use crate::report::Report;
 
+/// Enough to fill a batch of a Sheet's rows, whose quota counts requests.
+const UNDER_WAY: usize = 100;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// One record [default: every record that was ever filed]
@@ -49,7 +52,7 @@ pub async fn finish_all(
     let bar = output::progress("Rebuilding", records.len());
     let mut failures = Report::new(json);
     let mut results =
-        stream::iter(records).map(|it| finisher.finish_record(it)).buffered(finisher.width());
+        stream::iter(records).map(|it| finisher.finish_record(it)).buffered(UNDER_WAY);
     while let Some(summary) = results.next().await.transpose()? {
         if summary.outcome == Some(Outcome::Failed) {
             bar.suspend(|| failures.add(summary, None));

@@ -126,12 +126,12 @@ fn as_a_shell_would(typed: &str) -> String {
 /// Whatever is not given stays as it is.
 fn targets(books: &Books, args: Args, asks: bool) -> anyhow::Result<Settings> {
     let current = &books.settings;
-    let api_url = variable("DOCKET_GOOGLE_API_URL").map(|url| url.trim().parse()).transpose();
+    let api_url = current.google_api_url.clone().or_else(|| variable("DOCKET_GOOGLE_API_URL"));
     let mut settings = Settings {
         drive_folder: args.folder.or_else(|| current.drive_folder.as_ref()?.parse().ok()),
         sheet: args.sheet.or_else(|| current.sheet.as_ref()?.parse().ok()),
         audit_tab: args.audit_tab.unwrap_or(current.audit_tab),
-        api_url: api_url.context("DOCKET_GOOGLE_API_URL")?,
+        api_url: api_url.map(|url| url.parse()).transpose().context("DOCKET_GOOGLE_API_URL")?,
         ..Settings::default()
     };
     if asks {

@@ -139,6 +139,7 @@ impl Finisher {
 
     async fn attempt(&self, local: &Local, stream: &StreamKey) -> Result<(), Fault> {
         let _turn = local.turns.acquire().await;
+        self.patience.remains()?;
         let job = Job::Resume { stream: stream.clone() };
         local.app.worker.run(&job, Deadline::for_job_starting(self.journal().now())).await
     }

@@ -71,18 +71,23 @@ impl Drive {
     }
 
     async fn report(&self, filing: &Filing, damage: &str, repair: bool) -> Result<Finding, Fault> {
-        let (severity, next) = if repair {
-            let restore = || self.apply(filing, Deadline::for_job_starting(self.journal.now()));
-            patiently(&self.journal, restore).await?;
-            (Severity::Repaired, "It has been restored.")
-        } else {
-            (Severity::Fault, "`docket verify --repair` restores it.")
+        let finding = |severity, next: &str| {
+            let text = format!("The copy in Google Drive {damage}. {next}");
+            Finding::new(severity, &filing.record, text)
         };
-        Ok(Finding::new(
-            severity,
-            &filing.record,
-            format!("The copy in Google Drive {damage}. {next}"),
-        ))
+        if !repair {
+            return Ok(finding(Severity::Fault, "`docket verify --repair` restores it."));
+        }
+        let restore = || self.apply(filing, Deadline::for_job_starting(self.journal.now()));
+        let next = match patiently(&self.journal, restore).await? {
+            Some(link) if Some(&link) != filing.link.as_ref() => format!(
+                "It has been uploaded again as {link}. `docket rebuild {}` gives the record that \
+                 link; rows already in the Sheet keep the old one.",
+                filing.record
+            ),
+            _ => "It has been restored.".to_owned(),
+        };
+        Ok(finding(Severity::Repaired, &next))
     }
 
     async fn judge_unexpected(&self, file: &File) -> Result<Option<Finding>, Fault> {

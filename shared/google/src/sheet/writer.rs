@@ -101,8 +101,7 @@ impl Writer {
         if self.is_answered(ticket).await? {
             return Ok(());
         }
-        flushed
-            .and(Err(Fault::busy("Rows wait for the Google Sheet.", SignedDuration::from_secs(1))))
+        flushed.and(Err(queued(None)))
     }
 
     pub(super) async fn is_answered(&self, ticket: &Ticket) -> Result<bool, Fault> {
@@ -134,7 +133,7 @@ impl Writer {
         let deadline = deadline.min(Deadline(now + LEASE_TIME));
         let mut lease = match self.journal.open_and_claim(&self.id, deadline, opening).await? {
             Claim::Won(lease) => lease,
-            Claim::Later { wait, .. } => return Err(wait),
+            Claim::Later { wait, .. } => return Err(queued(wait.retry_after)),
             Claim::Finished(_) => return Ok(()),
         };
         let result = self.write_waiting(&mut lease, first).await;
@@ -331,6 +330,12 @@ impl Writer {
     fn short_token(&self) -> String {
         format!("{:012x}", self.journal.random() >> 80)
     }
+}
+
+/// Writers take turns because of the quota, so a caller should be as patient as with the quota.
+fn queued(wait: Option<SignedDuration>) -> Fault {
+    let wait = wait.unwrap_or(SignedDuration::from_secs(1));
+    Fault::throttled("The rows wait their turn for the Google Sheets quota.", wait)
 }
 
 /// Ends the work of a tab that is no longer configured. Its open batch stays, should it return.

@@ -195,9 +195,10 @@ fn an_hour_without_google_needs_no_person() {
 fn waiting_for_the_quota_spends_no_attempt() {
     let mut office = Office::open();
     office.google.set_quota(0);
-    let record = office.upload(&bill(1));
-    office.work_for(SignedDuration::from_mins(10));
-    assert!(office.faults.len() > docket_core::journal::ATTEMPTS_MAX as usize);
+    let (record, _) = (office.upload(&bill(1)), office.upload(&bill(2)));
+    office.work_for(SignedDuration::from_mins(4));
+    assert!(office.faults.iter().all(|fault| fault.message.contains("quota")));
+    assert!(office.faults.len() > 2 * docket_core::journal::ATTEMPTS_MAX as usize);
 
     office.google.set_quota(60);
     office.drain();

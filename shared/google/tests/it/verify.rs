@@ -38,7 +38,8 @@ fn a_trashed_or_deleted_copy_is_a_fault_until_it_is_repaired() {
             office.google.trash(&file)
         });
         assert_finds(&office, false, &[(Fault, damage)]);
-        assert_finds(&office, true, &[(Repaired, damage)]);
+        let cure = if damage == "is missing" { "uploaded again" } else { "been restored" };
+        assert_finds(&office, true, &[(Repaired, cure)]);
         assert_finds(&office, false, &[]);
         assert_eq!(office.paths(), paths);
     }
