@@ -64,8 +64,9 @@ def test_the_openapi_document_passes_schemathesis(site, tmp_path):
     command += ["run", published, "--url", site.url, "--no-color"]
     command += ["--header", f"Authorization: Bearer {client.key}"]
     if isinstance(site, Deployment):
-        # The coverage phase is most of the requests, and tries the same parsing as on SQLite.
-        command += ["--phases", "examples,fuzzing,stateful"]
+        # MiniStack decodes the path before passing it on, so a "#" in an invalid id reaches
+        # another route. The coverage phase is slow there, and tries only the parsing.
+        command += ["--mode", "positive", "--phases", "examples,fuzzing,stateful"]
     done = subprocess.run(
         command,
         env=site.environment | {"no_proxy": "*"},

@@ -100,6 +100,9 @@ pub fn document() -> Value {
             if matches!(path.as_str(), "/v1/events" | "/v1/documents") {
                 add_references(operation);
             }
+            if path.contains("{id}") {
+                operation["parameters"][0]["schema"]["pattern"] = json!("^[A-Za-z0-9_]{1,64}$");
+            }
             add_problems(path, operation);
         }
     }
