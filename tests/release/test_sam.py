@@ -29,11 +29,7 @@ IMAGE = "docket-test-base"
 def office(tmp_path_factory):
     with run_emulator(tmp_path_factory.mktemp("sam")) as emulator, run_standins() as standins:
         stack = deploy(emulator, "books", {"SlackApiUrl": standins.settings["api_url"]})
-        stack.stop_schedule()
-        stack.allow_plain_http()
-        office = Office(stack, standins)
-        office.store_slack_secrets()
-        yield office
+        yield Office.open(stack, standins)
 
 
 @pytest.fixture(scope="module")
@@ -108,10 +104,11 @@ def test_sam_local_files_a_bill_and_serves_the_ingress(office, base_image, tmp_p
     stack, emulator = office.stack, office.stack.emulator
     with local.prepare(office, tmp_path, office.standins.bill(1)) as prepared:
         env = emulator.environment | prepared.variables
-        image = ["--invoke-image", base_image, "--skip-pull-image"]
+        options = ["--invoke-image", base_image, "--skip-pull-image"]
+        options += ["--config-file", tmp_path / "samconfig.toml"]
 
         def invoke(function, event):
-            command = ["local", "invoke", function, "--event", "-", *image]
+            command = ["local", "invoke", function, "--event", "-", *options]
             return json.loads(sam(emulator, *command, stdin=json.dumps(event), env=env))
 
         upload = authorise(prepared.events["slack-upload"], prepared.variables)
@@ -126,6 +123,6 @@ def test_sam_local_files_a_bill_and_serves_the_ingress(office, base_image, tmp_p
         assert sum("Harbour Print Ltd" in path for path in stack.files("filed/")) == 1
 
         port = free_port()
-        command = [SAM, "local", "start-api", "--port", str(port), *image]
+        command = [SAM, "local", "start-api", "--port", str(port), *options]
         with server(command, port, tmp_path / "start-api.log", env):
             assert request("GET", f"http://127.0.0.1:{port}/health").json()["status"] == "ok"

@@ -49,10 +49,7 @@ def main() -> None:
         run_standins() as standins,
     ):
         stack = deploy_debug_build(emulator, "cost", {"SlackApiUrl": standins.settings["api_url"]})
-        stack.stop_schedule()
-        stack.allow_plain_http()
-        office = Office(stack, standins)
-        office.store_slack_secrets()
+        office = Office.open(stack, standins)
         stack.sweep()
         first_sweep = len(emulator.calls())
         stack.sweep()

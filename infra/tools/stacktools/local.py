@@ -16,7 +16,7 @@ from stacktools.containers import network_with_ports
 from stacktools.emulator import run_emulator
 from stacktools.office import Office
 from stacktools.processes import ROOT, binary
-from stacktools.sam import SAM, deploy, write_local_template
+from stacktools.sam import SAM, deploy, write_local_project
 from stacktools.samples import share_samples
 from stacktools.standins import run_standins
 
@@ -42,7 +42,7 @@ def prepare(office: Office, folder: Path, bill: bytes) -> Iterator[Local]:
             "AWS_ENDPOINT_URL": f"http://{network.host}:{aws_port}",
             "DOCKET_SLACK_API_URL": f"{slack}/api",
         }
-        write_local_template(stack, folder / "template.json", inside)
+        write_local_project(stack, folder, inside)
         share, events = share_samples(standins, slack, bill)
         variables = stack.emulator.aws_variables | {
             "SAM_TEMPLATE_FILE": str(folder / "template.json"),
@@ -75,10 +75,7 @@ def main() -> None:
     with run_emulator(folder) as emulator, run_standins() as standins:
         print("Deploying to MiniStack...", flush=True)
         stack = deploy(emulator, "local", {"SlackApiUrl": standins.settings["api_url"]})
-        stack.stop_schedule()
-        stack.allow_plain_http()
-        office = Office(stack, standins)
-        office.store_slack_secrets()
+        office = Office.open(stack, standins)
         with prepare(office, folder, standins.bill(0)) as local:
             for name, event in local.events.items():
                 (folder / f"events/{name}.json").write_text(json.dumps(event, indent=2))

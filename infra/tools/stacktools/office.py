@@ -15,6 +15,15 @@ class Office:
     stack: Stack
     standins: Standins
 
+    @classmethod
+    def open(cls, stack: Stack, standins: Standins) -> "Office":
+        """Makes a newly deployed stack ready for bills."""
+        stack.stop_schedule()
+        stack.allow_plain_http()
+        office = cls(stack, standins)
+        office.store_slack_secrets()
+        return office
+
     def store_slack_secrets(self) -> None:
         self.stack.put_secret("slack-signing-secret", self.standins.settings["signing_secret"])
         self.stack.put_secret("slack-bot-token", self.standins.settings["bot_token"])

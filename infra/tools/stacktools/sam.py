@@ -50,12 +50,12 @@ def deploy(emulator: Emulator, name: str, parameters: Mapping[str, str]) -> Stac
 
 def _empty_config(emulator: Emulator) -> Path:
     """The checkout's own samconfig.toml may name a real account's profile."""
-    path = emulator.folder / "samconfig.toml"
+    path = emulator.folder / "empty.toml"
     path.write_text("version = 0.1\n")
     return path
 
 
-def write_local_template(stack: Stack, path: Path, variables: Mapping[str, str]) -> None:
+def write_local_project(stack: Stack, folder: Path, variables: Mapping[str, str]) -> None:
     """The two built functions, with the deployed stack's variables and these on top.
 
     `sam local` passes on only variables that a template declares, and AWS_ENDPOINT_URL has no place
@@ -75,4 +75,12 @@ def write_local_template(stack: Stack, path: Path, variables: Mapping[str, str])
         resources[name] = {"Type": "AWS::Serverless::Function", "Properties": properties}
     resources["Ingress"]["Properties"]["Events"] = {"Url": {"Type": "HttpApi"}}
     template = {"Transform": "AWS::Serverless-2016-10-31", "Resources": resources}
-    path.write_text(json.dumps(template, indent=2))
+    (folder / "template.json").write_text(json.dumps(template, indent=2))
+
+    # The shell's AWS_ENDPOINT_URL would win over the template's. Only this file wins over both.
+    overrides = folder / "variables.json"
+    overrides.write_text(json.dumps({"Parameters": dict(variables)}))
+    config = (
+        f"version = 0.1\n[default.global.parameters]\nenv_vars = {json.dumps(str(overrides))}\n"
+    )
+    (folder / "samconfig.toml").write_text(config)
