@@ -7,6 +7,7 @@ use super::storage::StreamKey;
 use super::streams::Journal;
 use crate::ids::Token;
 use crate::job::{Deadline, EFFECT_TIME};
+use crate::posting::SETTLING_TIME;
 use crate::{Fault, FaultKind};
 
 /// A lease outlasts its job's deadline by this much, for clock skew and requests still in flight.
@@ -173,6 +174,16 @@ impl<S: Stream> Lease<S> {
             return Err(held(SECOND));
         }
         self.deadline.ensure(self.now(), EFFECT_TIME)
+    }
+
+    /// Call before an effect that overwrites an earlier one. A request of unknown fate could
+    /// otherwise land after it, and bring the old name or text back.
+    pub fn ensure_settled(&self) -> Result<(), Fault> {
+        let Work { uncertain_at, fault, .. } = self.work();
+        let wait = uncertain_at.map(|at| (at + SETTLING_TIME).duration_since(self.now()));
+        let cause =
+            fault.as_ref().map_or("An earlier request must settle.", |fault| &fault.message);
+        wait.filter(|wait| wait.is_positive()).map_or(Ok(()), |wait| Err(Fault::busy(cause, wait)))
     }
 
     /// Appends the events, unless the lease has moved on.

@@ -31,6 +31,6 @@ pub trait Reader: Send + Sync {
     async fn read(&self, request: ReadRequest) -> Result<Reading, Fault>;
 
     /// The files attached to an email, without logos and signatures, in a stable order. With none,
-    /// the email is itself the document.
+    /// the email is itself the document. So is one that kills the parser.
     async fn attachments(&self, email: Bytes) -> Result<Vec<Attachment>, Fault>;
 }

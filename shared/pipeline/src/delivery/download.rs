@@ -2,7 +2,6 @@
 
 use bytes::Bytes;
 use docket_core::Fault;
-use docket_core::FaultKind;
 use docket_core::delivery::{Delivery, DeliveryEvent};
 use docket_core::journal::Lease;
 use docket_core::media::{Media, Original};
@@ -94,18 +93,7 @@ impl Pipeline {
             return Ok(Vec::new());
         }
         let email = crate::copies::load_original(self.services.store.as_ref(), original).await?;
-        let attachments = match self.services.reader.attachments(email).await {
-            Err(fault) if fault.kind == FaultKind::Crashed => {
-                let reason =
-                    "The email could not be taken apart. Save its attachments and send those."
-                        .into();
-                return Ok(vec![Part {
-                    name: upload.name.clone(),
-                    source: Source::Refused { reason },
-                }]);
-            }
-            attachments => attachments?,
-        };
+        let attachments = self.services.reader.attachments(email).await?;
         let mut parts = Vec::new();
         for attachment in attachments {
             let source = stow(self.services.store.as_ref(), attachment.bytes).await?;

@@ -5,7 +5,6 @@ use docket_core::document::{Document, DocumentEvent};
 use docket_core::filing::Filing;
 use docket_core::journal::Lease;
 use docket_core::ports::Destination;
-use docket_core::posting::SETTLING_TIME;
 
 use crate::Pipeline;
 
@@ -33,18 +32,8 @@ impl Pipeline {
         destination: &dyn Destination,
         filing: &Filing,
     ) -> Result<(), Fault> {
-        // A request of unknown fate could land after this change, and bring back an old name.
-        if let Some(uncertain_at) = lease.work().uncertain_at.filter(|_| !filing.former.is_empty())
-        {
-            let wait = (uncertain_at + SETTLING_TIME).duration_since(lease.now());
-            if wait.is_positive() {
-                let cause = lease
-                    .work()
-                    .fault
-                    .as_ref()
-                    .map_or("Waiting for an earlier request to settle.", |fault| &fault.message);
-                return Err(Fault::busy(cause, wait));
-            }
+        if !filing.former.is_empty() {
+            lease.ensure_settled()?;
         }
         lease.ensure_time()?;
         let applied = destination.apply(filing, lease.deadline()).await;
