@@ -1,0 +1,244 @@
+//! The four guarantees, judged by what Slack, the store, Drive, the Sheet and the receivers hold.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use docket_core::ids::{ContentHash, RecordId};
+use docket_core::reading::Verdict;
+use docket_standins::google::{FOLDER, SHEET};
+use docket_standins::slack::Message;
+use rust_decimal::Decimal;
+use serde_json::Value;
+
+use crate::office::{ALERTS_CHANNEL, Office};
+use crate::papers::Paper;
+use crate::workload::{Diary, record_of};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Promise {
+    NothingLost,
+    OneReply,
+    /// The reply, the copies and the rows tell one story.
+    OneFileOneRow,
+    NothingDoubtfulFiled,
+    Explained,
+    EventsOnce,
+}
+
+pub type Broken = Vec<(Promise, String)>;
+
+pub struct Oracle<'a> {
+    office: &'a Office,
+    diary: &'a Diary,
+    posts: Vec<Message>,
+    broken: Broken,
+}
+
+impl<'a> Oracle<'a> {
+    pub fn judge(office: &'a Office, diary: &'a Diary) -> Broken {
+        let mut oracle =
+            Self { office, diary, posts: office.outside.slack.posts(), broken: Vec::new() };
+        for complaint in
+            office.complaints.all().into_iter().chain(office.outside.slack.violations())
+        {
+            oracle.broken.push((Promise::NothingLost, complaint));
+        }
+        oracle.every_upload_has_one_reply();
+        let papers: BTreeMap<_, _> =
+            diary.papers.all().into_iter().map(|paper| (paper.record(), paper)).collect();
+        let booked: Vec<_> = papers
+            .iter()
+            .filter(|(record, paper)| oracle.is_booked_as_told(record, paper))
+            .collect();
+        oracle.only_a_person_books_what_is_doubtful(&booked);
+        oracle.a_sound_bill_is_booked(&papers, &booked);
+        oracle.events_have_one_effect(&booked);
+        oracle.broken
+    }
+
+    fn expect(&mut self, holds: bool, promise: Promise, story: impl FnOnce() -> String) {
+        if !holds {
+            self.broken.push((promise, story()));
+        }
+    }
+
+    fn every_upload_has_one_reply(&mut self) {
+        for (ts, files) in self.diary.messages.all() {
+            let replies = self.office.outside.slack.replies(&ts);
+            let markers: BTreeSet<_> =
+                replies.iter().map(|reply| format!("{:?}", reply.metadata)).collect();
+            let story = || format!("message {ts} has {files} files and {} replies", replies.len());
+            self.expect(markers.len() >= files, Promise::NothingLost, story);
+            self.expect(replies.len() <= files, Promise::OneReply, story);
+        }
+    }
+
+    /// Checks that each destination agrees with the record's reply, and says whether it is booked.
+    fn is_booked_as_told(&mut self, record: &RecordId, paper: &Paper) -> bool {
+        let (outside, has_google) = (&self.office.outside, self.office.setup.has_google);
+        let about_it = self.posts.iter().filter(|post| record_of(post).as_ref() == Some(record));
+        let Some(told) = about_it.map(Message::shown).find(|told| !told.contains("Already here"))
+        else {
+            self.broken
+                .push((Promise::NothingLost, format!("no reply says what became of {record}")));
+            return false;
+        };
+        let headline = told.lines().next().unwrap_or_default();
+        let (is_filed, is_kept) = (headline.contains("Filed:"), headline.contains("Kept"));
+        let is_final = !headline.contains("Failed") && !headline.contains("In progress");
+        self.expect(is_final, Promise::NothingLost, || format!("{record} was left as: {told}"));
+        let amount = headline
+            .split_whitespace()
+            .find_map(|word| word.parse::<Decimal>().ok())
+            .unwrap_or_default();
+
+        let files = outside.store.files();
+        let is_stored = files
+            .iter()
+            .any(|(key, bytes)| key.starts_with("originals/") && *bytes == paper.bytes());
+        self.expect(is_stored, Promise::NothingLost, || {
+            format!("the original of {record} is not stored")
+        });
+        let in_store = files.iter().filter(|(key, _)| key.contains(record.as_str()));
+        let mut shelves = vec![
+            in_store
+                .map(|(key, bytes)| (key.clone(), ContentHash::of(bytes).to_string()))
+                .collect::<Vec<_>>(),
+        ];
+        if has_google {
+            let in_drive = outside
+                .google
+                .files(FOLDER)
+                .into_iter()
+                .filter(|file| file.name.contains(record.as_str()));
+            shelves.push(in_drive.map(|file| (file.path, file.sha256)).collect());
+        }
+        for copies in shelves {
+            let is_current = |path: &String| {
+                !path.to_lowercase().starts_with("voided") && path.contains(&format!(" {amount} "))
+            };
+            let is_right = match &copies[..] {
+                [] => !is_filed && !is_kept,
+                [(path, hash)] => {
+                    is_current(path) == (is_filed || is_kept)
+                        && *hash == ContentHash::of(&paper.bytes()).to_string()
+                }
+                _ => false,
+            };
+            self.expect(is_right, Promise::OneFileOneRow, || {
+                format!("{record} is \"{headline}\", with the copies {copies:?}")
+            });
+        }
+
+        let mut rows = outside.google.rows(SHEET);
+        rows.retain(|row| row.values().any(|cell| cell == record.as_str()));
+        let sum: Decimal = rows
+            .iter()
+            .filter_map(|row| row.get("Total")?.to_string().parse::<Decimal>().ok())
+            .sum();
+        let rows_max = 1 + 2 * self.diary.clicks.all().len();
+        let is_right =
+            sum == if is_filed { amount } else { Decimal::ZERO } && rows.len() <= rows_max;
+        self.expect(is_right || !has_google, Promise::OneFileOneRow, || {
+            format!("{record} is \"{headline}\", with the rows {rows:?}")
+        });
+        is_filed
+    }
+
+    fn was_pressed(&self, record: &RecordId, actions: &[&str]) -> bool {
+        self.diary
+            .clicks
+            .all()
+            .iter()
+            .any(|(on, action)| on == record && actions.contains(&action.as_str()))
+    }
+
+    fn only_a_person_books_what_is_doubtful(&mut self, booked: &[(&RecordId, &Paper)]) {
+        for (index, (record, Paper { reading, .. })) in booked.iter().enumerate() {
+            let is_sound = reading.doubts.is_empty() && reading.verdict == Verdict::Bill;
+            let was_vouched_for =
+                self.was_pressed(record, &["approve", "edit", "file_anyway", "replace"]);
+            self.expect(is_sound || was_vouched_for, Promise::NothingDoubtfulFiled, || {
+                format!("{record} was booked unreviewed")
+            });
+            for (twin, _) in booked[..index].iter().filter(|(_, other)| other.reading == *reading) {
+                let was_meant = self.was_pressed(record, &["file_anyway"])
+                    || self.was_pressed(twin, &["file_anyway"]);
+                self.expect(was_meant, Promise::NothingDoubtfulFiled, || {
+                    format!("{record} and {twin} are one bill, booked twice")
+                });
+            }
+        }
+    }
+
+    /// Sending everything to review would keep every other promise.
+    fn a_sound_bill_is_booked(
+        &mut self,
+        papers: &BTreeMap<RecordId, Paper>,
+        booked: &[(&RecordId, &Paper)],
+    ) {
+        for (record, paper) in papers {
+            let is_sound =
+                paper.reading.doubts.is_empty() && paper.reading.verdict == Verdict::Bill;
+            let is_alone =
+                papers.values().filter(|other| other.reading == paper.reading).count() == 1;
+            let should_be = is_sound && is_alone && !self.was_pressed(record, &["void"]);
+            let is_booked = booked.iter().any(|(other, _)| *other == record);
+            self.expect(is_booked || !should_be, Promise::NothingLost, || {
+                format!("{record} is sound, and is not booked")
+            });
+        }
+    }
+
+    fn events_have_one_effect(&mut self, booked: &[(&RecordId, &Paper)]) {
+        let outside = &self.office.outside;
+        // A receiver drops a repeat of an id, so only distinct ids are effects.
+        let webhooks: BTreeMap<_, _> = outside.webhooks.all().into_iter().collect();
+        let calls_about = |texts: &[&str]| {
+            webhooks.values().filter(|body| texts.iter().all(|text| body.contains(text))).count()
+        };
+
+        let receipts: BTreeSet<_> = self.diary.receipts.all().into_iter().collect();
+        self.expect(receipts.len() <= 1, Promise::EventsOnce, || {
+            format!("one event got several answers: {receipts:?}")
+        });
+        if let Some((message, _)) = receipts.first() {
+            let posts = self
+                .posts
+                .iter()
+                .filter(|post| post.channel == ALERTS_CHANNEL && post.shown().contains(message))
+                .count();
+            let texts = outside.texts.all().iter().filter(|text| text.contains(message)).count();
+            let calls = calls_about(&["order.paid"]);
+            let story = || format!("an event made {posts} posts, {texts} texts and {calls} calls");
+            self.expect(posts > 0, Promise::NothingLost, story);
+            self.expect(posts < 2, Promise::OneReply, story);
+            // Three attempts can all fail, and a text of unknown fate is not sent again.
+            self.expect(
+                texts <= 1 && (calls == 1 || calls == 0 && self.a_run_failed()),
+                Promise::EventsOnce,
+                story,
+            );
+        }
+        for (record, _) in booked {
+            let calls = calls_about(&["document.filed", &format!("\"record\":\"{record}\"")]);
+            let was_left_alone = self.diary.clicks.all().is_empty();
+            let is_right =
+                calls == 1 || calls == 0 && self.a_run_failed() || calls > 1 && !was_left_alone;
+            self.expect(is_right, Promise::EventsOnce, || {
+                format!("{record} was announced as filed {calls} times")
+            });
+        }
+        let results: BTreeSet<_> =
+            self.diary.claim_results.all().iter().map(Value::to_string).collect();
+        self.expect(results.len() <= 1, Promise::EventsOnce, || {
+            format!("one claim has the results {results:?}")
+        });
+    }
+
+    /// Whether `docket runs` would show a failure to retry.
+    fn a_run_failed(&self) -> bool {
+        let mut heads =
+            self.office.database.heads().into_iter().filter(|head| head.key.kind() == "run");
+        heads.any(|head| head.listings.iter().any(|listing| listing.shelf.contains("failed")))
+    }
+}

@@ -1,0 +1,101 @@
+//! Files that spell out their own reading, so that a story can say exactly what a reader finds.
+
+use bytes::Bytes;
+use docket_core::bill::{Bill, Kind};
+use docket_core::ids::{ContentHash, RecordId};
+use docket_core::ports::Attachment;
+use docket_core::reading::{Doubt, DoubtKind, Reading, Verdict};
+use docket_core::{Fault, FaultKind};
+use jiff::civil::date;
+use serde::{Deserialize, Serialize};
+
+use crate::services::Kept;
+
+const PDF_HEADER: &str = "%PDF-";
+const EMAIL_HEADER: &str = "From: billing@vendor.example\nSubject: Your bills\n\n";
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Paper {
+    pub reading: Reading,
+    /// Changes the bytes and nothing else, as a photo of the same bill would.
+    pub scan: u32,
+    pub kills_the_parser: bool,
+}
+
+impl Paper {
+    /// In euros, dated 4 March 2026.
+    pub fn invoice(vendor: &str, number: &str, total: &str) -> Self {
+        Self::receipt(vendor, total)
+            .with(|bill| (bill.kind, bill.number) = (Kind::Invoice, Some(number.into())))
+    }
+
+    pub fn receipt(vendor: &str, total: &str) -> Self {
+        Self::default().with(|bill| {
+            *bill = Bill {
+                kind: Kind::Receipt,
+                vendor: Some(vendor.into()),
+                date: Some(date(2026, 3, 4)),
+                currency: "EUR".parse().ok(),
+                total: total.parse().ok(),
+                ..Bill::default()
+            }
+        })
+    }
+
+    pub fn with(mut self, change: impl FnOnce(&mut Bill)) -> Self {
+        change(&mut self.reading.bill);
+        self
+    }
+
+    pub fn doubtful(mut self) -> Self {
+        self.reading.doubts.push(Doubt::new(DoubtKind::Arithmetic, "The sums do not add up."));
+        self
+    }
+
+    pub fn not_a_bill(mut self) -> Self {
+        self.reading.verdict = Verdict::NotABill { reason: "It is a quote.".into() };
+        self
+    }
+
+    pub fn photographed(&self) -> Self {
+        Self { scan: self.scan + 1, ..self.clone() }
+    }
+
+    pub fn bytes(&self) -> Bytes {
+        format!("{PDF_HEADER}{}", serde_json::to_string(self).unwrap()).into()
+    }
+
+    pub fn record(&self) -> RecordId {
+        ContentHash::of(&self.bytes()).record_id()
+    }
+
+    /// An `.eml` file with these attached.
+    pub fn email(papers: &[Self]) -> Bytes {
+        format!("{EMAIL_HEADER}{}", serde_json::to_string(papers).unwrap()).into()
+    }
+}
+
+/// Keeps the record id of every file that it is asked to read.
+#[derive(Default)]
+pub struct PaperReader(pub Kept<RecordId>);
+
+impl PaperReader {
+    pub fn read(&self, bytes: &[u8]) -> Result<Reading, Fault> {
+        self.0.keep(ContentHash::of(bytes).record_id());
+        match serde_json::from_slice::<Paper>(&bytes[PDF_HEADER.len()..]) {
+            Ok(paper) if paper.kills_the_parser => {
+                Err(Fault::new(FaultKind::Crashed, "The parser ran out of memory."))
+            }
+            Ok(paper) => Ok(paper.reading),
+            Err(_) => Ok(Reading::refused("The PDF is cut short.")),
+        }
+    }
+
+    pub fn attachments(email: &[u8]) -> Vec<Attachment> {
+        let papers: Vec<Paper> = serde_json::from_slice(&email[EMAIL_HEADER.len()..]).unwrap();
+        papers
+            .iter()
+            .map(|paper| Attachment { name: "attached.pdf".into(), bytes: paper.bytes() })
+            .collect()
+    }
+}

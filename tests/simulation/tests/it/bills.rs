@@ -1,0 +1,149 @@
+//! The bill defence, and what the books remember about vendors.
+
+use docket_core::decision::{Action, Correction};
+use docket_core::reading::DoubtKind;
+use docket_simulation::office::Setup;
+use docket_simulation::papers::Paper;
+use jiff::civil::{date, time};
+
+use crate::story::{Story, bookkeeper, correct, gas};
+
+fn doubts(story: &Story, paper: &Paper) -> Vec<DoubtKind> {
+    story.record(paper).status.doubts().iter().map(|doubt| doubt.kind).collect()
+}
+
+#[test]
+fn a_photo_and_a_pdf_arriving_together_are_not_both_filed() {
+    for seed in 0..10 {
+        let story = Story::with(Setup { seed, ..Setup::default() });
+        story.drop_in(&gas());
+        story.upload(&gas().photographed());
+        assert!(
+            [story.status(&gas()), story.status(&gas().photographed())].contains(&"review"),
+            "seed {seed}"
+        );
+    }
+}
+
+#[test]
+fn an_invoice_and_its_payment_receipt_are_booked_once_with_both_files_kept() {
+    let story = Story::begin();
+    let receipt = Paper::receipt("ACME GAS GmbH", "119.00").with(|bill| {
+        (bill.number, bill.quoted_invoice, bill.date) =
+            (Some("R-9".into()), Some("#42".into()), Some(date(2026, 3, 20)));
+    });
+    story.upload(&gas());
+    story.upload(&receipt);
+    assert_eq!(doubts(&story, &receipt), [DoubtKind::NearDuplicate]);
+    story.decide(&receipt, Action::SameBill { of: gas().record() });
+    assert_eq!((story.files("filed/").len(), story.booked_cents()), (2, 11900));
+}
+
+#[test]
+fn two_coffees_a_subscription_and_another_shops_equal_total_are_all_filed() {
+    let story = Story::begin();
+    let coffee = |hour| {
+        Paper::receipt("Bean There", "3.50").with(|bill| bill.time = Some(time(hour, 5, 0, 0)))
+    };
+    let month = |month: i8| {
+        Paper::invoice("Cloud Nine", &format!("C-{month}"), "9.00")
+            .with(|bill| bill.date = Some(date(2026, month, 1)))
+    };
+    for paper in [coffee(8), coffee(15), month(2), month(3), Paper::receipt("Corner Press", "3.50")]
+    {
+        story.upload(&paper);
+        assert_eq!(story.status(&paper), "filed");
+    }
+}
+
+#[test]
+fn replacing_voids_the_earlier_bill() {
+    let story = Story::begin();
+    let reissued = Paper::invoice("Acme Gas", "0042", "109.00");
+    let earlier = story.upload(&gas());
+    story.upload(&reissued);
+    story.decide(&reissued, Action::Replace { earlier: gas().record() });
+    assert!(story.reply(&earlier).contains("Voided"));
+    assert_eq!(
+        (story.files("filed/").len(), story.files("voided/").len(), story.booked_cents()),
+        (1, 1, 10900)
+    );
+}
+
+#[test]
+fn file_anyway_holds_through_later_corrections_of_either_bill() {
+    let story = Story::begin();
+    story.upload(&gas());
+    story.upload(&gas().photographed());
+    story.decide(&gas().photographed(), Action::Approve);
+    for paper in [gas(), gas().photographed()] {
+        story.decide(
+            &paper,
+            correct(Correction { vendor: Some("Acme Gas Ltd".into()), ..Correction::default() }),
+        );
+        assert_eq!(story.status(&paper), "filed");
+    }
+}
+
+#[test]
+fn a_correction_that_reveals_a_duplicate_goes_to_review_and_a_voided_bill_matches_nothing() {
+    let story = Story::begin();
+    let misread = Paper::invoice("Acme Gas", "9942", "119.00");
+    story.upload(&misread);
+    story.upload(&gas());
+    story.decide(
+        &misread,
+        correct(Correction { number: Some(Some("0042".into())), ..Correction::default() }),
+    );
+    assert_eq!(
+        (doubts(&story, &misread), story.booked_cents()),
+        (vec![DoubtKind::NearDuplicate], 11900)
+    );
+
+    story.decide(&misread, Action::Reject);
+    story.decide(&gas(), Action::Void);
+    story.upload(&gas().photographed());
+    assert_eq!((story.status(&gas().photographed()), story.booked_cents()), ("filed", 11900));
+}
+
+#[test]
+fn a_new_bank_account_is_doubted_until_a_bill_that_stands_is_approved_with_it() {
+    let story = Story::begin();
+    let bill = |number: &str, iban: &str| {
+        let paper =
+            Paper::invoice("Acme Gas", number, "10.00").with(|bill| bill.iban = Some(iban.into()));
+        story.upload(&paper);
+        paper
+    };
+    assert_eq!(story.status(&bill("1", "DE-OLD")), "filed");
+    let changed = bill("2", "DE-NEW");
+    assert_eq!(doubts(&story, &changed), [DoubtKind::NewBankDetails]);
+    story.decide(&changed, Action::Approve);
+    assert_eq!((story.status(&changed), story.status(&bill("3", "DE-NEW"))), ("filed", "filed"));
+    story.decide(&changed, Action::Void);
+    assert_eq!(story.status(&bill("4", "DE-NEW")), "review");
+}
+
+#[test]
+fn a_corrected_name_and_category_apply_to_later_bills_until_the_rules_are_removed() {
+    let story = Story::begin();
+    let read_as = |number| {
+        let paper = Paper::invoice("ACMEGAS 0231", number, "10.00");
+        story.upload(&paper);
+        let bill = story.record(&paper).bill;
+        (paper, bill.vendor.unwrap(), bill.category)
+    };
+    let (vendor, category) = (Some("Acme Gas".to_owned()), Some(Some("Utilities".to_owned())));
+    story
+        .decide(&read_as("1").0, correct(Correction { vendor, category, ..Correction::default() }));
+    let (_, vendor, category) = read_as("2");
+    assert_eq!((vendor.as_str(), category.as_deref()), ("Acme Gas", Some("Utilities")));
+
+    story.run(|office| async move {
+        for rule in office.desk.rules().await.unwrap() {
+            assert!(office.desk.forget_rule(&rule.vendor, &bookkeeper()).await.unwrap());
+        }
+    });
+    let (_, vendor, category) = read_as("3");
+    assert_eq!((vendor.as_str(), category), ("ACMEGAS 0231", None));
+}

@@ -1,0 +1,111 @@
+//! Outages, running out of attempts, and the sweep.
+
+use docket_core::decision::Subject;
+use docket_core::ports::Metric;
+use docket_simulation::chaos::{Plan, Service};
+use docket_simulation::office::Setup;
+
+use crate::story::{Story, bookkeeper, gas};
+
+fn retry_all(story: &Story) -> Vec<Subject> {
+    story.block(None);
+    let failures = story.run(|office| async move {
+        let failures = office.desk.failures().await.unwrap();
+        for subject in &failures {
+            assert!(office.desk.retry(subject, &bookkeeper()).await.unwrap());
+        }
+        failures
+    });
+    story.rest();
+    failures
+}
+
+fn failures_announced(story: &Story) -> (usize, usize) {
+    let outside = &story.office.outside;
+    let metrics =
+        outside.metrics.all().into_iter().filter(|metric| *metric == Metric::Failed).count();
+    (
+        metrics,
+        outside.webhooks.all().iter().filter(|(_, body)| body.contains("document.failed")).count(),
+    )
+}
+
+#[test]
+fn an_hours_outage_of_any_one_service_needs_no_person() {
+    for service in Service::ALL {
+        let story = Story::begin();
+        story.wait_minutes(6);
+        story.office.chaos.follow(Plan { outage: Some(service), ..Plan::default() });
+        let ts = story.drop_in(&gas());
+        story.wait_minutes(60);
+        story.block(None);
+        story.wait_minutes(10);
+        story.rest();
+        assert!(story.reply(&ts).contains("Filed: Acme Gas"), "{service:?}");
+        assert_eq!(story.booked_cents(), 11900, "{service:?}");
+    }
+}
+
+#[test]
+fn a_document_out_of_attempts_says_so_and_a_retry_resumes_at_the_failed_step() {
+    let story = Story::begin();
+    story.block(Some("create filed/"));
+    let ts = story.upload(&gas());
+    assert!(
+        story.reply(&ts).contains("unreachable") && story.reply(&ts).contains("[Retry]"),
+        "{}",
+        story.reply(&ts)
+    );
+    assert_eq!(failures_announced(&story), (1, 1));
+
+    assert_eq!(retry_all(&story), [Subject::Record(gas().record())]);
+    assert!(story.reply(&ts).contains("Filed: Acme Gas"));
+    assert_eq!(story.readings(), 1);
+}
+
+#[test]
+fn sending_a_failed_document_again_retries_it() {
+    let story = Story::begin();
+    story.block(Some("read"));
+    let first = story.upload(&gas());
+    story.block(None);
+    let second = story.upload(&gas());
+    assert!(
+        story.reply(&first).contains("Filed: Acme Gas")
+            && story.reply(&second).contains("Already here")
+    );
+}
+
+#[test]
+fn a_file_that_cannot_be_fetched_fails_visibly_and_can_be_retried() {
+    let story = Story::begin();
+    story.block(Some("/download"));
+    let ts = story.upload(&gas());
+    assert!(story.reply(&ts).contains("Could not fetch"));
+    assert_eq!(failures_announced(&story), (1, 1));
+    retry_all(&story);
+    assert!(story.reply(&ts).contains("Filed: Acme Gas"));
+}
+
+#[test]
+fn a_reply_that_never_gets_through_is_listed_as_a_failure_and_the_bill_stays_filed() {
+    let story = Story::begin();
+    story.block(Some("chat.postMessage"));
+    let ts = story.upload(&gas());
+    assert_eq!(story.status(&gas()), "filed");
+    assert!(matches!(retry_all(&story)[..], [Subject::Delivery(_)]));
+    assert!(story.reply(&ts).contains("Filed: Acme Gas"));
+}
+
+#[test]
+fn an_upload_that_reached_the_dead_letter_queue_before_any_stream_is_filed() {
+    let story = Story::with(Setup { receives_max: 1, ..Setup::default() });
+    story.block(Some("append delivery"));
+    let ts = story.drop_in(&gas());
+    story.wait_minutes(1);
+    assert_eq!(story.office.queue.dead_letters_ever(), 1);
+    // So that the catch-up cannot be what finds it.
+    story.block(Some("conversations.history"));
+    story.rest();
+    assert!(story.reply(&ts).contains("Filed: Acme Gas"));
+}

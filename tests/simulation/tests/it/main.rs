@@ -1,0 +1,10 @@
+//! Stories about the pipeline, told on the simulation's office.
+#![allow(clippy::unwrap_used, reason = "a failed step should fail the test")]
+
+mod bills;
+mod decisions;
+mod failures;
+mod replay;
+mod story;
+mod uploads;
+mod verify;
