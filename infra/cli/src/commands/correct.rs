@@ -6,6 +6,7 @@ use anyhow::Context as _;
 use docket_core::bill::Bill;
 use docket_core::decision::{Action, Correction};
 use docket_core::typed::{self, Locale, Mistyped};
+use iban::IbanLike as _;
 use jiff::civil::Date;
 
 use super::decide::{self, decide};
@@ -78,7 +79,7 @@ impl Fields {
             "" => Err(Mistyped("A bill needs a vendor. Give a name.".to_owned())),
             name => text(name),
         };
-        Ok(Correction {
+        let changes = Correction {
             kind: read("kind", &self.kind, typed::kind)?,
             vendor: read("vendor", &self.vendor, vendor)?,
             date,
@@ -92,9 +93,31 @@ impl Fields {
                 typed::amount(text, currency.or(old.currency), locale)
             })?,
             category: clearable("category", &self.category, text)?,
-            iban: clearable("iban", &self.iban, text)?,
-        })
+            iban: clearable("iban", &self.iban, iban)?,
+        };
+        check_tax(&changes, old)?;
+        Ok(changes)
     }
+}
+
+/// A filed account becomes the vendor's known one, so a slip must not get that far.
+fn iban(text: &str) -> Result<String, Mistyped> {
+    let compact: String = text.chars().filter(char::is_ascii_alphanumeric).collect();
+    let checked = compact.to_uppercase().parse::<iban::BaseIban>();
+    let advice = "That IBAN fails its check digits. Look for a typing slip.";
+    checked.map(|iban| iban.electronic_str().to_owned()).map_err(|_| Mistyped(advice.to_owned()))
+}
+
+fn check_tax(changes: &Correction, old: &Bill) -> anyhow::Result<()> {
+    if let (Some(total), Some(tax)) = (changes.total.or(old.total), changes.tax.unwrap_or(old.tax))
+    {
+        anyhow::ensure!(
+            tax.abs() <= total.abs(),
+            "The tax, {tax}, is more than the total, {total}, which includes it. \
+             Correct --tax or --total, or clear the tax with --tax ''."
+        );
+    }
+    Ok(())
 }
 
 fn read<T>(
@@ -131,6 +154,31 @@ mod tests {
             changes,
             Correction { currency, total, number: Some(None), ..Correction::default() }
         );
+    }
+
+    #[test]
+    fn an_iban_must_pass_its_check_digits() {
+        let typed =
+            |iban: &str| correction(Fields { iban: Some(iban.into()), ..Fields::default() });
+        let sound = typed("de89-3704-0044-0532-0130-00").unwrap();
+        assert_eq!(sound.iban, Some(Some("DE89370400440532013000".into())));
+        assert_eq!(typed("").unwrap().iban, Some(None));
+        for slip in ["DE89370400440532013001", "nonsense"] {
+            assert!(format!("{:#}", typed(slip).unwrap_err()).starts_with("--iban: "));
+        }
+    }
+
+    #[test]
+    fn the_tax_cannot_exceed_the_total_that_includes_it() {
+        let old = Bill { total: Some(119.into()), tax: Some(19.into()), ..Bill::default() };
+        let is_taken = |total: Option<&str>, tax: Option<&str>| {
+            let (total, tax) = (total.map(Into::into), tax.map(Into::into));
+            let fields = Fields { total, tax, ..Fields::default() };
+            fields.correction(&old, jiff::civil::date(2026, 4, 1), Locale::default()).is_ok()
+        };
+        assert!(!is_taken(None, Some("1900")) && !is_taken(Some("11.90"), None));
+        assert!(is_taken(Some("11.90"), Some("1.90")) && is_taken(Some("11.90"), Some("")));
+        assert!(is_taken(Some("-119"), None));
     }
 
     #[test]
