@@ -1,11 +1,14 @@
 //! The documents in an email: its attachments, or else its text.
 
+use std::cell::LazyCell;
+
 use bytes::Bytes;
 use docket_core::bill::FIELD_CHARS_MAX;
 use docket_core::media::Media;
 use docket_core::reading::Reading;
 use docket_core::text::one_line;
-use docket_ocr::Pictures;
+use docket_ocr::{Picture, Pictures};
+use docket_reader::{Context, Preferences, Text, rules};
 use mail_parser::decoders::html::html_to_text;
 use mail_parser::{Message, MessageParser, MessagePart, MimeHeaders, PartType};
 
@@ -32,6 +35,7 @@ pub fn attachments(email: &[u8]) -> Vec<(String, Bytes)> {
 }
 
 fn collect(message: &Message, depth: usize, files: &mut Vec<(String, Bytes)>) {
+    let text_is_a_bill = LazyCell::new(|| reads_as_a_bill(&text_of(message)));
     for part in message.attachments() {
         let count = files.len();
         if count > ATTACHMENTS_MAX {
@@ -40,7 +44,7 @@ fn collect(message: &Message, depth: usize, files: &mut Vec<(String, Bytes)>) {
         if let Some(forwarded) = part.message().filter(|_| depth < FORWARDS_MAX) {
             collect(forwarded, depth + 1, files);
         }
-        if files.len() == count && !is_trimming(part) {
+        if files.len() == count && !is_trimming(part) && !(is_banner(part) && *text_is_a_bill) {
             let name = part.attachment_name().map(|name| one_line(name, FIELD_CHARS_MAX));
             let name = name.unwrap_or_else(|| format!("attachment {}", count + 1));
             files.push((name, contents(message, part)));
@@ -78,13 +82,25 @@ fn is_trimming(part: &MessagePart) -> bool {
 
 /// Phones embed real photos just as signatures embed logos, so only size tells them apart.
 fn is_logo(part: &MessagePart, media: Media) -> bool {
-    const LOGO_BYTES_MAX: usize = 500_000;
-    let is_attached = part.content_disposition().is_some_and(|how| how.is_attachment());
-    let legible_height = if is_attached { 150 } else { 320 };
-    let small = picture_format(media).filter(|_| part.contents().len() <= LOGO_BYTES_MAX);
-    let picture =
-        small.and_then(|format| Pictures::open(part.contents(), format).ok()?.page(0).ok());
-    picture.is_some_and(|picture| picture.height() < legible_height)
+    let legible_height = if is_embedded(part) { 320 } else { 150 };
+    light_picture(part, media).is_some_and(|picture| picture.height() < legible_height)
+}
+
+/// Wider than a camera's frame. A screenshot can be too, so this alone drops nothing.
+fn is_banner(part: &MessagePart) -> bool {
+    let media = Media::of(part.contents()).ok().filter(|_| is_embedded(part));
+    let picture = media.and_then(|media| light_picture(part, media));
+    picture.is_some_and(|picture| picture.width() / 2 >= picture.height())
+}
+
+fn is_embedded(part: &MessagePart) -> bool {
+    !part.content_disposition().is_some_and(|how| how.is_attachment())
+}
+
+fn light_picture(part: &MessagePart, media: Media) -> Option<Picture> {
+    const DECORATION_BYTES_MAX: usize = 500_000;
+    let format = picture_format(media).filter(|_| part.contents().len() <= DECORATION_BYTES_MAX)?;
+    Pictures::open(part.contents(), format).ok()?.page(0).ok()
 }
 
 /// Why an email's text is not read.
@@ -124,16 +140,40 @@ pub fn body(email: &[u8]) -> Result<String, Unread> {
         1..=ATTACHMENTS_MAX => return Err(Unread::HasAttachments),
         _ => return Err(Unread::TooManyAttachments),
     }
-    let texts = message.text_bodies().filter_map(|part| match &part.body {
-        PartType::Text(text) => Some(text.to_string()),
-        PartType::Html(html) => Some(laid_out(html)),
-        _ => None,
-    });
-    let body = texts.collect::<Vec<_>>().join("\n");
+    let body = text_of(&message);
     if body.len() > BODY_BYTES_MAX {
         return Err(Unread::TooLong);
     }
     Ok(body)
+}
+
+/// The plain version, unless only the HTML one is a bill: many senders put a mere note in the first.
+fn text_of(message: &Message) -> String {
+    let plain = joined(message.text_bodies());
+    if message.text_body == message.html_body || reads_as_a_bill(&plain) {
+        return plain;
+    }
+    Some(joined(message.html_bodies())).filter(|html| reads_as_a_bill(html)).unwrap_or(plain)
+}
+
+fn joined<'a>(parts: impl Iterator<Item = &'a MessagePart<'a>>) -> String {
+    let texts = parts.filter_map(|part| match &part.body {
+        PartType::Text(text) => Some(text.to_string()),
+        PartType::Html(html) => Some(laid_out(html)),
+        _ => None,
+    });
+    texts.collect::<Vec<_>>().join("\n")
+}
+
+/// Uses no setting and no clock, so that an email always comes apart in the same way.
+fn reads_as_a_bill(text: &str) -> bool {
+    if text.len() > BODY_BYTES_MAX {
+        return false;
+    }
+    let today = jiff::civil::date(2099, 12, 31);
+    let context = Context { preferences: &Preferences::default(), today };
+    let bill = rules::read(&Text::from_plain(text), context).bill;
+    bill.total.is_some() && (bill.number.is_some() || bill.date.is_some())
 }
 
 /// Keeps table rows on lines of their own and their cells apart, which `html_to_text` does not.

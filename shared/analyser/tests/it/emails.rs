@@ -73,6 +73,28 @@ async fn an_email_with_no_attachment_is_read_from_its_text() {
     assert_eq!(outcome(&read(&analyser(), html_receipt().as_bytes()).await), GAS_BILL);
 }
 
+fn html_part() -> String {
+    html_receipt().replace(HEADERS, "")
+}
+
+#[tokio::test]
+async fn a_receipt_is_read_from_its_html_when_the_plain_version_is_a_mere_note() {
+    let email = message("outer", &[html_part()]).replace("mixed", "alternative");
+    assert_eq!(outcome(&read(&analyser(), email.as_bytes()).await), GAS_BILL);
+}
+
+#[tokio::test]
+async fn a_banner_does_not_take_the_place_of_the_receipt_below_it() {
+    let wide = part("image/jpeg", "inline", "wide.jpg", &jpeg(&grey(800, 330)));
+    let email = message("outer", &[html_part(), wide.clone()]);
+    assert_eq!(unpacked(email.clone()).await, []);
+    let reading = read(&analyser(), email.as_bytes()).await;
+    assert_eq!(reading.bill.money().unwrap().to_string(), "119.00 EUR");
+
+    // Under a mere greeting it may be a screenshot of the bill.
+    assert_eq!(unpacked(message("outer", &[wide])).await.len(), 1);
+}
+
 #[tokio::test]
 async fn a_forwarded_email_with_no_attachment_is_itself_the_document() {
     let forward = format!("Content-Type: message/rfc822\r\n\r\n{}", html_receipt());
