@@ -1,5 +1,7 @@
 //! The core's claims, in the API's terms.
 
+use std::collections::BTreeMap;
+
 use docket_core::claims::{Change, ClaimId, ClaimKey, ClaimRecord, ClaimStatus, RESULT_BYTES_MAX};
 use docket_core::ids::Token;
 use docket_core::journal::{Journal, Page, State};
@@ -26,7 +28,7 @@ pub struct ClaimBody {
     correlation_id: Option<String>,
     /// Text or any other JSON. Only its hash is stored.
     #[schema(value_type = Option<Value>)]
-    content: Option<Value>,
+    content: Option<Box<RawValue>>,
     /// Keeps apart senders whose ids could collide.
     #[schema(max_length = 255)]
     sender: Option<String>,
@@ -43,16 +45,10 @@ impl ClaimBody {
     pub fn checked(self) -> Result<(ClaimKey, Option<String>, SignedDuration), Error> {
         let label = |field, text| bounded(field, text, LABEL_CHARS_MAX);
         let ids = (label("id", self.id)?, label("correlation_id", self.correlation_id)?);
-        let key = match (ids, self.content) {
+        let key = match (ids, self.content.as_deref().and_then(content_text)) {
             ((Some(id), _), _) => ClaimKey::id(&id),
             ((_, Some(id)), _) => ClaimKey::correlation_id(&id),
-            (_, Some(Value::String(text))) if !text.is_empty() => {
-                ClaimKey::content(text.as_bytes())
-            }
-            (_, Some(mut json)) if !json.is_string() => {
-                json.sort_all_objects();
-                ClaimKey::content(json.to_string().as_bytes())
-            }
+            (_, Some(text)) if !text.is_empty() => ClaimKey::content(text.as_bytes()),
             _ => {
                 return Err(Error::invalid("id", "Give an `id`, a `correlation_id` or `content`."));
             }
@@ -60,6 +56,30 @@ impl ClaimBody {
         let key = key.from_sender(label("sender", self.sender)?.as_deref());
         Ok((key, label("holder", self.holder)?, hold_for(self.ttl_seconds)?))
     }
+}
+
+fn content_text(content: &RawValue) -> Option<String> {
+    serde_json::from_str(content.get()).ok().or_else(|| canonical(content))
+}
+
+/// Compact, with sorted keys. A long number keeps its digits: as floats, two ids could be equal,
+/// and the second piece of work would pass for done.
+fn canonical(json: &RawValue) -> Option<String> {
+    let text = json.get();
+    let digits = || text.bytes().filter(u8::is_ascii_digit).count();
+    Some(match text.as_bytes().first()? {
+        b'{' => {
+            let fields: BTreeMap<String, &RawValue> = serde_json::from_str(text).ok()?;
+            let field = |(name, it)| Some(format!("{}:{}", Value::String(name), canonical(it)?));
+            format!("{{{}}}", fields.into_iter().map(field).collect::<Option<Vec<_>>>()?.join(","))
+        }
+        b'[' => {
+            let items: Vec<&RawValue> = serde_json::from_str(text).ok()?;
+            format!("[{}]", items.into_iter().map(canonical).collect::<Option<Vec<_>>>()?.join(","))
+        }
+        b'-' | b'0'..=b'9' if digits() > f64::DIGITS as usize => text.to_owned(),
+        _ => serde_json::from_str::<Value>(text).ok()?.to_string(),
+    })
 }
 
 /// Takes a float, since many languages write a whole number of seconds as `60.0`.
@@ -210,4 +230,33 @@ pub async fn list(
     };
     let view = |_, seen: State<ClaimRecord>| Claim::of(seen.facts, journal.now()).filter(is_wanted);
     paging.read(journal, ClaimRecord::shelf(sender, state.map(ClaimState::status)), view).await
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn key(content: &str) -> ClaimKey {
+        let body: ClaimBody =
+            serde_json::from_str(&format!(r#"{{"content": {content}}}"#)).unwrap();
+        body.checked().unwrap().0
+    }
+
+    #[test]
+    fn content_is_hashed_in_one_spelling() {
+        let compact = br#"{"a":[1.5,null,"A"],"b":{}}"#;
+        assert_eq!(
+            key(r#"{ "b": { }, "a": [ 1.50, null, "\u0041" ] }"#),
+            ClaimKey::content(compact)
+        );
+        assert_eq!(key(r#""plain text""#), ClaimKey::content(b"plain text"));
+    }
+
+    #[test]
+    fn numbers_too_long_for_a_float_are_different_work() {
+        assert_ne!(
+            key(r#"{"order": 123456789012345678901}"#),
+            key(r#"{"order": 123456789012345678902}"#)
+        );
+    }
 }
