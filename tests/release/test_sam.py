@@ -4,6 +4,7 @@ import io
 import json
 import re
 import shutil
+import signal
 import subprocess
 import tarfile
 from pathlib import Path
@@ -27,6 +28,8 @@ IMAGE = "docket-test-base"
 
 @pytest.fixture(scope="module")
 def office(tmp_path_factory):
+    # So that a cancelled run still stops the emulator and removes its network.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with run_emulator(tmp_path_factory.mktemp("sam")) as emulator, run_standins() as standins:
         stack = deploy(emulator, "books", {"SlackApiUrl": standins.settings["api_url"]})
         yield Office.open(stack, standins)

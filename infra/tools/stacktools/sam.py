@@ -5,6 +5,7 @@ import os
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -40,8 +41,15 @@ def deploy(emulator: Emulator, name: str, parameters: Mapping[str, str]) -> Stac
     """Deploys what `sam build` left."""
     sam(
         emulator,
-        *["deploy", "--template", BUILD / "template.yaml", "--stack-name", name, "--resolve-s3"],
-        *["--config-file", _empty_config(emulator)],
+        *[
+            "deploy",
+            "--template",
+            str(BUILD / "template.yaml"),
+            "--stack-name",
+            name,
+            "--resolve-s3",
+        ],
+        *["--config-file", str(_empty_config(emulator))],
         *["--capabilities", "CAPABILITY_IAM", "--no-confirm-changeset", "--parameter-overrides"],
         *[f"{key}={value}" for key, value in parameters.items()],
     )
@@ -64,7 +72,7 @@ def write_local_project(stack: Stack, folder: Path, variables: Mapping[str, str]
     """
     built = yaml.safe_load((BUILD / "template.yaml").read_text())["Resources"]
     functions = stack.emulator.client("lambda")
-    resources = {}
+    resources: dict[str, Any] = {}
     for name in FUNCTIONS:
         deployed = functions.get_function_configuration(FunctionName=stack.resources[name])
         kept = ["Runtime", "Handler", "Architectures", "MemorySize", "Timeout"]
