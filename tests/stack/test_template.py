@@ -110,7 +110,7 @@ def test_the_command_can_read_back_every_variable_of_the_worker():
 
 def test_every_setting_can_be_given_to_a_stack():
     source = (ROOT / "shared/app/src/settings.rs").read_text().split("pub fn secrets_from")[0]
-    not_for_a_stack = {"DOCKET_OCR_MODELS", "DOCKET_GOOGLE_API_URL"}
+    not_for_a_stack = {"DOCKET_OCR_MODELS"}
     assert set(re.findall(r'"(DOCKET_\w+)"', source)) - set(variables()) == not_for_a_stack
 
 
