@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use docket_core::Fault;
 use docket_core::bill::{Bill, Kind};
+use docket_core::decision::Action;
 use docket_core::document::{Document, Standing};
 use docket_core::ids::{RecordId, hashed_key};
 use docket_core::journal::{Journal, State, Stream};
@@ -41,8 +42,11 @@ pub struct Carrier {
 
 /// What can tell two bills with one key apart.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Marks {
+    kind: Kind,
     vendor: Option<String>,
+    vendor_as_read: Option<String>,
     number: Option<String>,
     time: Option<Time>,
 }
@@ -79,14 +83,23 @@ impl Stream for BillKey {
 
 impl Marks {
     fn set_apart_from(&self, other: &Self) -> bool {
-        let both =
-            |one: &Option<String>, other: &Option<String>, differ: fn(&str, &str) -> bool| {
-                one.as_deref().zip(other.as_deref()).is_some_and(|(one, other)| differ(one, other))
-            };
+        let pairs = || self.names().flat_map(|one| other.names().map(move |other| (one, other)));
+        let vendors_differ = pairs().next().is_some()
+            && pairs().all(|(one, other)| vendors_clearly_differ(one, other));
+        let numbers = self.number.as_deref().zip(other.number.as_deref());
         let minute = |time: Time| (time.hour(), time.minute());
-        both(&self.vendor, &other.vendor, vendors_clearly_differ)
-            || both(&self.number, &other.number, numbers_clearly_differ)
-            || self.time.zip(other.time).is_some_and(|(one, other)| minute(one) != minute(other))
+        let are_two_sales = numbers.is_some_and(|(one, other)| numbers_clearly_differ(one, other))
+            || self.time.zip(other.time).is_some_and(|(one, other)| minute(one) != minute(other));
+        // The receipt for an invoice has a number and a time of its own.
+        let may_be_its_receipt = matches!(
+            (self.kind, other.kind),
+            (Kind::Invoice, Kind::Receipt) | (Kind::Receipt, Kind::Invoice)
+        );
+        vendors_differ || are_two_sales && !may_be_its_receipt
+    }
+
+    fn names(&self) -> impl Iterator<Item = &str> {
+        [&self.vendor, &self.vendor_as_read].into_iter().flatten().map(String::as_str)
     }
 }
 
@@ -97,25 +110,34 @@ struct Carried {
 }
 
 /// Missing fields form no key. A number is enough by itself, so its key carries no marks.
-fn keys_of(bill: &Bill) -> BTreeMap<BillKeyId, Carried> {
-    let by_number = |number: &Option<String>, kind: Kind, shares| {
-        let (vendor, number) = (vendor_key(bill.vendor.as_ref()?)?, number_key(number.as_ref()?)?);
-        let id =
-            format!("number/{}", hashed_key([vendor.as_str(), number.as_str(), kind.as_str()]));
-        Some((BillKeyId::new(id), Carried { marks: Marks::default(), shares }))
+///
+/// A renamed vendor keeps its keys under the name as read, which bills from before the rule carry.
+fn keys_of(bill: &Bill, vendor_as_read: Option<&str>) -> BTreeMap<BillKeyId, Carried> {
+    let marks = Marks {
+        kind: bill.kind,
+        vendor: bill.vendor.clone(),
+        vendor_as_read: vendor_as_read.map(str::to_owned),
+        number: bill.number.clone(),
+        time: bill.time,
     };
-    let by_amount = bill.date.zip(bill.money()).map(|(date, money)| {
-        let marks =
-            Marks { vendor: bill.vendor.clone(), number: bill.number.clone(), time: bill.time };
+    let quoted = bill.quoted_invoice.as_ref().filter(|_| bill.kind == Kind::Receipt);
+    let numbers = [
+        (bill.number.as_ref(), bill.kind, "the same vendor and number"),
+        (quoted, Kind::Invoice, "the same vendor and invoice number"),
+    ];
+    let mut keys = BTreeMap::new();
+    for vendor in marks.names().filter_map(vendor_key) {
+        for (number, kind, shares) in numbers {
+            let Some(number) = number.and_then(|number| number_key(number)) else { continue };
+            let id = format!("number/{}", hashed_key([vendor.as_str(), &number, kind.as_str()]));
+            keys.insert(BillKeyId::new(id), Carried { marks: Marks::default(), shares });
+        }
+    }
+    if let Some((date, money)) = bill.date.zip(bill.money()) {
         let id = BillKeyId::new(format!("total/{date}/{}/{}", money.currency, money.amount));
-        (id, Carried { marks, shares: "the same date and total" })
-    });
-    let quoted = bill.quoted_invoice.clone().filter(|_| bill.kind == Kind::Receipt);
-    let own = by_number(&bill.number, bill.kind, "the same vendor and number");
-    [own, by_number(&quoted, Kind::Invoice, "the same vendor and invoice number"), by_amount]
-        .into_iter()
-        .flatten()
-        .collect()
+        keys.insert(id, Carried { marks, shares: "the same date and total" });
+    }
+    keys
 }
 
 /// Lists the record under the bill's keys, withdraws it from those of the revision before, and
@@ -126,7 +148,7 @@ pub async fn enlist(
     document: &Document,
     bill: &Bill,
 ) -> Result<Vec<Doubt>, Fault> {
-    let (revision, keys) = (document.current_revision(), keys_of(bill));
+    let (revision, keys) = (document.current_revision(), keys_of(bill, document.vendor_as_read()));
     let mut suspects = BTreeMap::new();
     for (id, Carried { marks, shares }) in &keys {
         let key = set_marks(journal, id, record, revision, Some(marks)).await?;
@@ -140,12 +162,14 @@ pub async fn enlist(
         set_marks(journal, &id, record, revision, None).await?;
     }
 
+    // Whoever filed the other one anyway may have done so because this one had left the books.
+    let was_reopened = document.answered_with(|action| *action == Action::Reopen).next().is_some();
     let mut doubts = Vec::new();
     for (suspect, shares) in
         suspects.into_iter().filter(|(suspect, _)| !document.was_cleared_of(suspect))
     {
         let other = journal.load::<Document>(&suspect).await?.facts;
-        if other.claims_its_bill() && !other.was_cleared_of(record) {
+        if other.claims_its_bill() && (was_reopened || !other.was_cleared_of(record)) {
             doubts.push(near_duplicate(suspect, &other, shares));
         }
         if doubts.len() == MATCHES_SHOWN_MAX {
@@ -169,7 +193,7 @@ pub async fn withdraw(
 fn former_keys(document: &Document) -> impl Iterator<Item = BillKeyId> + use<> {
     document
         .previous_revision()
-        .map(|previous| keys_of(&previous.bill))
+        .map(|previous| keys_of(&previous.bill, document.vendor_as_read()))
         .unwrap_or_default()
         .into_keys()
 }
@@ -233,8 +257,9 @@ mod tests {
             total: Some(119.into()),
             ..Bill::default()
         };
-        let ids =
-            |bill: &Bill| keys_of(bill).into_keys().map(|id| id.to_string()).collect::<Vec<_>>();
+        let ids = |bill: &Bill| {
+            keys_of(bill, None).into_keys().map(|id| id.to_string()).collect::<Vec<_>>()
+        };
         assert_eq!(
             ids(&bill),
             ["number/a65375b81c2332bf4204bad334eed139", "total/2026-03-04/EUR/119.00"]

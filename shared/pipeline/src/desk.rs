@@ -110,10 +110,19 @@ impl Desk {
         self.resume_if_owed(earlier, &state).await
     }
 
-    /// Resumes at the step that failed, or cuts a wait short. False if nothing is wrong with it.
+    /// Resumes at the step that failed, cuts a wait short, or reads again a file in which nothing
+    /// could be read. False if nothing is wrong with it.
     pub async fn retry(&self, subject: &Subject, by: &Person) -> Result<bool, Fault> {
         match subject {
             Subject::Record(record) => {
+                let is_unread =
+                    |State { facts, .. }: &State<Document>| facts.is_unread() && !facts.owes_work();
+                if self
+                    .append_if(record, DocumentEvent::Reread { by: by.clone() }, is_unread)
+                    .await?
+                {
+                    return Ok(true);
+                }
                 let in_trouble = |state: &State<Document>| {
                     state.facts.failure.is_some() || state.work.fault.is_some()
                 };

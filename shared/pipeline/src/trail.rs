@@ -6,7 +6,7 @@ use docket_core::decision::{Action, Subject};
 use docket_core::delivery::{Delivery, DeliveryEvent};
 use docket_core::document::{Document, DocumentEvent, Record, Status};
 use docket_core::ids::DeliveryKey;
-use docket_core::journal::{Entry, Journal, Recorded, Stream, StreamKey, WorkEvent};
+use docket_core::journal::{Entry, Journal, Recorded, State, Stream, StreamKey, WorkEvent};
 use docket_core::ports::Posted;
 use docket_core::posting::PostStep;
 use docket_core::reading::Reading;
@@ -49,11 +49,13 @@ pub(crate) async fn explain(journal: &Journal, subject: &Subject) -> Result<Opti
     }
     let mut trail = Vec::new();
     for key in &deliveries {
-        trail.extend(lines::<Delivery>(
-            key,
-            &journal.trail::<Delivery>(key).await?,
-            delivery_words,
-        ));
+        let mut entries = journal.trail::<Delivery>(key).await?;
+        // The sender's name, and a stub's file name, are learned only with the download.
+        let known = State::<Delivery>::fold(&entries).facts.upload;
+        if let Some((first, upload)) = entries.first_mut().zip(known) {
+            first.entry = Entry::Fact(DeliveryEvent::Received { upload: Box::new(upload) });
+        }
+        trail.extend(lines::<Delivery>(key, &entries, delivery_words));
     }
     trail.extend(of_document);
     trail.sort_by_key(|line| line.at);
@@ -206,6 +208,7 @@ fn document_words(event: &DocumentEvent) -> Words {
         }
         DocumentEvent::Failed { reason } => ("failed", reason.clone()),
         DocumentEvent::Retried { by } => ("retried", format!("{by} asked for another try.")),
+        DocumentEvent::Reread { by } => ("reread", format!("{by} asked for it to be read again.")),
         DocumentEvent::RebuildRequested => {
             ("rebuild", "Its copies and rows are to be brought up to date.".into())
         }

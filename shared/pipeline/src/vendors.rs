@@ -1,9 +1,10 @@
 //! What the books remember about a vendor: people's corrections, and its bank accounts.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use docket_core::Fault;
 use docket_core::bill::Bill;
+use docket_core::decision::Action;
 use docket_core::document::{Decided, Document};
 use docket_core::ids::{RecordId, hashed_key};
 use docket_core::journal::{Index, Journal, Listing, Query, State, Stream};
@@ -25,8 +26,10 @@ pub struct Vendor {
     rule: Option<VendorRule>,
     /// When a person last changed the rule. A replay of an older correction changes nothing.
     rule_changed_at: Option<Timestamp>,
-    /// By IBAN, with the record whose approval added it. The first account needed none.
+    /// By IBAN, with the record that made it known.
     accounts: BTreeMap<String, Option<RecordId>>,
+    /// Accounts whose record was then voided or rejected.
+    distrusted: BTreeSet<String>,
 }
 
 /// Learned from a correction, and applied to the vendor's later documents.
@@ -67,7 +70,10 @@ impl Stream for Vendor {
             VendorEvent::AccountSeen { iban, approved_on } => {
                 drop(self.accounts.insert(iban, approved_on))
             }
-            VendorEvent::AccountDistrusted { iban } => drop(self.accounts.remove(&iban)),
+            VendorEvent::AccountDistrusted { iban } => {
+                self.accounts.remove(&iban);
+                self.distrusted.insert(iban);
+            }
         }
     }
 
@@ -98,12 +104,13 @@ async fn rule_for(journal: &Journal, bill: &Bill) -> Result<Option<VendorRule>, 
 
 /// Renames first, so that a category follows the vendor under all its spellings.
 pub async fn apply_rules(journal: &Journal, bill: &mut Bill) -> Result<(), Fault> {
-    let mut rule = rule_for(journal, bill).await?;
-    if let Some(name) = rule.as_ref().and_then(|rule| rule.rename_to.clone()) {
-        bill.vendor = Some(name);
-        rule = rule_for(journal, bill).await?;
+    let Some(as_read) = rule_for(journal, bill).await? else { return Ok(()) };
+    let mut category = as_read.category;
+    if as_read.rename_to.is_some() {
+        bill.vendor = as_read.rename_to;
+        category = rule_for(journal, bill).await?.and_then(|rule| rule.category).or(category);
     }
-    bill.category = rule.and_then(|rule| rule.category).or(bill.category.take());
+    bill.category = category.or(bill.category.take());
     Ok(())
 }
 
@@ -160,6 +167,28 @@ pub async fn forget(journal: &Journal, vendor: &str, by: &Person) -> Result<bool
     Ok(journal.update(&id, decide).await?.1)
 }
 
+/// Accounts are kept under both of a renamed vendor's names, so that no rename resets the check.
+fn account_holders(document: &Document, bill: &Bill) -> BTreeSet<VendorId> {
+    [document.vendor_as_read(), bill.vendor.as_deref()].into_iter().filter_map(id_of).collect()
+}
+
+impl Vendor {
+    fn doubt_about(&self, iban: &str) -> Option<Doubt> {
+        let why = match self.accounts.keys().next() {
+            _ if self.accounts.contains_key(iban) => return None,
+            _ if self.distrusted.contains(iban) => {
+                format!("The bank account {iban} is known only from a bill that left the books.")
+            }
+            known => format!(
+                "The bank account is new for this vendor: {iban}, where earlier bills gave {}.",
+                known?
+            ),
+        };
+        let text = format!("{why} Confirm it with the vendor, on a number you already have.");
+        Some(Doubt::new(DoubtKind::NewBankDetails, text))
+    }
+}
+
 /// Doubts an account that is new for a vendor who has others. If nothing stands in the way of
 /// filing, the account becomes known in the same write, so two first bills cannot both pass.
 pub async fn check_account(
@@ -169,52 +198,54 @@ pub async fn check_account(
     bill: &Bill,
     is_otherwise_clear: bool,
 ) -> Result<Option<Doubt>, Fault> {
-    let (Some(id), Some(iban)) = (id_of(bill.vendor.as_deref()), &bill.iban) else {
-        return Ok(None);
-    };
-    let is_approved = document.approved_revisions().any(|approved| {
+    let Some(iban) = &bill.iban else { return Ok(None) };
+    let approves = |action: &Action| matches!(action, Action::Approve | Action::Replace { .. });
+    let is_approved = document.answered_with(approves).any(|approved| {
         let doubts = approved.standing.as_ref().map_or(&[][..], |standing| standing.doubts());
         approved.bill.iban == bill.iban
             && doubts.iter().any(|doubt| doubt.kind == DoubtKind::NewBankDetails)
     });
-    let decide = |state: &State<Vendor>| {
-        let accounts = &state.facts.accounts;
-        if accounts.contains_key(iban) {
-            return (Vec::new(), None);
+    let doubt = |vendor: &Vendor| vendor.doubt_about(iban).filter(|_| !is_approved);
+
+    // Both names are asked before either learns the account.
+    let mut holders = Vec::new();
+    for id in account_holders(document, bill) {
+        let state = journal.load::<Vendor>(&id).await?;
+        if let Some(doubt) = doubt(&state.facts) {
+            return Ok(Some(doubt));
         }
-        if let Some(known) = accounts.keys().next().filter(|_| !is_approved) {
-            let text = format!(
-                "The bank account is new for this vendor: {iban}, where earlier bills gave {known}. \
-                 Confirm it with the vendor, on a number you already have."
-            );
-            return (Vec::new(), Some(Doubt::new(DoubtKind::NewBankDetails, text)));
-        }
-        let approved_on = (!accounts.is_empty()).then(|| record.clone());
-        let seen = VendorEvent::AccountSeen { iban: iban.clone(), approved_on };
-        (Vec::from_iter(is_otherwise_clear.then_some(seen)), None)
+        holders.push((id, state));
+    }
+    let decide = |State { facts, .. }: &State<Vendor>| {
+        let doubt = doubt(facts);
+        let is_news = doubt.is_none() && !facts.accounts.contains_key(iban);
+        let seen =
+            VendorEvent::AccountSeen { iban: iban.clone(), approved_on: Some(record.clone()) };
+        (Vec::from_iter(is_news.then_some(seen)), doubt)
     };
-    Ok(journal.update(&id, decide).await?.1)
+    for (id, state) in holders.into_iter().filter(|_| is_otherwise_clear) {
+        if let (_, Some(doubt)) = journal.update_from(&id, state, decide).await? {
+            return Ok(Some(doubt));
+        }
+    }
+    Ok(None)
 }
 
-/// An account that was approved on this record loses its standing with it.
+/// An account that became known through this record loses its standing with it.
 pub async fn distrust_account(
     journal: &Journal,
     record: &RecordId,
+    document: &Document,
     bill: &Bill,
 ) -> Result<(), Fault> {
-    let (Some(id), Some(iban)) = (id_of(bill.vendor.as_deref()), &bill.iban) else { return Ok(()) };
+    let Some(iban) = &bill.iban else { return Ok(()) };
     let decide = |state: &State<Vendor>| {
-        let rests_on_it = state
-            .facts
-            .accounts
-            .get(iban)
-            .is_some_and(|approved_on| approved_on.as_ref() == Some(record));
-        (
-            Vec::from_iter(
-                rests_on_it.then(|| VendorEvent::AccountDistrusted { iban: iban.clone() }),
-            ),
-            (),
-        )
+        let rests_on_it = state.facts.accounts.get(iban) == Some(&Some(record.clone()));
+        let distrusted = VendorEvent::AccountDistrusted { iban: iban.clone() };
+        (Vec::from_iter(rests_on_it.then_some(distrusted)), ())
     };
-    journal.update(&id, decide).await.map(drop)
+    for id in account_holders(document, bill) {
+        journal.update(&id, decide).await?;
+    }
+    Ok(())
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use docket_core::Fault;
-use docket_core::document::Document;
+use docket_core::document::{Document, Standing};
 use docket_core::ids::{ContentHash, RecordId};
 use docket_core::journal::{Audit, Journal, Query, State, Stream, StreamKey};
 use docket_core::media::Media;
@@ -63,6 +63,7 @@ pub async fn verify(services: &Services, worker: &Worker, repair: bool) -> Resul
     }
     of_journal.extend(findings);
     of_journal.extend(documents.iter().filter_map(unfinished));
+    of_journal.extend(unbooked_copies(&documents));
     Ok(Report { streams, records: documents.len(), findings: of_journal })
 }
 
@@ -92,6 +93,18 @@ fn unfinished((record, state): (&RecordId, &State<Document>)) -> Option<Finding>
         None => return None,
     };
     Some(Finding::new(Severity::Note, record, text))
+}
+
+/// Voiding a bill may have meant voiding all its copies, so this is for a person to judge.
+fn unbooked_copies(documents: &Documents) -> impl Iterator<Item = Finding> {
+    documents.iter().filter_map(|(record, state)| {
+        let Some(Standing::SameBill { of }) = state.facts.standing() else { return None };
+        let text = format!(
+            "It is kept as a copy of {of}, which has left the books. Reopen it to book it."
+        );
+        (!documents.get(of)?.facts.claims_its_bill())
+            .then(|| Finding::new(Severity::Note, record, text))
+    })
 }
 
 async fn check_originals(

@@ -23,7 +23,7 @@ const OCR_PAGES_MAX: usize = 20;
 const PAGE_WORK_TIME_MAX: Duration = Duration::from_secs(80);
 
 const NO_OCR: &str = "This is a photo or a scan, and neither OCR nor a model is set up to read it. \
-    Run `docket models fetch` or set DOCKET_MODEL, or enter its details.";
+    Run `docket models fetch` or set DOCKET_MODEL and then `docket retry` it, or enter its details.";
 const NO_OCR_IN_BUILD: &str = "This is a photo or a scan, and this build of Docket has no OCR. \
     Build it with the `ocr` feature or set DOCKET_MODEL, or enter its details.";
 

@@ -98,6 +98,10 @@ pub enum DocumentEvent {
     Retried {
         by: Person,
     },
+    /// Discards a reading that found nothing, now that there may be OCR or a model.
+    Reread {
+        by: Person,
+    },
     /// Asks that every destination be brought up to date again.
     RebuildRequested,
     Rebuilt {
@@ -192,6 +196,10 @@ impl Stream for Document {
                 self.edition += 1;
             }
             DocumentEvent::Retried { .. } => self.failure = None,
+            DocumentEvent::Reread { .. } => {
+                (self.reading, self.settled, self.announced) = (None, 0, 0);
+                self.revisions.clear();
+            }
             DocumentEvent::RebuildRequested => self.rebuilds_requested += 1,
             DocumentEvent::Rebuilt { requests } => {
                 self.rebuilds_done = requests;
@@ -205,8 +213,11 @@ impl Stream for Document {
     }
 
     fn starts_afresh(event: &DocumentEvent) -> bool {
-        use DocumentEvent::{Decided, Failed, RebuildRequested, Retried};
-        matches!(event, Decided { .. } | Failed { .. } | Retried { .. } | RebuildRequested)
+        use DocumentEvent::{Decided, Failed, RebuildRequested, Reread, Retried};
+        matches!(
+            event,
+            Decided { .. } | Failed { .. } | Retried { .. } | Reread { .. } | RebuildRequested
+        )
     }
 
     fn listings(&self) -> Vec<Listing> {

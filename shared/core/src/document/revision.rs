@@ -7,7 +7,7 @@ use super::Document;
 use crate::bill::Bill;
 use crate::decision::Action;
 use crate::ids::{RecordId, RequestId};
-use crate::reading::Doubt;
+use crate::reading::{Doubt, DoubtKind};
 use crate::upload::Person;
 
 #[serde_with::skip_serializing_none]
@@ -73,18 +73,33 @@ impl Document {
         self.revisions.iter().nth_back(1)
     }
 
-    /// The revisions whose doubts a person saw and approved.
-    pub fn approved_revisions(&self) -> impl Iterator<Item = &Revision> {
-        let approves = |next: &Revision| {
-            next.decided.as_ref().is_some_and(|decided| decided.action == Action::Approve)
+    /// The revisions that a person saw and answered with an action of this kind.
+    pub fn answered_with(&self, is_kind: fn(&Action) -> bool) -> impl Iterator<Item = &Revision> {
+        let answers = move |next: &Revision| {
+            next.decided.as_ref().is_some_and(|decided| is_kind(&decided.action))
         };
-        self.revisions.windows(2).filter(move |pair| approves(&pair[1])).map(|pair| &pair[0])
+        self.revisions.windows(2).filter(move |pair| answers(&pair[1])).map(|pair| &pair[0])
     }
 
     /// Whether a person has said "file anyway" to a match with that record.
     pub fn was_cleared_of(&self, other: &RecordId) -> bool {
-        let standings = self.approved_revisions().filter_map(|revision| revision.standing.as_ref());
+        let approved = self.answered_with(|action| *action == Action::Approve);
+        let standings = approved.filter_map(|revision| revision.standing.as_ref());
         standings.flat_map(Standing::matches).any(|matched| matched == other)
+    }
+
+    /// Before any rule or correction renamed it.
+    pub fn vendor_as_read(&self) -> Option<&str> {
+        self.reading.as_ref()?.bill.vendor.as_deref()
+    }
+
+    /// Whether nothing could be read, and nobody has stepped in since.
+    pub fn is_unread(&self) -> bool {
+        let [Revision { standing: Some(standing), bill, .. }] = &self.revisions[..] else {
+            return false;
+        };
+        bill.total.is_none()
+            && standing.doubts().iter().any(|doubt| doubt.kind == DoubtKind::Unreadable)
     }
 
     /// Whether it is booked, or may yet be without being reopened.

@@ -113,7 +113,7 @@ impl Pipeline {
     ) -> Result<Standing, Fault> {
         let Candidate { record, document, bill } = candidate;
         bill_keys::withdraw(self.journal(), record, document).await?;
-        vendors::distrust_account(self.journal(), record, bill).await?;
+        vendors::distrust_account(self.journal(), record, document, bill).await?;
         Ok(standing)
     }
 

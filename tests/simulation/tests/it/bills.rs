@@ -147,3 +147,89 @@ fn a_corrected_name_and_category_apply_to_later_bills_until_the_rules_are_remove
     let (_, vendor, category) = read_as("3");
     assert_eq!((vendor.as_str(), category), ("ACMEGAS 0231", None));
 }
+
+fn rename(story: &Story, paper: &Paper) {
+    story.decide(
+        paper,
+        correct(Correction { vendor: Some("City Lofts".into()), ..Correction::default() }),
+    );
+}
+
+fn paid_into(number: &str, iban: &str) -> Paper {
+    Paper::invoice("Northwind", number, "10.00").with(|bill| bill.iban = Some(iban.into()))
+}
+
+#[test]
+fn a_learned_rename_hides_neither_a_duplicate_nor_a_new_account_nor_a_category() {
+    let story = Story::begin();
+    let (first, second) = (paid_into("101", "DE-OLD"), paid_into("102", "DE-OLD"));
+    story.upload(&first);
+    story.upload(&second);
+    story.decide(
+        &first,
+        correct(Correction { category: Some(Some("Rent".into())), ..Correction::default() }),
+    );
+    rename(&story, &first);
+
+    story.upload(&second.photographed());
+    assert_eq!(doubts(&story, &second.photographed()), [DoubtKind::NearDuplicate]);
+    let changed = paid_into("103", "DE-NEW");
+    story.upload(&changed);
+    assert_eq!(doubts(&story, &changed), [DoubtKind::NewBankDetails]);
+    assert_eq!(story.record(&changed).bill.category.as_deref(), Some("Rent"));
+    story.decide(
+        &changed,
+        correct(Correction { vendor: Some("Someone New".into()), ..Correction::default() }),
+    );
+    assert_eq!(doubts(&story, &changed), [DoubtKind::NewBankDetails]);
+}
+
+#[test]
+fn a_receipt_with_its_own_number_still_matches_the_invoice_that_it_pays() {
+    let story = Story::begin();
+    let receipt =
+        Paper::receipt("Acme Gas Europe", "119.00").with(|bill| bill.number = Some("R-9".into()));
+    story.upload(&gas());
+    story.upload(&receipt);
+    assert_eq!(doubts(&story, &receipt), [DoubtKind::NearDuplicate]);
+}
+
+#[test]
+fn a_reopened_bill_is_shown_the_copy_that_was_filed_in_its_absence() {
+    let story = Story::begin();
+    story.upload(&gas());
+    story.upload(&gas().photographed());
+    story.decide(&gas(), Action::Void);
+    story.decide(&gas().photographed(), Action::Approve);
+    story.decide(&gas(), Action::Reopen);
+    assert_eq!(doubts(&story, &gas()), [DoubtKind::Reopened, DoubtKind::NearDuplicate]);
+}
+
+#[test]
+fn the_account_of_a_voided_first_bill_is_doubted() {
+    let story = Story::begin();
+    story.upload(&paid_into("1", "DE-FAKE"));
+    story.decide(&paid_into("1", "DE-FAKE"), Action::Void);
+    story.upload(&paid_into("2", "DE-FAKE"));
+    assert_eq!(doubts(&story, &paid_into("2", "DE-FAKE")), [DoubtKind::NewBankDetails]);
+}
+
+#[test]
+fn replacing_a_bill_accepts_the_new_account_that_was_shown() {
+    let story = Story::begin();
+    let (earlier, reissued) = (paid_into("1", "DE-OLD"), paid_into("1", "DE-NEW"));
+    story.upload(&earlier);
+    story.upload(&reissued);
+    story.decide(&reissued, Action::Replace { earlier: earlier.record() });
+    assert_eq!((story.status(&earlier), story.status(&reissued)), ("voided", "filed"));
+}
+
+#[test]
+fn verify_points_out_a_kept_copy_whose_bill_was_voided() {
+    let story = Story::begin();
+    story.upload(&gas());
+    story.upload(&gas().photographed());
+    story.decide(&gas().photographed(), Action::SameBill { of: gas().record() });
+    story.decide(&gas(), Action::Void);
+    assert!(story.verify(false).findings[0].text.contains("Reopen it to book it"));
+}

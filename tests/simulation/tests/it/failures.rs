@@ -2,8 +2,10 @@
 
 use docket_core::decision::Subject;
 use docket_core::ports::Metric;
+use docket_core::reading::Reading;
 use docket_simulation::chaos::{Plan, Service};
 use docket_simulation::office::Setup;
+use docket_simulation::papers::Paper;
 
 use crate::story::{Story, bookkeeper, gas};
 
@@ -108,4 +110,21 @@ fn an_upload_that_reached_the_dead_letter_queue_before_any_stream_is_filed() {
     story.block(Some("conversations.history"));
     story.rest();
     assert!(story.reply(&ts).contains("Filed: Acme Gas"));
+}
+
+#[test]
+fn a_retry_reads_again_only_a_file_in_which_nothing_could_be_read() {
+    let story = Story::begin();
+    for (paper, is_read_again) in [
+        (Paper { reading: Reading::unreadable("No OCR."), ..gas() }, true),
+        (gas().doubtful(), false),
+    ] {
+        let ts = story.upload(&paper);
+        let (readings, subject) = (story.readings(), Subject::Record(paper.record()));
+        story
+            .run(|office| async move { office.desk.retry(&subject, &bookkeeper()).await.unwrap() });
+        story.rest();
+        assert_eq!(story.readings() > readings, is_read_again);
+        assert!(story.reply(&ts).contains("Needs review"));
+    }
 }
