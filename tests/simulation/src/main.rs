@@ -12,6 +12,10 @@ use clap::Parser;
 use docket_simulation::chaos::Mishap;
 use docket_simulation::{Verdict, Window, run_seed, run_tour};
 
+/// A quarter of a run is spent allocating.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Progress is printed and saved after this many seeds.
 const BATCH: u64 = 5000;
 

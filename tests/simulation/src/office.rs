@@ -43,6 +43,8 @@ pub struct Setup {
     pub seed: u64,
     pub policy: Policy,
     pub has_google: bool,
+    /// Whether the events API is used, and documents are announced to its workflows.
+    pub has_events: bool,
     /// After this many receives a message goes to the dead-letter queue.
     pub receives_max: u32,
 }
@@ -53,6 +55,7 @@ impl Default for Setup {
             seed: 0,
             policy: Policy { cache_capacity: 16, ..Policy::default() },
             has_google: true,
+            has_events: true,
             receives_max: 50,
         }
     }
@@ -154,7 +157,9 @@ impl Office {
             reader: chaos.wrap(Service::Reader, outside.reader.clone()),
             chat: chat.clone(),
             destinations: [copies].into_iter().chain(google.destinations()).collect(),
-            listeners: vec![Arc::new(intake.clone()) as Arc<dyn Listener>],
+            listeners: Vec::from_iter(
+                setup.has_events.then(|| Arc::new(intake.clone()) as Arc<dyn Listener>),
+            ),
             metrics: outside.metrics.clone(),
         };
 

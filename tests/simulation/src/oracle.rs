@@ -51,7 +51,9 @@ impl<'a> Oracle<'a> {
             .collect();
         oracle.only_a_person_books_what_is_doubtful(&booked);
         oracle.a_sound_bill_is_booked(&papers, &booked);
-        oracle.events_have_one_effect(&booked);
+        if office.setup.has_events {
+            oracle.events_have_one_effect(&booked);
+        }
         oracle.broken
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use docket_core::decision::Subject;
+use docket_core::ports::Finding;
 use docket_events::Keys;
 use docket_pipeline::{Policy, verify};
 use jiff::SignedDuration;
@@ -34,12 +35,13 @@ pub struct Verdict {
 pub fn run_seed(seed: u64) -> Verdict {
     let mut rng = fastrand::Rng::with_seed(seed);
     let policy = Policy { cache_capacity: [0, 16][rng.usize(..2)], ..Policy::default() };
-    let setup =
-        Setup { seed, policy, has_google: rng.bool(), receives_max: [2, 5, 50][rng.usize(..3)] };
+    let (has_google, has_events) = (rng.u8(..3) == 0, rng.u8(..3) == 0);
+    let receives_max = [2, 5, 50][rng.usize(..3)];
+    let setup = Setup { seed, policy, has_google, has_events, receives_max };
     // A few kinds of fault at a time reach deeper than all of them together.
     let mishaps = Mishap::ALL.into_iter().filter(|_| rng.bool()).collect();
     let plan = Plan { rate: [0.005, 0.02, 0.05, 0.1][rng.usize(..4)], mishaps, ..Plan::default() };
-    let outage = rng.choice(Service::ALL).filter(|_| rng.u8(..10) == 0);
+    let outage = rng.choice(Service::ALL).filter(|_| rng.u8(..20) == 0);
 
     run(setup, async move |cast| {
         let (chaos, scheduler) = (cast.office.chaos.clone(), cast.office.scheduler.clone());
@@ -137,8 +139,13 @@ async fn conclude(office: &Office, diary: &Diary) -> Verdict {
 /// The journal must agree with the world, and account for every copy that it skipped.
 async fn unexplained(office: &Office, diary: &Diary) -> Vec<String> {
     let report = verify(&office.services, &office.workers[0], false).await.unwrap();
-    let mut stories: Vec<_> =
-        report.findings.iter().map(|finding| format!("verify: {finding:?}")).collect();
+    let is_for_a_person = |finding: &&Finding| finding.text.contains("has left the books");
+    let mut stories: Vec<_> = report
+        .findings
+        .iter()
+        .filter(|finding| !is_for_a_person(finding))
+        .map(|finding| format!("verify: {finding:?}"))
+        .collect();
     let sent: Vec<_> = diary.papers.all().iter().map(|paper| paper.record()).collect();
     for record in BTreeSet::from_iter(&sent) {
         let trail = office

@@ -64,7 +64,7 @@ impl Cast {
             }
             self.office.come_to_rest().await;
         }
-        self.clone().send_event(0).await;
+        self.clone().send_event().await;
         self.consume(0).await;
     }
 
@@ -92,9 +92,12 @@ impl Cast {
             (0..chaos.below(3))
                 .map(|reviewer| self.clone().review([OWNER, BOOKKEEPER][reviewer]).boxed()),
         );
-        parts.extend((0..chaos.below(3)).map(|_| self.clone().send_event(0).boxed()));
-        parts
-            .extend((0..chaos.below(2) * 3).map(|consumer| self.clone().consume(consumer).boxed()));
+        if self.office.setup.has_events {
+            parts.extend((0..chaos.below(3)).map(|_| self.clone().send_event().boxed()));
+            parts.extend(
+                (0..chaos.below(2) * 3).map(|consumer| self.clone().consume(consumer).boxed()),
+            );
+        }
         join_all(parts).await;
     }
 
@@ -170,8 +173,8 @@ impl Cast {
         }
     }
 
-    async fn send_event(self, number: usize) {
-        let message = format!("Order {number} was paid");
+    async fn send_event(self) {
+        let message = "The order was paid".to_owned();
         let (status, receipt) =
             self.post("/v1/events", &json!({ "event": "order.paid", "message": message })).await;
         assert_eq!(status, StatusCode::ACCEPTED, "{receipt:?}");
