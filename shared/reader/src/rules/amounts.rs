@@ -19,7 +19,9 @@ pub fn fill(bill: &mut Bill, chosen: &Candidate<'_>, sums: &Sums<'_>) {
     let table_gross = sums.tax_table.iter().filter_map(|row| row.net).sum::<Decimal>() + of_table;
     let mut printed =
         (table_gross == total).then_some(of_table).into_iter().chain(sums.taxes.iter().copied());
-    let printed = printed.find(|tax| tax * dec!(3) < total);
+    let is_nil = |figure: &Figure| figure.role == Role::TaxTotal && figure.value.is_zero();
+    let is_exempt = sums.figures.iter().any(is_nil) && values(Role::Subtotal).contains(&total);
+    let printed = printed.find(|tax| tax * dec!(3) < total && !is_exempt);
     let is_tax_free = sums.figures.iter().any(|figure| figure.is_tax() && figure.value.is_zero());
     let tax = derived.map(|derivation| derivation.tax).or(printed);
     bill.total = Some(total);

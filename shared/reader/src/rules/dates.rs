@@ -9,8 +9,8 @@ use super::Finding;
 use super::region::Region;
 use crate::countries::Country;
 use crate::sheet::date::{Order, PrintedDate};
-use crate::sheet::lexicon::{Dated, Reference, Term, Title};
-use crate::sheet::{Line, Sheet, Value};
+use crate::sheet::lexicon::{Dated, Money, Reference, Term, Title};
+use crate::sheet::{Cell, Line, Sheet, Value};
 use crate::validate::spell;
 
 /// Below this, OCR was closer to guessing a digit than to reading it.
@@ -38,10 +38,17 @@ struct Sighting<'a> {
 
 pub fn find(sheet: &Sheet, region: &Region, home: Option<&'static Country>, today: Date) -> Dates {
     let sightings = sightings(sheet);
-    let meanings: Vec<Vec<Date>> = sightings
-        .iter()
-        .map(|sighting| meanings(&sighting.printed, &sightings, region, home, today))
-        .collect();
+    let printed_on = printed_on(sheet);
+    let meanings_of = |sighting: &Sighting<'_>| {
+        let dates = meanings(&sighting.printed, &sightings, region, home, today);
+        // A bill is not issued after it was printed.
+        let mut possible = dates.iter().filter(|date| printed_on.is_none_or(|day| **date <= day));
+        match (possible.next(), possible.next(), sighting.label) {
+            (Some(only), None, None | Some(Dated::Issued | Dated::Plain)) => vec![*only],
+            _ => dates,
+        }
+    };
+    let meanings: Vec<Vec<Date>> = sightings.iter().map(meanings_of).collect();
     let read = || {
         sightings
             .iter()
@@ -68,8 +75,11 @@ pub fn find(sheet: &Sheet, region: &Region, home: Option<&'static Country>, toda
     let Some(&(points, date, best, dates, count)) = ranked.first() else { return Dates::default() };
 
     let other_order = dates.get(1).copied();
-    let rival = ranked.get(1).filter(|(other, ..)| {
-        *other > 0 && (*other == points || (points < 6 && other + 1 >= points))
+    let rival = ranked.get(1).filter(|(other, day, sighting, ..)| {
+        // A stay or a job is billed after the days on which its items were charged.
+        let is_earlier_item =
+            *other < points && *other < 2 && *day < date && sighting.line.has_price();
+        *other > 0 && !is_earlier_item && (*other == points || (points < 6 && other + 1 >= points))
     });
     let doubt = if let Some(other) = other_order {
         let printed = best.line.quote(best.token..best.token + 1);
@@ -121,11 +131,14 @@ fn time_on(line: &Line) -> Option<Time> {
 fn score(sighting: &Sighting<'_>) -> i32 {
     let has_time = time_on(sighting.line).is_some();
     let is_prose = sighting.line.cell_of(sighting.token).tokens.len() > 7 && !has_time;
+    let before = sighting.line.cell_of(sighting.token).tokens.start..sighting.token;
+    let words_before = super::figures::stray_words(sighting.line, before);
     match sighting.label {
         Some(Dated::Issued) => 10,
         Some(Dated::Plain) => 6 + i32::from(has_time) - 3 * i32::from(is_prose),
         Some(Dated::Paid) => 5,
-        None if has_time => 6,
+        // Words before it may be a label that the tables lack.
+        None if has_time => 6 - i32::from(words_before > 1),
         None if is_prose || sighting.line.has_price() => 1,
         None => 4,
         Some(Dated::Related) => 2 + i32::from(has_time),
@@ -172,15 +185,31 @@ fn label(sheet: &Sheet, index: usize, at: usize) -> Option<Dated> {
     let wider = own.checked_sub(1).map_or(own, |previous| line.cell_of(previous).tokens.start);
     let start = if at - own <= 1 { wider } else { own };
     let start = (start..at).rfind(is_date).map_or(start, |previous| previous + 1);
-    meaning_of(line, start..at).or_else(|| {
+    let beside = meaning_of(line, start..at);
+    if beside == Some(Dated::Related) && continues_issue_label(sheet, index, line.cell_of(start)) {
+        return Some(Dated::Issued);
+    }
+    beside.or_else(|| {
         let (above, heading) = sheet.above(index, cell).next().filter(|_| at == own)?;
         let above = &sheet.lines[above];
         let is_heading =
             above.tokens[heading.tokens.clone()].iter().all(|token| token.word().is_some())
-                && heading.tokens.len() <= 4;
+                && heading.tokens.len() <= 4
+                && !above.has(Term::Money(Money::Change));
         // "Date" over a column of items or payments is not the bill's date.
+        let is_item = line.has_price() && !above.has(Term::Reference(Reference::Invoice));
         meaning_of(above, heading.tokens.clone())
-            .filter(|dated| is_heading && (*dated != Dated::Plain || !line.has_price()))
+            .filter(|dated| is_heading && (*dated != Dated::Plain || !is_item))
+    })
+}
+
+/// "Invoice date / Delivery date", wrapped at the slash.
+fn continues_issue_label(sheet: &Sheet, index: usize, cell: &Cell) -> bool {
+    sheet.above(index, cell).next().is_some_and(|(above, start)| {
+        let (line, above) = (&sheet.lines[index], &sheet.lines[above]);
+        let has_slash = line.text[cell.span.clone()].starts_with('/')
+            || above.text[start.span.clone()].ends_with('/');
+        has_slash && meaning_of(above, start.tokens.clone()) == Some(Dated::Issued)
     })
 }
 
@@ -193,6 +222,13 @@ fn is_print_header(sheet: &Sheet, index: usize, at: usize) -> bool {
     is_first
         && line.cells.len() > 1
         && last().is_some_and(|last| last.text.contains("://") && last.cells.len() > 1)
+}
+
+/// The latest day that the browser's header can mean.
+fn printed_on(sheet: &Sheet) -> Option<Date> {
+    let Value::Date(printed) = sheet.lines.first()?.tokens.first()?.value else { return None };
+    let days = [Order::Dmy, Order::Mdy].into_iter().filter_map(|order| printed.meaning(order));
+    days.max().filter(|_| is_print_header(sheet, 0, 0))
 }
 
 fn meaning_of(line: &Line, tokens: std::ops::Range<usize>) -> Option<Dated> {

@@ -95,6 +95,7 @@ pub fn find(sheet: &Sheet) -> Vec<Figure> {
         }
         figures.extend(on_line);
     }
+    super::tender::mark(&mut figures);
     figures
 }
 

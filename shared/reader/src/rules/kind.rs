@@ -119,7 +119,8 @@ pub fn find(sheet: &Sheet, is_from_till: bool) -> Nature {
         );
     } else if credit.is_some_and(|prominence| {
         if kind == Kind::CreditNote {
-            prominence < 1.45 || (is_from_till && prominence < STANDING_ALONE)
+            let is_numbered = has(Reference::CreditNote) && !has(Reference::Invoice);
+            (prominence < 1.45 && !is_numbered) || (is_from_till && prominence < STANDING_ALONE)
         } else {
             prominence >= 1.75
         }
@@ -153,9 +154,13 @@ fn headings(sheet: &Sheet) -> Vec<Heading> {
     headings
 }
 
-/// Phone and power companies call their bills statements.
+/// Phone and power companies call their bills statements. A true one has no tax and no subtotal.
 fn charges_tax(sheet: &Sheet) -> bool {
-    sheet.lines.iter().any(|line| line.has_price() && line.has(Term::Money(Money::Tax)))
+    let has_subtotal = sheet.count(Term::Money(Money::Subtotal)) > 0;
+    sheet.lines.iter().filter(|line| line.has(Term::Money(Money::Tax))).any(|line| {
+        let has_rate = line.tokens.iter().any(|token| matches!(token.value, Value::Percent(_)));
+        line.has_price() || (has_subtotal && has_rate)
+    })
 }
 
 fn is_paid(sheet: &Sheet) -> bool {

@@ -11,6 +11,7 @@ mod region;
 mod several;
 mod sums;
 mod tax;
+mod tender;
 mod total;
 mod vendor;
 
@@ -20,7 +21,7 @@ use jiff::civil::Date;
 use rust_decimal::Decimal;
 
 use crate::sheet::Sheet;
-use crate::sheet::lexicon::Title;
+use crate::sheet::lexicon::{Hint, Term, Title};
 use crate::{Context, Origin, Text, countries, validate};
 use figures::{Figure, Role};
 use kind::Nature;
@@ -141,7 +142,9 @@ pub(crate) fn draft(sheet: &Sheet, pages_unread: usize, context: Context<'_>) ->
     if several::holds_several_bills(sheet, &figures, &numbers) {
         reading.doubts.push(validate::several_bills());
     }
-    let kind_doubt = kind_doubt.or_else(|| unclear_kind(kind, title, is_anonymous, chosen?));
+    let asks_for_payment = dates.due.is_some() && reading.bill.balance_due.is_some();
+    let is_anonymous = is_anonymous && !asks_for_payment;
+    let kind_doubt = kind_doubt.or_else(|| unclear_kind(sheet, kind, title, is_anonymous, chosen?));
     let doubts = [
         (Field::Kind, kind_doubt),
         (Field::Total, total_doubt),
@@ -164,6 +167,7 @@ pub(crate) fn draft(sheet: &Sheet, pages_unread: usize, context: Context<'_>) ->
 }
 
 fn unclear_kind(
+    sheet: &Sheet,
     kind: Kind,
     title: Option<Title>,
     is_anonymous: bool,
@@ -171,6 +175,11 @@ fn unclear_kind(
 ) -> Option<Doubt> {
     if title == Some(Title::Correction) && !total.is_negative() {
         let text = "This corrects an invoice, but shows no minus. It may be a credit or a charge.";
+        return Some(Doubt::new(DoubtKind::Ambiguous, text));
+    }
+    let is_refund = sheet.lines[total.figure.line].has(Term::Hint(Hint::Refund));
+    if is_refund && kind != Kind::CreditNote && !total.is_negative() {
+        let text = "The total is called a refund, but shows no minus. It may be a credit.";
         return Some(Doubt::new(DoubtKind::Ambiguous, text));
     }
     let is_unclear = is_anonymous && kind == Kind::Invoice && total.figure.role != Role::Due;

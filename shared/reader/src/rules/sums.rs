@@ -56,6 +56,13 @@ impl<'a> Sums<'a> {
                 .map(|figure| figure.value),
         );
         taxes.retain(|tax| !tax.is_zero());
+        if let (true, Some(net)) = (taxes.is_empty(), values(&[Role::Subtotal]).pop()) {
+            let is_charged = |tax: &Decimal| {
+                let is_sum = |figure: &Figure| (net + tax - figure.value).abs() <= CENT;
+                !tax.is_zero() && figures.iter().any(is_sum)
+            };
+            taxes.extend(tax::from_rate_alone(sheet, net).filter(is_charged));
+        }
 
         let mut bases = values(&[Role::Subtotal]);
         bases.push(bases.iter().sum());

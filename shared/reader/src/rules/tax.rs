@@ -87,6 +87,7 @@ pub fn is_share(tax: Decimal, net: Decimal, percent: Decimal) -> bool {
 
 /// Each tax line's amount with the rate printed beside it, if any. Repeats are left out.
 pub fn labelled(sheet: &Sheet, figures: &[Figure]) -> Vec<(Decimal, Option<Decimal>)> {
+    const DATED: &str = "dated";
     let mut found: Vec<(Decimal, Option<Decimal>, &str)> = Vec::new();
     for on_line in figures.chunk_by(|a, b| a.line == b.line) {
         let taxes = on_line.iter().filter(|figure| {
@@ -104,11 +105,34 @@ pub fn labelled(sheet: &Sheet, figures: &[Figure]) -> Vec<(Decimal, Option<Decim
             .iter()
             .find_map(|token| token.word().filter(|word| word.len() == 4 && word.ends_with("gst")))
             .unwrap_or_default();
-        if found.len() < RATES_MAX
+        // A hotel charges the same tax again for each night.
+        let is_dated =
+            line.tokens.first().is_some_and(|token| matches!(token.value, Value::Date(_)));
+        if let Some(earlier) = found.iter_mut().find(|earlier| is_dated && earlier.2 == DATED) {
+            earlier.0 += tax;
+        } else if is_dated {
+            found.push((tax, None, DATED));
+        } else if found.len() < RATES_MAX
             && !found.iter().any(|earlier| earlier.0 == tax && earlier.2 == name)
         {
             found.push((tax, percent, name));
         }
     }
+    if found.len() > 1 {
+        // A summary line already holds the nights' tax.
+        found.retain(|(.., name)| *name != DATED);
+    }
     found.into_iter().map(|(tax, percent, _)| (tax, percent)).collect()
+}
+
+/// The tax on `net`, where a line gives its rate and no amount.
+pub fn from_rate_alone(sheet: &Sheet, net: Decimal) -> Option<Decimal> {
+    let mut lines =
+        sheet.lines.iter().filter(|line| line.has(Term::Money(Money::Tax)) && !line.has_price());
+    lines.find_map(|line| match line.tokens.last()?.value {
+        Value::Percent(percent) if percent <= PERCENT_MAX => {
+            Some((net * percent / Decimal::ONE_HUNDRED).round_dp(2))
+        }
+        _ => None,
+    })
 }

@@ -146,6 +146,12 @@ pub enum Hint {
     /// "your", before a tax id or an account.
     Yours,
     DirectDebit,
+    /// "Attn", under the customer's name.
+    Attention,
+    /// Labels money that goes back to the customer.
+    Refund,
+    /// Introduces the same amounts in another currency.
+    Conversion,
     /// Keeps its meaning at the end of a compound word.
     Ending,
 }
@@ -257,6 +263,9 @@ fn term(heading: &str) -> Option<Term> {
         "self billing" => Term::Hint(Hint::SelfBilling),
         "currency" => Term::Hint(Hint::Currency),
         "ending" => Term::Hint(Hint::Ending),
+        "attention" => Term::Hint(Hint::Attention),
+        "refund" => Term::Hint(Hint::Refund),
+        "conversion" => Term::Hint(Hint::Conversion),
         "yours" => Term::Hint(Hint::Yours),
         "direct debit" => Term::Hint(Hint::DirectDebit),
         _ => return None,

@@ -1,11 +1,15 @@
 //! Every bill here is made up.
 #![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
+mod deductions;
 mod doubts;
 mod einvoices;
 mod invoices;
+mod layouts;
 mod models;
 mod pdfs;
 mod properties;
 mod receipts;
 mod support;
+mod tills;
+mod vendors;

@@ -7,7 +7,7 @@ use super::{COIN, Candidate};
 use crate::rules::figures::{Figure, Role};
 use crate::rules::sums::{self, Sums};
 use crate::sheet::Sheet;
-use crate::sheet::lexicon::{Money, Term};
+use crate::sheet::lexicon::{Hint, Money, Term};
 
 /// OCR this sure of every digit is believed without a second sighting.
 const SURE: f32 = 0.95;
@@ -17,7 +17,8 @@ const WITHOUT_CENTS: [&str; 8] = ["JPY", "¥", "KRW", "IDR", "VND", "HUF", "ISK"
 /// What is wrong with taking the first candidate as the total.
 pub fn doubt(candidates: &[Candidate<'_>], sums: &Sums<'_>, sheet: &Sheet) -> Option<Doubt> {
     let (chosen, others) = candidates.split_first()?;
-    if let Some(rival) = others.iter().find(|other| is_rival(other, chosen, sums)) {
+    let mut others = others.iter().filter(|other| !is_conversion(other, chosen, sheet));
+    if let Some(rival) = others.find(|other| is_rival(other, chosen, sums)) {
         let text = format!("The total could be {} or {}.", chosen.value(), rival.value());
         return Some(Doubt::new(DoubtKind::Ambiguous, text));
     }
@@ -27,6 +28,16 @@ pub fn doubt(candidates: &[Candidate<'_>], sums: &Sums<'_>, sheet: &Sheet) -> Op
     let text =
         unnamed(chosen, sums).or_else(|| misread(chosen, sums, sheet).filter(|_| sums.is_ocr))?;
     Some(Doubt::new(DoubtKind::Unconfirmed, text))
+}
+
+/// The bill's amounts again, in the currency that its tax is declared in.
+fn is_conversion(other: &Candidate<'_>, chosen: &Candidate<'_>, sheet: &Sheet) -> bool {
+    let currencies = other.figure.currency.zip(chosen.figure.currency);
+    let between = sheet.lines.get(chosen.figure.line + 1..other.figure.line).unwrap_or_default();
+    currencies.is_some_and(|(theirs, ours)| theirs != ours)
+        && other.figure.role != Role::Due
+        && chosen.adds_tax()
+        && between.iter().any(|line| line.has(Term::Hint(Hint::Conversion)))
 }
 
 fn is_rival(other: &Candidate<'_>, chosen: &Candidate<'_>, sums: &Sums<'_>) -> bool {
@@ -109,16 +120,24 @@ fn unnamed(chosen: &Candidate<'_>, sums: &Sums<'_>) -> Option<String> {
     };
     // A card slip has one amount, and no word for total.
     let is_only_amount = chosen.label >= 2 && !figure.is_weak && !sums.figures.iter().any(is_other);
-    let is_named = (chosen.label > 0
-        && (figure.claims_total() || chosen.adds_tax() || chosen.includes_tax))
+    // Some tills print no total, but only the payment under the items and their tax.
+    let is_paid_sum = figure.role == Role::Paid
+        && chosen.adds_up
+        && chosen.sightings > 1
+        && !sums.figures.iter().any(|other| other.claims_total() || other.value > total);
+    let is_named = is_paid_sum
+        || (chosen.label > 0
+            && (figure.claims_total() || chosen.adds_tax() || chosen.includes_tax))
         || (chosen.is_paid && (chosen.label > 0 || chosen.adds_up) && chosen.sightings > 1)
         || chosen.leaves_change(sums)
         || is_only_amount;
     let is_part_paid = !values(&[Role::Prepaid, Role::Carried]).is_empty()
         || values(&[Role::Paid]).iter().any(|paid| *paid != total && !chosen.is_paid);
+    // Then what was taken off after the tax was a payment, whatever it is called.
+    let is_mostly_tax = chosen.derivation.is_some_and(|step| step.tax * Decimal::TWO > total);
     if !is_named || chosen.is_explained {
         Some(format!("Nothing is clearly labelled as the total; {total} is the likeliest amount."))
-    } else if figure.role == Role::Due && is_part_paid && !chosen.adds_tax() {
+    } else if figure.role == Role::Due && (is_mostly_tax || (is_part_paid && !chosen.adds_tax())) {
         Some(format!("{total} is the balance due, which may not be this bill's own total."))
     } else if figure.is_unclear
         && !figure.currency.is_some_and(|code| WITHOUT_CENTS.contains(&code))

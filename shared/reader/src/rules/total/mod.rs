@@ -174,7 +174,8 @@ fn explains(other: &Candidate<'_>, this: &Candidate<'_>, sums: &Sums<'_>) -> boo
     }
     if this.figure.role == Role::Due && other.figure.role != Role::Due && sums.is_balance(from, to)
     {
-        return other.figure.claims_total();
+        let has_deposit = !sums::values(sums.figures, &[Role::Prepaid]).is_empty();
+        return other.figure.claims_total() || (has_deposit && other.adds_tax());
     }
     // An invoice rounds what is to be paid and leaves its total, as its e-invoice would.
     let is_payable_of = |due: &Candidate<'_>, total: &Candidate<'_>| {
@@ -242,9 +243,13 @@ pub fn realign(sheet: &Sheet, figures: Vec<Figure>) -> Vec<Figure> {
         .unwrap_or(figures)
 }
 
-/// Subtotal plus tax, if OCR's total looks like a misreading of it: `852.47` for `$52.47`.
+/// Subtotal plus tax, or else the payment, if OCR's total looks like a misreading of it: `852.47`
+/// for `$52.47`.
 pub fn corrected(chosen: &Candidate<'_>, sums: &Sums<'_>) -> Option<Decimal> {
-    let sum = sums::values(sums.figures, &[Role::Subtotal]).pop()? + sums.taxes.first()?;
-    let slips = strsim::levenshtein(&sum.to_string(), &chosen.value().to_string());
-    (chosen.figure.confidence < 0.9 && slips <= 2).then_some(sum)
+    let last = |role| sums::values(sums.figures, &[role]).pop();
+    let slips =
+        |amount: &Decimal| strsim::levenshtein(&amount.to_string(), &chosen.value().to_string());
+    let sum = last(Role::Subtotal).zip(sums.taxes.first()).map(|(net, tax)| net + tax);
+    let payment = last(Role::Paid).filter(|paid| slips(paid) == 1);
+    sum.filter(|sum| slips(sum) <= 2).or(payment).filter(|_| chosen.figure.confidence < 0.9)
 }
