@@ -18,14 +18,8 @@ const LINK_CHARS_MAX: usize = 2000;
 const NAME_CHARS_MAX: usize = 200;
 const IGNORED_FIELDS_MAX: usize = 20;
 
-/// Accounting software acts on these, so no API key may send them.
-pub const PIPELINE_EVENTS: [&str; 5] = [
-    "document.filed",
-    "document.needs_review",
-    "document.failed",
-    "document.corrected",
-    "document.voided",
-];
+/// Accounting software acts on these events, so no API key may send a name that starts so.
+const PIPELINE_PREFIX: &str = "document.";
 
 /// Needs `message`, `event` or both.
 #[derive(Deserialize, ToSchema)]
@@ -91,9 +85,11 @@ impl Event {
             Some(name) if name.contains(char::is_control) => {
                 Err(Error::invalid("event", "`event` must be one line, such as `backup.done`."))
             }
-            Some(name) if PIPELINE_EVENTS.contains(&name) => Err(Error::invalid(
+            Some(name) if name.to_lowercase().starts_with(PIPELINE_PREFIX) => Err(Error::invalid(
                 "event",
-                format!("Only Docket itself sends `{name}`. Choose another name for `event`."),
+                format!(
+                    "Only Docket sends `{PIPELINE_PREFIX}` events. Choose another name for `event`."
+                ),
             )),
             _ => Ok(event),
         }
@@ -131,4 +127,22 @@ pub(crate) fn is_web_link(text: &str) -> bool {
     let has_scheme = text.starts_with("https://") || text.starts_with("http://");
     let is_one_line = !text.contains(char::is_control);
     has_scheme && is_one_line && text.chars().count() <= LINK_CHARS_MAX && Url::parse(text).is_ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_caller_may_send_a_document_event_in_any_case() {
+        let is_taken = |name| Event::parse(json!({"event": name}).to_string().as_bytes()).is_ok();
+        for name in
+            ["document.filed", "document.Filed", " DOCUMENT.filed", "document.x", "document."]
+        {
+            assert!(!is_taken(name), "{name}");
+        }
+        for name in ["document", "documents.sent", "my.document.filed"] {
+            assert!(is_taken(name), "{name}");
+        }
+    }
 }

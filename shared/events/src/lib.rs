@@ -25,7 +25,7 @@ pub use dispatch::{ChannelReport, DispatchStatus};
 pub use documents::{
     Contents, DocumentOutcome, DocumentReceipt, Documents, Submission, UploadTicket,
 };
-pub use event::{EventBody, PIPELINE_EVENTS};
+pub use event::EventBody;
 pub use input::{Error, Reference};
 pub use intake::{EventReceipt, Intake, Receipt};
 pub use keys::{Credential, KeyInfo, Keys, Scope};
