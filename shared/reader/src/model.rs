@@ -6,7 +6,7 @@
 use docket_core::bill::{Bill, FIELD_CHARS_MAX, Field, Kind};
 use docket_core::money::AMOUNT_MAX;
 use docket_core::reading::{Doubt, DoubtKind, LINE_ITEMS_MAX, LineItem, Reading, Verdict};
-use docket_core::text::one_line;
+use docket_core::text::{comparable_words, one_line};
 use iban::{Iban, IbanLike};
 use jiff::civil::Date;
 use rust_decimal::{Decimal, dec};
@@ -14,13 +14,15 @@ use rust_decimal::{Decimal, dec};
 use crate::rules::{self, Draft};
 use crate::sheet::amount::Shape;
 use crate::sheet::lexicon::fold;
-use crate::sheet::{Sheet, Value};
+use crate::sheet::{Line, Sheet, Value};
 use crate::validate::{self, spell};
 use crate::{Context, Text, names};
 
 /// Covers tax rounded item by item, and cash rounded to five cents.
 const ROUNDING_MAX: Decimal = dec!(0.04);
 const TAX_RATES_MAX: usize = 16;
+/// A shorter name is found inside other names by chance.
+const NAME_CHARS_MIN: usize = 4;
 
 /// What a model said about a file.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -56,8 +58,9 @@ pub fn check(
     if text.has_words() {
         let sheet = Sheet::new(text);
         let draft = rules::draft(&sheet, text.pages_unread, context);
+        drop_unsupported(&mut reading.bill, &sheet, &draft, context);
         check_against_page(&mut reading, &sheet, &draft);
-        complete(&mut reading, &sheet, draft, context);
+        complete(&mut reading, &sheet, draft);
     } else {
         check_against_second(&mut reading, second);
     }
@@ -99,7 +102,7 @@ fn tidy(answer: &Answer) -> Reading {
         *text = text
             .as_deref()
             .map(|text| one_line(text, FIELD_CHARS_MAX))
-            .filter(|text| !text.is_empty());
+            .filter(|text| text.contains(char::is_alphanumeric));
     }
     let iban = bill.iban.and_then(|iban| fold(&iban).to_ascii_uppercase().parse::<Iban>().ok());
     bill.iban = iban.map(|iban| iban.electronic_str().to_owned());
@@ -159,21 +162,29 @@ fn check_against_second(reading: &mut Reading, second: Option<&Answer>) {
             format!("There is no text to check the model's reading against, and {why}."),
         )
     };
+    let second = second.map(|second| tidy(second).bill);
+    // No sum bears these out, and a payment may follow them.
+    let bill = &mut reading.bill;
+    bill.iban.take_if(|iban| second.as_ref().is_none_or(|it| it.iban.as_ref() != Some(iban)));
+    bill.due_date.take_if(|due| second.as_ref().is_none_or(|it| it.due_date != Some(*due)));
     let doubt = match (adds_up(reading), second) {
         (Some(false), _) => failed_sum(),
         (None, _) => unconfirmed("no sum that confirms its total"),
         (Some(true), None) => unconfirmed("no second reading"),
         (Some(true), Some(second)) => {
-            let (first, second) = (&reading.bill, tidy(second).bill);
-            let vendors = first.vendor.as_deref().zip(second.vendor.as_deref());
+            let first = &reading.bill;
+            let is_confirmed = |vendor: &str| {
+                second.vendor.as_deref().is_some_and(|other| are_one_vendor(vendor, other))
+            };
             let numbers = first.number.as_deref().zip(second.number.as_deref());
             let agreement = [
                 ("kind of document", second.kind != Kind::Other),
                 ("total", first.total == second.total),
+                ("tax", first.tax.unwrap_or_default() == second.tax.unwrap_or_default()),
                 ("date", first.date == second.date),
                 ("currency", first.currency == second.currency),
                 ("number", numbers.is_none_or(|(a, b)| fold(a) == fold(b))),
-                ("vendor", vendors.is_none_or(|(a, b)| names::are_alike(a, b))),
+                ("vendor", first.vendor.as_deref().is_none_or(is_confirmed)),
             ];
             let Some((field, _)) = agreement.iter().find(|(_, agrees)| !agrees) else { return };
             Doubt::new(
@@ -183,6 +194,25 @@ fn check_against_second(reading: &mut Reading, second: Option<&Answer>) {
         }
     };
     reading.doubts.push(doubt);
+}
+
+/// Clears what the page does not bear out and no person need be asked about. `complete` then
+/// takes the rules' value, if there is one.
+fn drop_unsupported(bill: &mut Bill, sheet: &Sheet, draft: &Draft, context: Context<'_>) {
+    let found = &draft.reading.bill;
+    bill.iban.take_if(|iban| !is_within_a_line(iban, sheet));
+    bill.vendor_tax_id.take_if(|id| !is_within_a_line(id, sheet));
+    bill.quoted_invoice.take_if(|number| !stands_whole(number, sheet));
+    bill.due_date.take_if(|due| {
+        !is_date_printed(*due, sheet) || found.due_date.is_some_and(|found| found != *due)
+    });
+    if found.vendor.is_some() {
+        bill.vendor.take_if(|vendor| context.preferences.own_names.includes(vendor));
+    }
+    if let Some(labelled) = found.number.as_deref().filter(|_| draft.is_number_labelled) {
+        bill.number
+            .take_if(|number| number != labelled && shape_of(labelled).contains(&shape_of(number)));
+    }
 }
 
 fn check_against_page(reading: &mut Reading, sheet: &Sheet, draft: &Draft) {
@@ -197,6 +227,7 @@ fn check_against_page(reading: &mut Reading, sheet: &Sheet, draft: &Draft) {
     doubts.extend(
         draft.doubt(Field::Kind).filter(|doubt| doubt.kind == DoubtKind::Ambiguous).cloned(),
     );
+    doubts.extend(bill.vendor.as_deref().and_then(|vendor| vendor_doubt(vendor, sheet, draft)));
     doubts.extend(bill.total.and_then(|total| total_doubt(total, adds_up(reading), sheet, draft)));
     doubts.extend(bill.date.and_then(|date| date_doubt(date, sheet, draft)));
     doubts.extend(bill.number.as_deref().and_then(|number| number_doubt(number, sheet, draft)));
@@ -213,22 +244,28 @@ fn check_against_page(reading: &mut Reading, sheet: &Sheet, draft: &Draft) {
     reading.doubts = doubts;
 }
 
+/// The name is kept for the reviewer, because it may stand in a logo and nowhere else.
+fn vendor_doubt(vendor: &str, sheet: &Sheet, draft: &Draft) -> Option<Doubt> {
+    if draft.reading.bill.vendor.as_deref().is_some_and(|found| are_one_vendor(vendor, found)) {
+        return None;
+    }
+    let words = sheet.lines.iter().flat_map(|line| comparable_words(&line.text));
+    (!is_run_of(&names::key(vendor), words)).then(|| not_on_page("vendor", vendor))
+}
+
+fn are_one_vendor(a: &str, b: &str) -> bool {
+    let keys = [a, b].map(names::key);
+    keys[0] == keys[1]
+        || (keys.iter().all(|key| key.len() >= NAME_CHARS_MIN) && names::are_alike(a, b))
+}
+
 fn total_doubt(
     total: Decimal,
     adds_up: Option<bool>,
     sheet: &Sheet,
     draft: &Draft,
 ) -> Option<Doubt> {
-    let is_printed =
-        sheet.lines.iter().flat_map(|line| &line.tokens).any(|token| match token.value {
-            Value::Number(number) => {
-                number.value == total.abs()
-                    || (matches!(number.shape, Shape::Unclear(_))
-                        && number.value / Decimal::ONE_THOUSAND == total.abs())
-            }
-            _ => false,
-        });
-    if !is_printed {
+    if !is_amount_printed(total, sheet) {
         return Some(not_on_page("total", total));
     }
     let open_question = draft.doubt(Field::Total);
@@ -260,8 +297,7 @@ fn total_doubt(
 }
 
 fn date_doubt(date: Date, sheet: &Sheet, draft: &Draft) -> Option<Doubt> {
-    let mut tokens = sheet.lines.iter().flat_map(|line| &line.tokens);
-    if !tokens.any(|token| matches!(token.value, Value::Date(printed) if printed.may_mean(date))) {
+    if !is_date_printed(date, sheet) {
         return Some(not_on_page("date", spell(date)));
     }
     if draft.dates_in_open_order.contains(&date) {
@@ -279,7 +315,7 @@ fn date_doubt(date: Date, sheet: &Sheet, draft: &Draft) -> Option<Doubt> {
 }
 
 fn number_doubt(number: &str, sheet: &Sheet, draft: &Draft) -> Option<Doubt> {
-    if !is_on_page(number, sheet) {
+    if !stands_whole(number, sheet) {
         return Some(not_on_page("number", number));
     }
     let found = draft.reading.bill.number.as_deref().filter(|_| draft.is_number_labelled)?;
@@ -290,11 +326,69 @@ fn number_doubt(number: &str, sheet: &Sheet, draft: &Draft) -> Option<Doubt> {
         .quoted_invoice
         .as_deref()
         .is_some_and(|quoted| shape_of(quoted) == theirs);
-    (!ours.contains(&theirs) && !theirs.contains(&ours) && !is_labelled_too)
-        .then(|| contradiction("number", number, found))
+    (!theirs.contains(&ours) && !is_labelled_too).then(|| contradiction("number", number, found))
 }
 
-fn is_on_page(code: &str, sheet: &Sheet) -> bool {
+fn is_amount_printed(amount: Decimal, sheet: &Sheet) -> bool {
+    sheet.lines.iter().flat_map(|line| &line.tokens).any(|token| match token.value {
+        Value::Number(number) => {
+            number.value == amount.abs()
+                || (matches!(number.shape, Shape::Unclear(_))
+                    && number.value / Decimal::ONE_THOUSAND == amount.abs())
+        }
+        _ => false,
+    })
+}
+
+fn is_date_printed(date: Date, sheet: &Sheet) -> bool {
+    let mut tokens = sheet.lines.iter().flat_map(|line| &line.tokens);
+    tokens.any(|token| matches!(token.value, Value::Date(printed) if printed.may_mean(date)))
+}
+
+/// Whether the code is printed, and not merely as a part of a longer code or of a date.
+fn stands_whole(code: &str, sheet: &Sheet) -> bool {
+    sheet.lines.iter().any(|line| is_run_of(code, whole_words(line)))
+}
+
+/// `2026-0042` and `4 March 2026` are one word each. `No.42` and `番号42` are two.
+fn whole_words(line: &Line) -> Vec<String> {
+    let dates = line.tokens.iter().filter(|token| matches!(token.value, Value::Date(_)));
+    let dates: Vec<_> = dates.map(|token| &token.span).collect();
+    let (mut words, mut word, mut previous) = (Vec::new(), String::new(), ' ');
+    for (at, c) in line.text.char_indices() {
+        let continues = match c {
+            _ if dates.iter().any(|date| date.start < at && at < date.end) => true,
+            '-' | '/' | '_' | '\u{2010}'..='\u{2013}' => true,
+            '.' => previous.is_ascii_digit(),
+            _ => c.is_alphanumeric() && (previous.is_ascii() || !previous.is_alphabetic()),
+        };
+        if !continues {
+            words.push(std::mem::take(&mut word));
+        }
+        word.extend(c.is_alphanumeric().then_some(c));
+        previous = c;
+    }
+    words.push(word);
+    words
+}
+
+/// Whether one word, or several in a row, spell `wanted`.
+fn is_run_of(wanted: &str, words: impl IntoIterator<Item = String>) -> bool {
+    let wanted = shape_of(wanted);
+    let words = words.into_iter().map(|word| shape_of(&word));
+    let words: Vec<String> = words.filter(|word| !word.is_empty()).collect();
+    (0..words.len()).any(|start| {
+        let mut rest = wanted.as_str();
+        let mut rests = words[start..].iter().map_while(|word| {
+            rest = rest.strip_prefix(word.as_str())?;
+            Some(rest)
+        });
+        rests.any(str::is_empty)
+    })
+}
+
+/// Enough for a code that is too long to be there by chance.
+fn is_within_a_line(code: &str, sheet: &Sheet) -> bool {
     let wanted = shape_of(code);
     sheet.lines.iter().any(|line| shape_of(&line.text).contains(&wanted))
 }
@@ -322,22 +416,38 @@ fn contradiction(
     )
 }
 
+/// Drops rates that the page does not bear out, and doubts a tax that then has no support.
+fn check_tax(bill: &mut Bill, found: Option<Decimal>, sheet: &Sheet) -> Option<Doubt> {
+    let by_rate = || bill.tax_by_rate.iter().map(|row| row.tax);
+    let is_sum_of_rates = by_rate().all(|tax| tax.is_zero() || is_amount_printed(tax, sheet))
+        && bill.tax.is_none_or(|tax| tax == by_rate().sum());
+    if !is_sum_of_rates {
+        bill.tax_by_rate.clear();
+    }
+    let tax = bill.tax.filter(|tax| Some(*tax) != found && !is_amount_printed(*tax, sheet))?;
+    if tax.is_zero() {
+        // Models write 0 for a page that names no tax.
+        bill.tax = None;
+        return None;
+    }
+    (!is_sum_of_rates).then(|| not_on_page("tax", tax))
+}
+
 /// Takes from the rules what the model left out, or gave with no support on the page.
-fn complete(reading: &mut Reading, sheet: &Sheet, draft: Draft, context: Context<'_>) {
+fn complete(reading: &mut Reading, sheet: &Sheet, draft: Draft) {
     let is_consistent = adds_up(reading) != Some(false);
     let bill = &mut reading.bill;
-    bill.iban.take_if(|iban| !is_on_page(iban, sheet));
-    bill.vendor_tax_id.take_if(|id| !is_on_page(id, sheet));
-    bill.quoted_invoice.take_if(|number| !is_on_page(number, sheet));
     let found = draft.reading.bill;
-    if found.vendor.is_some() {
-        bill.vendor.take_if(|vendor| context.preferences.own_names.includes(vendor));
-    }
     let is_same_total = bill.total.is_none() || bill.total == found.total;
     if is_same_total && !is_consistent {
         (bill.subtotal, bill.tax, bill.tip) = (None, None, None);
         bill.tax_by_rate.clear();
     }
+    if is_same_total && found.tax.is_some() && bill.tax != found.tax {
+        (bill.subtotal, bill.tax) = (None, None);
+        bill.tax_by_rate.clear();
+    }
+    reading.doubts.extend(check_tax(bill, found.tax, sheet));
     let mut taken = Vec::new();
     macro_rules! take_missing {
         ($($name:ident: $field:ident),*) => {$(
@@ -354,6 +464,10 @@ fn complete(reading: &mut Reading, sheet: &Sheet, draft: Draft, context: Context
     if is_same_total {
         take_missing!(total: Total, subtotal: Subtotal, tax: Tax);
         take_missing!(tip: Tip, balance_due: BalanceDue);
+        if bill.tax_by_rate.is_empty() && bill.tax == found.tax && !found.tax_by_rate.is_empty() {
+            bill.tax_by_rate = found.tax_by_rate;
+            taken.push(Field::TaxByRate);
+        }
     }
     let inherited = draft.field_doubts.into_iter().filter(|(field, _)| taken.contains(field));
     reading.doubts.extend(inherited.map(|(_, doubt)| doubt));

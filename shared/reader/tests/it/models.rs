@@ -1,4 +1,4 @@
-use docket_core::bill::{Bill, Field, Kind};
+use docket_core::bill::{Bill, Field, Kind, TaxLine};
 use docket_core::reading::{DoubtKind, Reading};
 use docket_reader::model::{self, Answer};
 use docket_reader::{Preferences, Text};
@@ -86,7 +86,10 @@ fn a_date_number_or_currency_must_be_the_pages_own() {
 #[test]
 fn a_model_cannot_settle_the_order_of_day_and_month() {
     let page = "Acme Gas\nInvoice No: 0042\nDate: 03/04/2026\nTotal     EUR 119.00";
-    assert_eq!(doubts(&check(&answer(|_| {}), page)), [DoubtKind::Ambiguous]);
+    assert_eq!(
+        doubts(&check(&answer(|bill| (bill.subtotal, bill.tax) = (None, None)), page)),
+        [DoubtKind::Ambiguous]
+    );
 }
 
 #[test]
@@ -154,4 +157,108 @@ fn absurd_amounts_and_unlisted_categories_are_dropped() {
     });
     let bill = check_blind(&absurd, None).bill;
     assert_eq!((bill.total, bill.category), (None, None));
+}
+
+const LONG_NUMBER: &str = "Acme Gas Ltd\nInvoice No: 2026-0042\nDate: 4 March 2026
+Subtotal     100.00\nVAT 19%      19.00\nTotal     EUR 119.00";
+/// The rules know none of its labels.
+const TWO_RATES: &str = "Acme Gas\nSzámla 0042\n2026-03-04\nNettó      100,00
+Első adó      12,00\nMásodik adó      7,00\nVégösszeg     119,00 EUR";
+
+#[test]
+fn an_invented_vendor_is_doubted_but_kept_since_it_may_be_in_a_logo() {
+    let named = |name: &str| answer(|bill| bill.vendor = Some(name.to_owned()));
+    for name in ["Globex Corp", "Me"] {
+        let reading = check(&named(name), GAS_BILL);
+        assert_eq!(doubts(&reading), [DoubtKind::NotOnPage], "{name}");
+        assert_eq!(reading.bill.vendor.as_deref(), Some(name));
+    }
+    let page = format!("{GAS_BILL}\nEine Marke der Nordlicht\nEnergie AG");
+    for name in ["ACME GAS Ltd.", "Acme Gas Köln", "Nordlicht Energie", "-"] {
+        assert_eq!(doubts(&check(&named(name), &page)), [], "{name}");
+    }
+}
+
+#[test]
+fn a_part_of_the_labelled_number_gives_way_to_the_whole() {
+    for part in ["2026", "0042", "-", "6-0", "20260042"] {
+        let reading = check(&answer(|bill| bill.number = Some(part.to_owned())), LONG_NUMBER);
+        assert_eq!(row(&reading), GAS_ROW.replace("0042", "2026-0042"), "{part}");
+        assert_eq!(reading.sources[&Field::Number], "text");
+    }
+}
+
+#[test]
+fn on_a_photo_a_number_must_stand_whole() {
+    let doubts_of = |number: &str, printed: &str| {
+        let page = photo(&LONG_NUMBER.replace("No: 2026-0042", printed), 0.0);
+        let answer = answer(|bill| bill.number = Some(number.to_owned()));
+        doubts(&model::check(&answer, None, &page, context(&Preferences::default())))
+    };
+    for part in ["2026", "0042", "26-004"] {
+        assert_eq!(doubts_of(part, "No: 2026-0042"), [DoubtKind::NotOnPage], "{part}");
+    }
+    for printed in ["No.2026-0042", "#2026-0042.", "No: 2026 - 0042", "番号2026-0042"] {
+        assert_eq!(doubts_of("2026-0042", printed), [], "{printed}");
+    }
+}
+
+#[test]
+fn a_wrong_tax_gives_way_to_the_rules() {
+    for subtotal in [Some(dec!(28)), Some(dec!(119)), None] {
+        let wrong = answer(|bill| {
+            (bill.subtotal, bill.tax) = (subtotal, Some(dec!(91)));
+            bill.tax_by_rate = vec![TaxLine { percent: dec!(19), net: subtotal, tax: dec!(91) }];
+        });
+        let reading = check(&wrong, GAS_BILL);
+        assert_eq!(row(&reading), GAS_ROW);
+        assert_eq!(reading.bill.subtotal, Some(dec!(100)));
+        let rates = reading.bill.tax_by_rate.iter().map(|row| (row.percent, row.tax));
+        assert_eq!(rates.collect::<Vec<_>>(), [(dec!(19), dec!(19))]);
+        assert_eq!(reading.sources[&Field::Tax], "text");
+    }
+}
+
+#[test]
+fn a_tax_must_be_printed_or_be_the_sum_of_printed_rates() {
+    let with_rates = |taxes: &[Decimal]| {
+        let rates = taxes.iter().map(|&tax| TaxLine { percent: tax, net: None, tax });
+        row(&check(&answer(|bill| bill.tax_by_rate = rates.collect()), TWO_RATES))
+    };
+    assert_eq!(with_rates(&[dec!(12), dec!(7)]), GAS_ROW);
+    for taxes in [&[][..], &[dec!(12)], &[dec!(11), dec!(8)]] {
+        assert_eq!(
+            with_rates(taxes),
+            "review: The model read the tax as 19, which is not in the page's text."
+        );
+    }
+    let zero = answer(|bill| (bill.subtotal, bill.tax) = (Some(dec!(119)), Some(dec!(0))));
+    assert_eq!(check(&zero, TWO_RATES).bill.tax, None);
+}
+
+#[test]
+fn a_due_date_or_bank_account_that_is_not_printed_is_not_kept() {
+    let invented = answer(|bill| {
+        bill.due_date = Some(date(2026, 4, 30));
+        bill.iban = Some("GB82WEST12345698765432".to_owned());
+    });
+    for reading in [check(&invented, TWO_RATES), check_blind(&invented, Some(&answer(|_| {})))] {
+        assert_eq!((reading.bill.due_date, reading.bill.iban), (None, None));
+    }
+    assert_eq!(check(&invented, GAS_BILL).bill.due_date, Some(date(2026, 3, 18)));
+
+    let printed = format!("{TWO_RATES}\nHatáridő 2026-04-30\nGB82 WEST 1234 5698 7654 32");
+    for reading in [check(&invented, &printed), check_blind(&invented, Some(&invented))] {
+        assert_eq!(reading.bill.due_date, invented.bill.due_date);
+        assert_eq!(reading.bill.iban, invented.bill.iban);
+    }
+}
+
+#[test]
+fn two_readings_must_agree_on_the_tax_and_the_vendor() {
+    let good = answer(|_| {});
+    let other_tax = answer(|bill| (bill.subtotal, bill.tax) = (Some(dec!(28)), Some(dec!(91))));
+    assert!(row(&check_blind(&other_tax, Some(&good))).ends_with("disagree on the tax."));
+    let nameless = answer(|bill| bill.vendor = None);
+    assert!(row(&check_blind(&good, Some(&nameless))).ends_with("disagree on the vendor."));
 }
