@@ -1,6 +1,7 @@
 # Building, deploying and releasing. SAM CLI, cargo-lambda and zig go into .tools/sam.
 
-ARCHITECTURE ?= x86_64
+# An upgrade must build for what the stack was first deployed as.
+ARCHITECTURE ?= $(or $(shell grep -s 'Architecture=[^ ]*arm64' samconfig.toml | sed 's/.*/arm64/;q'),x86_64)
 # `hub`, `none`, or a folder that holds det.onnx and rec.onnx.
 OCR_MODELS ?= hub
 
@@ -64,7 +65,8 @@ sam-build: release ## Build both functions with SAM CLI
 	ARCHITECTURE=$(ARCHITECTURE) OCR_MODELS="$(OCR_MODELS)" $(SAM) build
 
 deploy: sam-build ## Build, and deploy to your AWS account. The first run asks questions
-	$(SAM) deploy $(if $(wildcard samconfig.toml),,--guided --parameter-overrides Architecture=$(ARCHITECTURE))
+	$(SAM) deploy --no-fail-on-empty-changeset \
+		$(if $(wildcard samconfig.toml),,--guided --stack-name docket --parameter-overrides Architecture=$(ARCHITECTURE))
 
 local: need-docker build $(TOOLS) sam-build ## Start local services for `sam local invoke`
 	PYTHONPATH=infra/tools $(VENV)/bin/python -m stacktools.local
