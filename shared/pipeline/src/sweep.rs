@@ -21,20 +21,18 @@ const RESUMED_MAX: u64 = 1000;
 const NOTE_EVERY: SignedDuration = SignedDuration::from_mins(10);
 
 impl Worker {
-    /// Each part runs even if another has failed.
+    /// Each part runs even if another has failed. Only a sweep without a fault counts, so a broken
+    /// catch-up sets off the same alarm as a sweep that never runs.
     pub(crate) async fn sweep(&self, deadline: Deadline) -> Result<(), Fault> {
         let mut faults = Vec::from_iter(self.rescue_dead_letters(deadline).await.err());
-        match self.resume_overdue(deadline).await {
-            Ok(resumed) => {
-                self.metrics.record(Metric::Swept { resumed });
-                faults.extend(self.note_sweep().await.err());
-            }
-            Err(fault) => faults.push(fault),
-        }
+        let resumed = self.resume_overdue(deadline).await;
+        faults.extend(self.note_sweep().await.err());
         for handler in &self.handlers {
             faults.extend(handler.sweep(deadline).await.err());
         }
-        faults.into_iter().find(|fault| !fault.kind.is_waiting()).map_or(Ok(()), Err)
+        faults.into_iter().find(|fault| !fault.kind.is_waiting()).map_or(Ok(()), Err)?;
+        self.metrics.record(Metric::Swept { resumed: resumed? });
+        Ok(())
     }
 
     async fn resume_overdue(&self, deadline: Deadline) -> Result<u64, Fault> {

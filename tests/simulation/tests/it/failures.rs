@@ -128,3 +128,24 @@ fn a_retry_reads_again_only_a_file_in_which_nothing_could_be_read() {
         assert!(story.reply(&ts).contains("Needs review"));
     }
 }
+
+#[test]
+fn a_sweep_whose_catch_up_fails_does_not_count_as_one() {
+    let story = Story::begin();
+    let sweeps = || {
+        story
+            .office
+            .outside
+            .metrics
+            .all()
+            .iter()
+            .filter(|metric| matches!(metric, Metric::Swept { .. }))
+            .count()
+    };
+    story.block(Some("users.conversations"));
+    story.wait_minutes(11);
+    assert_eq!(sweeps(), 0);
+    story.block(None);
+    story.wait_minutes(5);
+    assert_eq!(sweeps(), 1);
+}
