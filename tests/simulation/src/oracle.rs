@@ -165,7 +165,7 @@ impl<'a> Oracle<'a> {
             for (twin, _) in booked[..index].iter().filter(|(_, other)| other.reading == *reading) {
                 let was_meant = self.was_pressed(record, &["file_anyway"])
                     || self.was_pressed(twin, &["file_anyway"]);
-                self.expect(was_meant, Promise::NothingDoubtfulFiled, || {
+                self.expect(was_meant, Promise::OneFileOneRow, || {
                     format!("{record} and {twin} are one bill, booked twice")
                 });
             }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use docket_core::decision::Subject;
+use docket_core::ids::RecordId;
 use docket_core::ports::Finding;
 use docket_events::Keys;
 use docket_pipeline::{Policy, verify};
@@ -101,31 +102,34 @@ async fn conclude(office: &Office, diary: &Diary) -> Verdict {
     office.chaos.follow(Plan::default());
     let (calls, dead_letters) = (office.chaos.calls(), office.queue.dead_letters_ever());
     let outlasted = |texts: &[&str]| {
-        calls.iter().any(|call| {
-            call.outlasted_settling && texts.iter().any(|text| call.name.contains(text))
-        })
+        let late = calls.iter().filter(|call| call.outlasted_settling);
+        late.filter(|call| texts.iter().any(|text| call.name.contains(text))).count()
     };
-    let breaks = |broken: &Broken, promise| broken.iter().any(|(broke, _)| *broke == promise);
+    let breaches =
+        |broken: &Broken, promise| broken.iter().filter(|(broke, _)| *broke == promise).count();
 
     let (mut broken, mut windows) = (Oracle::judge(office, diary), BTreeSet::new());
-    if breaks(&broken, Promise::OneFileOneRow) && outlasted(&["filed/", "voided/"]) {
+    if breaches(&broken, Promise::OneFileOneRow) > 0 && outlasted(&["filed/", "voided/"]) > 0 {
         verify(&office.services, &office.workers[0], true).await.unwrap();
         broken = Oracle::judge(office, diary);
-        windows.extend((!breaks(&broken, Promise::OneFileOneRow)).then_some(Window::OutdatedCopy));
+        windows.extend(
+            (breaches(&broken, Promise::OneFileOneRow) == 0).then_some(Window::OutdatedCopy),
+        );
     }
-    if breaks(&broken, Promise::OneReply) && outlasted(&["chat.postMessage"]) {
+    if (1..=outlasted(&["chat.postMessage"])).contains(&breaches(&broken, Promise::OneReply)) {
         broken.retain(|(promise, _)| *promise != Promise::OneReply);
         windows.insert(Window::DoubledReply);
     }
-    // A reply that nothing updates any more cannot be the measure of the books. The journal is
-    // then, through `verify` below.
-    let may_be_outdated = outlasted(&["chat.update"]) || windows.contains(&Window::DoubledReply);
-    if may_be_outdated
-        && broken.iter().any(|(promise, _)| promise.rests_on_replies())
-        && !diary.clicks.all().is_empty()
-    {
-        broken.retain(|(promise, _)| !promise.rests_on_replies());
-        windows.insert(Window::OutdatedReply);
+    // The outdated reply of a record that has changed cannot be the measure of its copies and rows.
+    // `verify`, below, still holds those to the journal.
+    if outlasted(&["chat.update"]) > 0 || windows.contains(&Window::DoubledReply) {
+        let breaches_before = broken.len();
+        for record in changed_records(office, diary).await {
+            broken.retain(|(promise, story)| {
+                *promise != Promise::OneFileOneRow || !story.contains(record.as_str())
+            });
+        }
+        windows.extend((broken.len() < breaches_before).then_some(Window::OutdatedReply));
     }
     if !has_finished {
         broken.push((Promise::NothingLost, format!("work never finished: {:?}", office.owing())));
@@ -163,8 +167,11 @@ async fn unexplained(office: &Office, diary: &Diary) -> Vec<String> {
     stories
 }
 
-impl Promise {
-    fn rests_on_replies(self) -> bool {
-        matches!(self, Self::OneFileOneRow | Self::NothingDoubtfulFiled)
+async fn changed_records(office: &Office, diary: &Diary) -> Vec<RecordId> {
+    let mut changed = Vec::new();
+    for paper in diary.papers.all() {
+        let record = office.desk.record(&paper.record()).await.unwrap();
+        changed.extend(record.filter(|record| record.revision > 0).map(|record| record.id));
     }
+    changed
 }

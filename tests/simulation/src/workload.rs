@@ -49,23 +49,40 @@ impl Cast {
             self.upload(std::slice::from_ref(paper), Form::Upload);
             self.office.come_to_rest().await;
         }
-        for (paper, action) in [
-            (&gas.photographed(), "same_bill"),
-            (&taxi, "approve"),
-            (&gas, "edit"),
-            (&taxi, "void"),
-        ] {
-            let offers = |post: &Message| {
-                post.action_ids().contains(&action)
-                    && post.shown().contains(paper.record().as_str())
-            };
-            if let Some(post) = self.office.outside.slack.posts().into_iter().find(offers) {
-                self.press(OWNER, &post, action).await;
-            }
-            self.office.come_to_rest().await;
-        }
+        self.decide(&gas.photographed(), "same_bill", "Kept").await;
+        self.decide(&taxi, "approve", "Filed").await;
+        self.decide(&gas, "edit", ".25 EUR").await;
+        self.decide(&taxi, "void", "Voided").await;
         self.clone().send_event().await;
         self.consume(0).await;
+    }
+
+    /// Presses the button until Slack shows no error. From then on the decision must take effect.
+    async fn decide(&self, paper: &Paper, action: &str, effect: &str) {
+        let reply = || {
+            self.office
+                .outside
+                .slack
+                .posts()
+                .into_iter()
+                .find(|post| record_of(post) == Some(paper.record()))
+        };
+        let has_effect = || {
+            reply()
+                .is_some_and(|post| post.shown().lines().take(1).any(|line| line.contains(effect)))
+        };
+        while let Some(post) =
+            reply().filter(|post| !has_effect() && post.action_ids().contains(&action))
+        {
+            let was_taken = self.press(OWNER, &post, action).await;
+            self.office.come_to_rest().await;
+            if was_taken {
+                break;
+            }
+        }
+        if !has_effect() {
+            self.office.complaints.keep(format!("{action} on {} had no effect", paper.record()));
+        }
     }
 
     /// A few of everything, all at once. Small runs collide more often than large ones.
@@ -141,17 +158,22 @@ impl Cast {
         }
     }
 
-    async fn press(&self, user: &str, post: &Message, action: &str) {
+    /// Whether the person was left believing that it went through.
+    async fn press(&self, user: &str, post: &Message, action: &str) -> bool {
         let (office, slack) = (&self.office, &self.office.outside.slack);
         if let Some(record) = record_of(post) {
             self.diary.clicks.keep((record, action.to_owned()));
         }
         slack.workspace().modals.remove(user);
-        office.request(slack.click(user, post, action).to("")).await;
-        if action == "edit" && slack.modal(user).is_some() {
+        let mut answer = office.request(slack.click(user, post, action).to("")).await;
+        if action == "edit" {
+            if slack.modal(user).is_none() {
+                return false;
+            }
             let total = format!("{}.25", 200 + office.chaos.below(2));
-            office.request(slack.submit(user, &[("total", &total)]).to("")).await;
+            answer = office.request(slack.submit(user, &[("total", &total)]).to("")).await;
         }
+        answer.is_some_and(|answer| answer.status().is_success() && answer.body().is_empty())
     }
 
     /// Sends until there is an answer that is not a 5xx, as a careful caller does.
