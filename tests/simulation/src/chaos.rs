@@ -97,7 +97,7 @@ struct Dice {
     rng: fastrand::Rng,
     plan: Plan,
     calls: Vec<Call>,
-    stragglers: usize,
+    last_straggler: Timestamp,
 }
 
 pub struct Chaos {
@@ -113,7 +113,12 @@ impl Chaos {
         let rng = fastrand::Rng::with_seed(seed);
         Self {
             scheduler,
-            dice: Mutex::new(Dice { rng, plan: Plan::default(), calls: Vec::new(), stragglers: 0 }),
+            dice: Mutex::new(Dice {
+                rng,
+                plan: Plan::default(),
+                calls: Vec::new(),
+                last_straggler: Timestamp::MIN,
+            }),
         }
     }
 
@@ -132,7 +137,7 @@ impl Chaos {
 
     /// Whether any request is yet to land, or any frozen worker to wake.
     pub fn has_stragglers(&self) -> bool {
-        self.dice().stragglers > 0
+        self.dice().last_straggler >= self.scheduler.true_time()
     }
 
     pub fn below(&self, bound: usize) -> usize {
@@ -184,9 +189,9 @@ impl Chaos {
     }
 
     async fn straggle(&self, delay: SignedDuration) {
-        self.dice().stragglers += 1;
+        let until = self.dice().last_straggler.max(self.scheduler.true_time() + delay);
+        self.dice().last_straggler = until;
         self.scheduler.wait(delay).await;
-        self.dice().stragglers -= 1;
     }
 
     /// The call's mishap, and how long that delays it.
