@@ -2,6 +2,7 @@
 
 import json
 
+import boto3
 import pytest
 from botocore.exceptions import ClientError
 
@@ -53,8 +54,20 @@ def test_slack_is_told_to_retry_when_the_job_cannot_be_enqueued(office):
     assert "x-slack-no-retry" not in answer.headers
 
 
-def test_the_bucket_refuses_a_role_that_comes_without_tls(emulator, standins):
+def test_the_bucket_refuses_a_permitted_caller_that_comes_without_tls(emulator):
     stack = deploy_debug_build(emulator, "strict", {})
     stack.stop_schedule()
+    stack.stop_polling()
+    # The emulator's own key is exempt from every policy.
+    iam, allow = emulator.client("iam"), {"Effect": "Allow", "Action": "s3:*", "Resource": "*"}
+    iam.create_user(UserName="plain")
+    policy = json.dumps({"Version": "2012-10-17", "Statement": [allow]})
+    iam.put_user_policy(UserName="plain", PolicyName="s3", PolicyDocument=policy)
+    key = iam.create_access_key(UserName="plain")["AccessKey"]
+    session = boto3.Session(key["AccessKeyId"], key["SecretAccessKey"], region_name="us-east-1")
+    s3 = session.client("s3", endpoint_url=emulator.url)
+
     with pytest.raises(ClientError, match="AccessDenied"):
-        emulator.client("s3").put_object(Bucket=stack.outputs["Bucket"], Key="a", Body=b"a")
+        s3.put_object(Bucket=stack.outputs["Bucket"], Key="a", Body=b"a")
+    stack.allow_plain_http()
+    s3.put_object(Bucket=stack.outputs["Bucket"], Key="a", Body=b"a")
