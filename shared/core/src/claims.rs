@@ -181,6 +181,16 @@ pub async fn take(
     holder: &str,
     hold_for: SignedDuration,
 ) -> Result<(ClaimRecord, Option<Token>), Fault> {
+    let (state, token) = take_stream(journal, key, holder, hold_for).await?;
+    Ok((state.facts, token))
+}
+
+async fn take_stream(
+    journal: &Journal,
+    key: &ClaimKey,
+    holder: &str,
+    hold_for: SignedDuration,
+) -> Result<(State<ClaimRecord>, Option<Token>), Fault> {
     let token = journal.token();
     let decide = |seen: &State<ClaimRecord>| match seen.facts.status(journal.now()) {
         ClaimStatus::Held | ClaimStatus::Done => (Vec::new(), false),
@@ -191,7 +201,7 @@ pub async fn take(
         }
     };
     let (state, is_won) = journal.open(&key.claim_id(), decide).await?;
-    Ok((state.facts, is_won.then_some(token)))
+    Ok((state, is_won.then_some(token)))
 }
 
 /// What a holder can do with its token.
@@ -220,6 +230,16 @@ pub async fn change(
     token: &Token,
     change: Change,
 ) -> Result<Changed, Fault> {
+    change_from(journal, id, journal.load(id).await?, token, change).await
+}
+
+async fn change_from(
+    journal: &Journal,
+    id: &ClaimId,
+    seen: State<ClaimRecord>,
+    token: &Token,
+    change: Change,
+) -> Result<Changed, Fault> {
     if matches!(&change, Change::Complete(result) if result.len() > RESULT_BYTES_MAX) {
         return Err(Fault::misconfigured(
             "A claim's result is larger than 64 KB. Store it elsewhere, and record where.",
@@ -238,7 +258,7 @@ pub async fn change(
         };
         (vec![event], true)
     };
-    Ok(match journal.update(id, decide).await? {
+    Ok(match journal.update_from(id, seen, decide).await? {
         (state, _) if !state.exists() => Changed::NoSuchClaim,
         (state, true) => Changed::Accepted(state.facts),
         (state, false) => Changed::Stale(state.facts),
@@ -265,6 +285,7 @@ pub enum Processed<T> {
 
 /// Claims `key`, runs `work` and records its result. `hold_for`, from a second to a day, should
 /// outlast the work. If the work fails the claim is released, so a redelivery tries again at once.
+/// A first arrival costs two journal calls, and a repeat one.
 pub async fn process<T, E, Work>(
     journal: &Journal,
     key: &ClaimKey,
@@ -278,18 +299,18 @@ where
     Work: Future<Output = Result<T, E>>,
 {
     let id = key.claim_id();
-    let (record, token) = take(journal, key, holder, hold_for).await?;
-    let Some(token) = token else { return Ok(in_other_hands(record)?) };
+    let (taken, token) = take_stream(journal, key, holder, hold_for).await?;
+    let Some(token) = token else { return Ok(in_other_hands(taken.facts)?) };
     let result = match work(id.clone()).await {
         Ok(result) => result,
         Err(error) => {
             // If this write fails too, the claim expires, which has the same effect later.
-            let _ = change(journal, &id, &token, Change::Release).await;
+            let _ = change_from(journal, &id, taken, &token, Change::Release).await;
             return Err(error);
         }
     };
     let json = serde_json::to_string(&result).map_err(|_| unfit_result())?;
-    Ok(match change(journal, &id, &token, Change::Complete(json)).await? {
+    Ok(match change_from(journal, &id, taken, &token, Change::Complete(json)).await? {
         Changed::Accepted(_) => Processed::Now(result),
         Changed::Stale(record) => in_other_hands(record)?,
         Changed::NoSuchClaim => Processed::Later { holder: holder.to_owned(), until: None },

@@ -1,7 +1,8 @@
 //! A journal in memory.
 
 use std::collections::BTreeMap;
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard};
 
 use async_trait::async_trait;
 use docket_core::Fault;
@@ -12,17 +13,32 @@ use docket_core::journal::{
 /// DynamoDB's limit on an item, so that a head which outgrows it fails here too.
 const HEAD_BYTES_MAX: usize = 400 * 1024;
 
+type Streams = BTreeMap<StreamKey, (Head, Vec<StoredEntry>)>;
+
 #[derive(Default)]
-pub struct MemoryJournal(Mutex<BTreeMap<StreamKey, (Head, Vec<StoredEntry>)>>);
+pub struct MemoryJournal {
+    streams: Mutex<Streams>,
+    calls: AtomicUsize,
+}
 
 impl MemoryJournal {
+    /// How many calls a database would have received since this was last asked.
+    pub fn take_calls(&self) -> usize {
+        self.calls.swap(0, Ordering::Relaxed)
+    }
+
+    fn call(&self) -> MutexGuard<'_, Streams> {
+        self.calls.fetch_add(1, Ordering::Relaxed);
+        self.streams.lock().unwrap()
+    }
+
     pub fn heads(&self) -> Vec<Head> {
-        self.0.lock().unwrap().values().map(|(head, _)| head.clone()).collect()
+        self.streams.lock().unwrap().values().map(|(head, _)| head.clone()).collect()
     }
 
     /// Changes a head behind the journal's back, as damage would.
     pub fn tamper(&self, key: &StreamKey, change: impl FnOnce(&mut Head)) {
-        change(&mut self.0.lock().unwrap().get_mut(key).unwrap().0);
+        change(&mut self.streams.lock().unwrap().get_mut(key).unwrap().0);
     }
 }
 
@@ -31,7 +47,7 @@ impl JournalStore for MemoryJournal {
     async fn append(&self, append: &Append) -> Result<Appended, Fault> {
         assert!(append.head.state.len() < HEAD_BYTES_MAX, "{} outgrew an item", append.head.key);
         assert!((1..100).contains(&append.entries.len()), "a transaction holds 100 items");
-        let mut streams = self.0.lock().unwrap();
+        let mut streams = self.call();
         let current = streams.get(&append.head.key).map(|(head, _)| head);
         if current.map_or(0, |head| head.version) != append.expected_version {
             return Ok(Appended::Conflict(current.cloned()));
@@ -44,11 +60,11 @@ impl JournalStore for MemoryJournal {
     }
 
     async fn head(&self, key: &StreamKey) -> Result<Option<Head>, Fault> {
-        Ok(self.0.lock().unwrap().get(key).map(|(head, _)| head.clone()))
+        Ok(self.call().get(key).map(|(head, _)| head.clone()))
     }
 
     async fn entries(&self, key: &StreamKey) -> Result<Vec<StoredEntry>, Fault> {
-        Ok(self.0.lock().unwrap().get(key).map(|(_, entries)| entries.clone()).unwrap_or_default())
+        Ok(self.call().get(key).map(|(_, entries)| entries.clone()).unwrap_or_default())
     }
 
     async fn list(&self, query: &Query) -> Result<Page<Head>, Fault> {
@@ -58,7 +74,7 @@ impl JournalStore for MemoryJournal {
             cursor.map_err(|_| Fault::misconfigured("That cursor is not from this list."))?;
         let cursor = cursor.as_ref().map(|(position, key)| (position.as_str(), key.as_str()));
 
-        let streams = self.0.lock().unwrap();
+        let streams = self.call();
         let mut shelf: Vec<_> = streams
             .values()
             .filter_map(|(head, _)| {
