@@ -31,11 +31,13 @@ need-docker:
 
 # One build for all three binaries, so that they share every dependency. zig links them against an
 # old glibc. cargo-lambda's own optimisations are off, since they make a panic abort a whole batch.
+RELEASE_BUILD = PATH="$(SAM_VENV)/bin:$$PATH" cargo-lambda lambda build --release --locked \
+	--disable-optimizations --target $(RELEASE_TARGET) --lambda-dir "$(RELEASE_DIR)" \
+	--package docket-ingress --package docket-worker --package docket \
+	--bin docket-ingress --bin docket-worker --bin docket
+
 release: need-rust $(SAM_TOOLS)
-	PATH="$(SAM_VENV)/bin:$$PATH" cargo-lambda lambda build --release --locked \
-		--disable-optimizations --target $(RELEASE_TARGET) --lambda-dir "$(RELEASE_DIR)" \
-		--package docket-ingress --package docket-worker --package docket \
-		--bin docket-ingress --bin docket-worker --bin docket
+	$(RELEASE_BUILD)
 
 # `sam build` calls these two.
 build-Ingress: release

@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from stacktools.emulator import run_emulator
 from stacktools.http import request
 from stacktools.processes import binary, wait_for
-from stacktools.stack import deploy_debug_build
+from stacktools.stack import deploy_in_place
 
 SECRET = "whsec_" + base64.b64encode(bytes(range(32))).decode()
 PHONE = "+12025550143"
@@ -198,7 +198,7 @@ class Deployment(Site):
         super().__init__(standins)
         emulator = closing.enter_context(run_emulator(folder))
         parameters = {"SlackApiUrl": standins.settings["api_url"], "TextMessages": "yes"}
-        self.stack = deploy_debug_build(emulator, "api", parameters, {"DOCKET_OCR_MODELS": "none"})
+        self.stack = deploy_in_place(emulator, "api", parameters, {"DOCKET_OCR_MODELS": "none"})
         self.stack.stop_schedule()
         self.stack.allow_plain_http()
         self.stack.put_secret("slack-bot-token", standins.settings["bot_token"])

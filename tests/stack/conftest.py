@@ -8,7 +8,7 @@ import pytest
 
 from stacktools.emulator import run_emulator
 from stacktools.office import Office
-from stacktools.stack import deploy_debug_build
+from stacktools.stack import deploy_in_place
 from stacktools.standins import run_standins
 
 _numbers = itertools.count(1)
@@ -35,7 +35,7 @@ def open_office(emulator, standins):
     def open_office(*, secrets=None, variables=None, connected=True, **parameters):
         parameters["SlackApiUrl"] = standins.settings["api_url"]
         variables = {"DOCKET_OCR_MODELS": "none"} | (variables or {})
-        stack = deploy_debug_build(emulator, f"books{next(_numbers)}", parameters, variables)
+        stack = deploy_in_place(emulator, f"books{next(_numbers)}", parameters, variables)
         closing.callback(stack.stop_polling)
         stack.stop_schedule()
         stack.allow_plain_http()

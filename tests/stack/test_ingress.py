@@ -7,7 +7,7 @@ import pytest
 from botocore.exceptions import ClientError
 
 from stacktools.processes import wait_for
-from stacktools.stack import deploy_debug_build
+from stacktools.stack import deploy_in_place
 
 
 def test_slack_is_refused_until_there_is_a_secret_and_then_needs_no_deploy(open_office):
@@ -55,7 +55,7 @@ def test_slack_is_told_to_retry_when_the_job_cannot_be_enqueued(office):
 
 
 def test_the_bucket_refuses_a_permitted_caller_that_comes_without_tls(emulator):
-    stack = deploy_debug_build(emulator, "strict", {})
+    stack = deploy_in_place(emulator, "strict", {})
     stack.stop_schedule()
     stack.stop_polling()
     # The emulator's own key is exempt from every policy.

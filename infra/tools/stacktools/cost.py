@@ -9,7 +9,7 @@ from typing import Any
 
 from stacktools.emulator import run_emulator
 from stacktools.office import Office
-from stacktools.stack import deploy_debug_build
+from stacktools.stack import deploy_in_place
 from stacktools.standins import run_standins
 
 BILLS = 20
@@ -48,7 +48,7 @@ def main() -> None:
         run_emulator(Path(folder)) as emulator,
         run_standins() as standins,
     ):
-        stack = deploy_debug_build(emulator, "cost", {"SlackApiUrl": standins.settings["api_url"]})
+        stack = deploy_in_place(emulator, "cost", {"SlackApiUrl": standins.settings["api_url"]})
         office = Office.open(stack, standins)
         stack.sweep()
         first_sweep = len(emulator.calls())

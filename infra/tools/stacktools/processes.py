@@ -40,8 +40,11 @@ def wait_for(what: str, look: Callable[[], T | None], seconds: float = 180) -> T
 @contextlib.contextmanager
 def server(
     command: Sequence[str | Path], port: int, log: Path, env: Mapping[str, str] | None = None
-) -> Iterator[None]:
-    """Runs a command that listens on `port`. Afterwards, ends it and all that it started."""
+) -> Iterator[int]:
+    """Runs a command that listens on `port`, and yields its process id.
+
+    Afterwards, ends it and all that it started.
+    """
     with log.open("ab") as output:
         process = subprocess.Popen(
             command, env=env, stdout=output, stderr=output, start_new_session=True
@@ -55,7 +58,7 @@ def server(
 
     try:
         wait_for(f"{command[0]} to listen", is_listening)
-        yield
+        yield process.pid
     finally:
         process.terminate()
         with contextlib.suppress(subprocess.TimeoutExpired):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from stacktools.emulator import run_emulator
 from stacktools.office import Office
-from stacktools.stack import Stack, deploy_debug_build
+from stacktools.stack import Stack, deploy_in_place
 from stacktools.standins import run_standins
 
 
@@ -55,7 +55,7 @@ def main() -> None:
         run_emulator(Path(folder)) as emulator,
         run_standins() as standins,
     ):
-        stack = deploy_debug_build(emulator, "old", {"SlackApiUrl": standins.settings["api_url"]})
+        stack = deploy_in_place(emulator, "old", {"SlackApiUrl": standins.settings["api_url"]})
         office = Office.open(stack, standins)
         do_a_days_work(office)
         save(stack, Path(sys.argv[1]))

@@ -92,9 +92,9 @@ class Stack:
         wait_for("the queue to empty", lambda: self.messages() == 0)
 
     def files(self, prefix: str) -> list[str]:
-        s3 = self.emulator.client("s3")
-        listed = s3.list_objects_v2(Bucket=self.outputs["Bucket"], Prefix=prefix)
-        return [file["Key"] for file in listed.get("Contents", [])]
+        listing = self.emulator.client("s3").get_paginator("list_objects_v2")
+        pages = listing.paginate(Bucket=self.outputs["Bucket"], Prefix=prefix)
+        return [file["Key"] for page in pages for file in page.get("Contents", [])]
 
     def items(self) -> list[dict[str, Any]]:
         """The whole table, in DynamoDB's JSON."""
@@ -124,17 +124,17 @@ class Stack:
         return done
 
     def process_ids(self, function: str) -> list[int]:
-        """Of every environment that a stack from `deploy_debug_build` has started."""
+        """Of every environment that a stack from `deploy_in_place` has started."""
         return [int(it) for it in _pid_file(self.emulator, self.name, function).read_text().split()]
 
 
-def deploy_debug_build(
+def deploy_in_place(
     emulator: Emulator,
     name: str,
     parameters: Mapping[str, str],
     variables: Mapping[str, str] | None = None,
 ) -> Stack:
-    """Deploys template.yaml with the binaries of `make build`, without SAM CLI.
+    """Deploys template.yaml with the binaries in DOCKET_BIN_DIR, without SAM CLI.
 
     `variables` are added to both functions, for settings that have no parameter.
     """
