@@ -524,14 +524,31 @@ Resources:
       AlarmDescription: The sweep is not rescuing dead letters. See docs/operations.md#stuck-dead-letters
       AlarmActions: [!Ref Alarms]
       OKActions: [!Ref Alarms]
-      Namespace: AWS/SQS
-      MetricName: ApproximateAgeOfOldestMessage
-      Dimensions: [{ Name: QueueName, Value: !GetAtt DeadLetters.QueueName }]
-      Statistic: Maximum
-      Period: 300
-      EvaluationPeriods: 1
+      # The age metric skips a message that was received three times. The visible count alone
+      # would miss one that each sweep receives, and so hides, without rescuing it.
+      Metrics:
+        - { Id: held, Expression: visible + hidden, Label: Dead letters }
+        - Id: visible
+          ReturnData: false
+          MetricStat:
+            Stat: Maximum
+            Period: 300
+            Metric:
+              Namespace: AWS/SQS
+              MetricName: ApproximateNumberOfMessagesVisible
+              Dimensions: [{ Name: QueueName, Value: !GetAtt DeadLetters.QueueName }]
+        - Id: hidden
+          ReturnData: false
+          MetricStat:
+            Stat: Maximum
+            Period: 300
+            Metric:
+              Namespace: AWS/SQS
+              MetricName: ApproximateNumberOfMessagesNotVisible
+              Dimensions: [{ Name: QueueName, Value: !GetAtt DeadLetters.QueueName }]
+      EvaluationPeriods: 4
       ComparisonOperator: GreaterThanThreshold
-      Threshold: 1200
+      Threshold: 0
       TreatMissingData: notBreaching
 
   FailedDocumentsAlarm:
