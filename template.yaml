@@ -524,28 +524,13 @@ Resources:
       AlarmDescription: The sweep is not rescuing dead letters. See docs/operations.md#stuck-dead-letters
       AlarmActions: [!Ref Alarms]
       OKActions: [!Ref Alarms]
-      # The age metric skips a message that was received three times. The visible count alone
-      # would miss one that each sweep receives, and so hides, without rescuing it.
-      Metrics:
-        - { Id: held, Expression: visible + hidden, Label: Dead letters }
-        - Id: visible
-          ReturnData: false
-          MetricStat:
-            Stat: Maximum
-            Period: 300
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateNumberOfMessagesVisible
-              Dimensions: [{ Name: QueueName, Value: !GetAtt DeadLetters.QueueName }]
-        - Id: hidden
-          ReturnData: false
-          MetricStat:
-            Stat: Maximum
-            Period: 300
-            Metric:
-              Namespace: AWS/SQS
-              MetricName: ApproximateNumberOfMessagesNotVisible
-              Dimensions: [{ Name: QueueName, Value: !GetAtt DeadLetters.QueueName }]
+      # Not its age, which leaves out a message that was received three times. One that a sweep
+      # hides and cannot rescue fails that sweep, and so sounds SilentSweepAlarm.
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{ Name: QueueName, Value: !GetAtt DeadLetters.QueueName }]
+      Statistic: Maximum
+      Period: 300
       EvaluationPeriods: 4
       ComparisonOperator: GreaterThanThreshold
       Threshold: 0
