@@ -16,6 +16,7 @@ use serde_json::Value;
 use url::Url;
 
 use crate::Fields;
+use crate::channel::after_sharing;
 use crate::message::Installation;
 
 /// Every scope that Docket uses. A test holds the manifest to this list.
@@ -186,7 +187,8 @@ impl Slack {
         Ok(self.secrets.get(SecretName::SlackBotToken).await?.is_some())
     }
 
-    /// Sends once. `arguments` is an object; its nulls are left out.
+    /// Sends once, or twice if the channel's id has changed. `arguments` is an object; its nulls
+    /// are left out.
     pub async fn call(&self, method: &str, arguments: Value) -> Result<Value, ApiError> {
         self.call_within(method, arguments, HttpLimits::API.timeout).await
     }
@@ -194,10 +196,17 @@ impl Slack {
     pub async fn call_within(
         &self,
         method: &str,
-        arguments: Value,
+        mut arguments: Value,
         timeout: SignedDuration,
     ) -> Result<Value, ApiError> {
-        Ok(self.exchange(method, &arguments, timeout).await?.into_body())
+        let mut answer = self.exchange(method, &arguments, timeout).await;
+        if answer.as_ref().is_err_and(|error| error.is(&["channel_not_found"]))
+            && let Some(channel) = arguments.text("channel").and_then(after_sharing)
+        {
+            arguments["channel"] = channel.into();
+            answer = self.exchange(method, &arguments, timeout).await;
+        }
+        Ok(answer?.into_body())
     }
 
     /// Asks Slack once for each token.

@@ -35,7 +35,15 @@ impl Slack {
         };
         let name = file::name(&object);
         if file::is_email(&object) {
-            let parts = file::parts(&file.id, &object);
+            let mut parts = file::parts(&file.id, &object);
+            // Unless it came as a stub, the email's own event has accounted for its pictures.
+            let was_stub = file.mime_type.is_none();
+            if let Some(pictures) = file::passed_over(&object).filter(|_| was_stub) {
+                if parts.is_empty() {
+                    parts.push(file::whole(&file.id, &object));
+                }
+                parts.push(pictures);
+            }
             return Ok(match file::as_eml(&object) {
                 _ if !parts.is_empty() => Fetched::Parts(parts),
                 Some(eml) => Fetched::File { bytes: eml.into(), name },

@@ -62,7 +62,9 @@ fn uploads(envelope: &Value) -> Option<Vec<Upload>> {
 /// In a shared channel the envelope's own `team_id` can name the other organisation.
 fn installation(envelope: &Value) -> Option<Installation> {
     let granted = &envelope["authorizations"][0];
-    let team = granted.text("team_id").or(granted.text("enterprise_id"));
+    // Catch-up names an organisation-wide installation by its organisation, and keys must agree.
+    let workspace = granted.text("team_id").filter(|_| !granted.flag("is_enterprise_install"));
+    let team = workspace.or(granted.text("enterprise_id"));
     Some(Installation {
         team: TeamId::new(team.or(envelope.text("team_id"))?),
         bot_user: granted.text("user_id").filter(|_| granted.flag("is_bot")).map(UserId::new),

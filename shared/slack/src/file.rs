@@ -17,11 +17,13 @@ pub(crate) const EXTERNAL: &str =
     "The file is a link to another service. Download it there, and upload the file itself.";
 const HIDDEN: &str = "Slack hides this file because of the plan's limits. Upload it again.";
 
-/// A photo of a receipt that can still be read is larger than this.
+/// A photo of a receipt that can still be read is larger than this. A screenshot may not be.
 const LOGO_BYTES_MAX: u64 = 20 * 1024;
 
 /// Mail programs name a signature's pictures `image001.png`; a banner can be this large.
 const BANNER_BYTES_MAX: u64 = 100 * 1024;
+
+const PICTURE_NAMES_CHARS_MAX: usize = 500;
 
 pub(crate) fn name(file: &Value) -> Option<String> {
     let name = ["name", "filename", "title"].into_iter().find_map(|key| file.text(key))?;
@@ -47,13 +49,23 @@ pub(crate) fn source(id: &FileId, file: &Value) -> Source {
         _ => {
             let keys = ["url_private_download", "url_private", "url"];
             let url = keys.into_iter().find_map(|key| file.text(key)).filter(|_| !is_email(file));
+            // Having a type is what tells an email from a stub that may turn out to be one.
+            let mime_type = file.text("mimetype").or(is_email(file).then_some("text/html"));
             Source::Slack(SlackFile {
                 id: id.clone(),
                 url: url.map(str::to_owned),
-                mime_type: file.text("mimetype").map(str::to_owned),
+                mime_type: mime_type.map(str::to_owned),
                 size_bytes,
             })
         }
+    }
+}
+
+/// The file as a whole, which for an email is its text.
+pub(crate) fn whole(id: &FileId, file: &Value) -> Part {
+    Part {
+        name: name(file).unwrap_or_else(|| format!("Slack file {id}")),
+        source: source(id, file),
     }
 }
 
@@ -62,7 +74,7 @@ pub(crate) fn parts(id: &FileId, email: &Value) -> Vec<Part> {
     let attachments = email.list("attachments").iter().filter(|file| !is_decoration(file));
     attachments
         .map(|file| Part {
-            name: name(file).unwrap_or_else(|| "attachment".to_owned()),
+            name: attachment_name(file),
             source: match source(id, file) {
                 // Looking it up by the email's id would give the email again.
                 Source::Slack(SlackFile { url: None, .. }) => {
@@ -74,13 +86,33 @@ pub(crate) fn parts(id: &FileId, email: &Value) -> Vec<Part> {
         .collect()
 }
 
+/// Only their size speaks against an email's small pictures, so they are refused by name.
+pub(crate) fn passed_over(email: &Value) -> Option<Part> {
+    let pictures = email.list("attachments").iter().filter(|file| is_small_picture(file));
+    let names = pictures.map(attachment_name).collect::<Vec<_>>().join(", ");
+    let reason = format!(
+        "Taken for logos, and not read: {}. If one is a bill, upload it by itself.",
+        one_line(&names, PICTURE_NAMES_CHARS_MAX)
+    );
+    let (name, source) = ("Small pictures in an email".to_owned(), Source::Refused { reason });
+    (!names.is_empty()).then_some(Part { name, source })
+}
+
+fn attachment_name(file: &Value) -> String {
+    name(file).unwrap_or_else(|| "attachment".to_owned())
+}
+
 fn is_decoration(file: &Value) -> bool {
+    is_small_picture(file) || file.text("mimetype").is_some_and(|it| it.ends_with("-signature"))
+}
+
+fn is_small_picture(file: &Value) -> bool {
     let mime_type = file.text("mimetype").unwrap_or_default();
     let name = name(file).unwrap_or_default().to_lowercase();
     let is_inline = name.starts_with("image0") || name.starts_with("outlook-");
     let bytes_max = if is_inline { BANNER_BYTES_MAX } else { LOGO_BYTES_MAX };
     let is_small = file["size"].as_u64().is_some_and(|size| size <= bytes_max);
-    mime_type.starts_with("image/") && is_small || mime_type.ends_with("-signature")
+    mime_type.starts_with("image/") && is_small
 }
 
 /// Slack keeps an email as a web page. This gives its text back the form of an email, with nothing

@@ -4,6 +4,7 @@
 //! ports. [`Slack`] is the client, and implements [`docket_core::ports::Chat`].
 
 pub mod blocks;
+pub mod channel;
 mod chat;
 mod client;
 pub mod control;

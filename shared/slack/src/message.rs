@@ -46,10 +46,11 @@ impl Installation {
             let key = DeliveryKey::slack(&self.team, channel, &at.ts, &id);
             let typed = memo(&without_markup(message.text("text").unwrap_or_default()));
             let memo = typed.or_else(|| memo(object.text("subject")?));
-            for (key, Part { name, source }) in keyed_parts(key, &id, object) {
+            for Piece { key, part: Part { name, source }, is_answered } in pieces(key, &id, object)
+            {
                 if uploads.iter().all(|upload| upload.key != key) {
                     let (submitter, memo) = (submitter(message, object), memo.clone());
-                    let message = Some(at.clone());
+                    let message = is_answered.then(|| at.clone());
                     uploads.push(Upload { key, name, source, submitter, memo, message });
                 }
             }
@@ -64,13 +65,32 @@ pub(crate) fn files(message: &Value) -> impl Iterator<Item = &Value> {
     message.list("files").iter().chain(forwarded.flat_map(|shared| shared.list("files")))
 }
 
-fn keyed_parts(key: DeliveryKey, id: &FileId, object: &Value) -> Vec<(DeliveryKey, Part)> {
-    let parts = if file::is_email(object) { file::parts(id, object) } else { Vec::new() };
-    if parts.is_empty() {
-        let name = file::name(object).unwrap_or_else(|| format!("Slack file {id}"));
-        return vec![(key, Part { name, source: file::source(id, object) })];
+/// One delivery's share of a file.
+struct Piece {
+    key: DeliveryKey,
+    part: Part,
+    /// Otherwise it is only journalled.
+    is_answered: bool,
+}
+
+fn pieces(key: DeliveryKey, id: &FileId, object: &Value) -> Vec<Piece> {
+    let answered = |key, part| Piece { key, part, is_answered: true };
+    if !file::is_email(object) {
+        return vec![answered(key, file::whole(id, object))];
     }
-    parts.into_iter().enumerate().map(|(index, part)| (key.part(index), part)).collect()
+    let parts = file::parts(id, object).into_iter().enumerate();
+    let mut pieces: Vec<_> = parts.map(|(index, part)| answered(key.part(index), part)).collect();
+    // Beside a real attachment they are a signature. Alone, they may be why the email was sent.
+    let pictures = file::passed_over(object).map(|part| Piece {
+        key: DeliveryKey::new(format!("{key}/pictures")),
+        part,
+        is_answered: pieces.is_empty(),
+    });
+    if pieces.is_empty() {
+        pieces.push(answered(key, file::whole(id, object)));
+    }
+    pieces.extend(pictures);
+    pieces
 }
 
 fn submitter(message: &Value, object: &Value) -> Person {

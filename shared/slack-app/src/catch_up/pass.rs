@@ -1,8 +1,10 @@
 //! One pass over a channel's history, a call at a time, so that it can stop after any of them.
 
 use docket_core::Fault;
+use docket_core::delivery::Delivery;
 use docket_core::ids::{ChannelId, DeliveryKey, MessageTs};
 use docket_pipeline::Desk;
+use docket_slack::channel::before_sharing;
 use docket_slack::message::Installation;
 use docket_slack::{Fields, Slack};
 use jiff::{SignedDuration, Timestamp};
@@ -109,7 +111,13 @@ impl<'a> Reading<'a> {
             let (oldest, latest) = (self.pass.just_before(THREAD_WINDOW), &self.pass.unread_before);
             json!({ "channel": self.channel, "oldest": oldest, "latest": latest, "limit": PAGE_SIZE })
         });
-        let page = self.slack.call("conversations.history", query.clone()).await?;
+        let page = match self.slack.call("conversations.history", query.clone()).await {
+            // It expired while threads were being read. The next step asks by time.
+            Err(error) if error.is(&["invalid_cursor"]) && query.get("cursor").is_some() => {
+                return Ok(());
+            }
+            answer => answer?,
+        };
         for message in page.list("messages") {
             let Some(ts) = message.text("ts").map(MessageTs::new) else { continue };
             self.admit(message).await?;
@@ -164,7 +172,16 @@ impl<'a> Reading<'a> {
         }
         // Whoever deleted a file before Docket saw it does not want an answer.
         let stands = |file: &Value| file.text("mode") != Some("tombstone");
+        let former = before_sharing(self.channel).map(|id| self.ours.uploads(&id, message, stands));
+        let mut former_keys = former.into_iter().flatten().map(|upload| upload.key);
         for upload in self.ours.uploads(self.channel, message, stands) {
+            // Under a new channel id, all of history would look new and be answered again.
+            if let Some(key) = former_keys.next()
+                && self.desk.journal().load::<Delivery>(&key).await?.exists()
+            {
+                self.found.known.push(key);
+                continue;
+            }
             match self.desk.admit(&upload).await? {
                 true => self.found.new.push(upload.key),
                 false => self.found.known.push(upload.key),

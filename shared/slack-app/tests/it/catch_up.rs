@@ -4,7 +4,7 @@ use docket_slack_app::{Backfilled, Settings, THREAD_WINDOW, backfill};
 use docket_standins::slack::{BOT_USER, CHANNEL, Form, OWNER, Share, Trouble};
 use jiff::Timestamp;
 
-use crate::office::{Office, assert_says, gas, hours, minutes, nth, sound};
+use crate::office::{Office, assert_says, doubtful, gas, hours, minutes, nth, sound};
 
 /// Books whose first sweep has run.
 async fn running() -> Office {
@@ -182,4 +182,36 @@ async fn before_there_is_a_token_the_sweep_leaves_slack_alone() {
     let office = Office::with_secrets(Settings::default(), FixedSecrets::default());
     office.sweep_after(minutes(5)).await;
     assert_eq!(office.slack.calls(), [""; 0]);
+}
+
+#[tokio::test]
+async fn a_cursor_that_expires_does_not_end_a_backfill() {
+    let office = Office::open();
+    office.slack.workspace().page_size = Some(1);
+    office.slack.workspace().cursors_expire = true;
+    for index in 0..3 {
+        office.slack.share(nth_share(index));
+    }
+    assert_eq!(backfill_since(&office, Timestamp::UNIX_EPOCH).await.new.len(), 3);
+}
+
+#[tokio::test]
+async fn sharing_a_private_channel_doubles_no_reply_and_loses_none() {
+    let office = running().await;
+    office.slack.workspace().add_channel("G0PRIVATE", &[BOT_USER, OWNER]);
+    let private = |share: Share| share.in_channel("G0PRIVATE");
+    let answered = office.share(private(Share::of("gas.pdf", doubtful(gas())))).await;
+    let (queued, dropped) =
+        (office.slack.share(private(nth_share(1))), office.slack.share(private(nth_share(2))));
+    office.accept(office.slack.signed(&queued)).await;
+
+    office.slack.workspace().share_channel("G0PRIVATE");
+    office.drain().await;
+    office.sweep_after(minutes(5)).await;
+    office.press(OWNER, &office.slack.reply(&answered.ts), "approve").await;
+
+    for event in [answered, queued, dropped] {
+        assert_says(&office.slack.reply(&event.ts).shown(), "Filed");
+        assert_eq!(office.slack.reactions(&event.ts), ["white_check_mark"]);
+    }
 }

@@ -1,7 +1,8 @@
+use docket_core::ids::DeliveryKey;
 use docket_core::upload::Route;
 use docket_standins::slack::{BOOKKEEPER, Form, OUTSIDER, Share, Trouble};
 
-use crate::office::{Office, assert_says, gas, nth, sound};
+use crate::office::{Office, assert_says, gas, minutes, nth, sound};
 
 #[tokio::test]
 async fn a_bill_is_filed_and_answered_once_however_often_slack_sends_it() {
@@ -59,6 +60,27 @@ async fn an_emails_logo_is_passed_over_and_its_sender_recorded() {
     assert_says(&office.slack.reply(&event.ts).shown(), "Filed");
     let submitter = office.record(&file).await.origin.submitter;
     assert_eq!((submitter.route, submitter.id.as_str()), (Route::Email, "billing@vendor.example"));
+
+    let key = format!("slack/T0OURS/C0BILLS/{}/{}/pictures", event.ts, event.file_ids[0]);
+    let pictures = office.desk.summary(&DeliveryKey::new(key)).await.unwrap().unwrap();
+    assert_says(&pictures.reason.unwrap(), "not read: image001.png");
+}
+
+#[tokio::test]
+async fn an_email_with_only_a_small_picture_has_its_text_read_and_the_picture_named() {
+    for form in [Form::Email, Form::EmailStub] {
+        for (text, answer) in [("See the screenshot", "Needs review"), ("", "has no text")] {
+            let office = Office::open();
+            let email = Share::of("image001.png", &b"\x89PNG receipt"[..]).saying(text);
+            let event = office.share(email.sent_as(form)).await;
+            office.sweep_after(minutes(5)).await;
+            let [of_text, of_picture] = &office.slack.replies(&event.ts)[..] else {
+                panic!("{form:?}: {:#?}", office.slack.posts());
+            };
+            assert_says(&of_text.shown(), answer);
+            assert_says(&of_picture.shown(), "not read: image001.png. If one is a bill");
+        }
+    }
 }
 
 #[tokio::test]

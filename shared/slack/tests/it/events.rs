@@ -42,6 +42,10 @@ fn the_key_names_the_installation_not_the_sender() {
     assert_eq!(key(&envelope), "slack/T01/C01/1790000000.000100/F1");
     envelope["authorizations"] = json!([{ "team_id": null, "enterprise_id": "E01" }]);
     assert_eq!(key(&envelope), "slack/E01/C01/1790000000.000100/F1");
+    envelope["authorizations"][0]["team_id"] = json!("T01");
+    assert_eq!(key(&envelope), "slack/T01/C01/1790000000.000100/F1");
+    envelope["authorizations"][0]["is_enterprise_install"] = json!(true);
+    assert_eq!(key(&envelope), "slack/E01/C01/1790000000.000100/F1");
     envelope["authorizations"] = Value::Null;
     assert_eq!(key(&envelope), "slack/T0OTHER/C01/1790000000.000100/F1");
 }
@@ -110,7 +114,7 @@ fn a_file_that_cannot_be_had_is_refused_with_its_reason() {
 }
 
 #[test]
-fn an_emails_attachments_are_numbered_and_its_decoration_is_left_out() {
+fn an_emails_attachments_are_numbered_and_its_small_pictures_are_only_journalled() {
     let attached = |name: &str, mime_type: &str, size: u32| json!({ "filename": name, "mimetype": mime_type, "size": size, "url": "https://files-origin.slack.com/a" });
     let email = json!({ "id": "F1", "mode": "email", "subject": "Invoice 77", "attachments": [
         attached("logo.png", "image/png", 4_000),
@@ -120,8 +124,12 @@ fn an_emails_attachments_are_numbered_and_its_decoration_is_left_out() {
         attached("receipt.jpg", "image/jpeg", 80_000),
         attached("smime.p7s", "application/pkcs7-signature", 3_000),
     ]});
-    let uploads =
+    let mut uploads =
         uploads(&envelope(json!({ "user": "USLACKBOT", "bot_id": "B1", "files": [email] })));
+    let Upload { key, source, message, .. } = uploads.pop().unwrap();
+    assert_eq!((key.as_str(), message), ("slack/T01/C01/1790000000.000100/F1/pictures", None));
+    let names_them = |reason: &str| reason.contains(": logo.png, image002.jpg. ");
+    assert!(matches!(&source, Source::Refused { reason } if names_them(reason)), "{source:?}");
     let names: Vec<_> = uploads.iter().map(|upload| upload.name.as_str()).collect();
     assert_eq!(names, ["77.pdf", "image0.jpeg", "receipt.jpg"]);
     assert_eq!(uploads[2].key.as_str(), "slack/T01/C01/1790000000.000100/F1/2");

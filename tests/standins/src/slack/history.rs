@@ -118,7 +118,7 @@ impl Workspace {
         let mut items =
             items.skip_while(|item| start.is_some_and(|start| start != Some(key(item))));
         let page: Vec<_> = items.by_ref().take(size).collect();
-        if start.is_some() && page.is_empty() {
+        if start.is_some() && (page.is_empty() || self.cursors_expire) {
             return Err("invalid_cursor".into());
         }
         let next = items.next().map(|item| format!("next:{}", key(item)));

@@ -164,6 +164,8 @@ pub struct Workspace {
     pub slow_history: bool,
     /// Makes every page this short, whatever limit was asked for.
     pub page_size: Option<usize>,
+    /// Makes every cursor stale by the time it is used.
+    pub cursors_expire: bool,
     pub(super) origin: String,
     pub(super) now: Timestamp,
     pub(super) troubles: Vec<(String, Trouble, u32)>,
@@ -188,6 +190,15 @@ impl Workspace {
     pub fn add_channel(&mut self, id: &str, members: &[&str]) {
         let members = members.iter().map(|member| (*member).to_owned()).collect();
         self.channels.insert(id.to_owned(), Channel { members, is_archived: false });
+    }
+
+    /// Shares a private `G…` channel with another organisation. Only its new id works after that.
+    pub fn share_channel(&mut self, id: &str) {
+        let (new_id, channel) = (id.replacen('G', "C", 1), self.channels.remove(id).unwrap());
+        for message in self.messages.values_mut().filter(|message| message.channel == id) {
+            message.channel.clone_from(&new_id);
+        }
+        self.channels.insert(new_id, channel);
     }
 
     /// A message with replies leaves a tombstone.
