@@ -211,6 +211,10 @@ impl Client {
                     "The {name} API is not enabled in the credentials' Google Cloud project. \
                      Enable it under APIs & Services."
                 ),
+                403 if says(&["SCOPE_INSUFFICIENT", "insufficientPermissions"]) => format!(
+                    "The Google sign-in does not cover {name}. Run `docket setup google` with a \
+                     desktop app's OAuth client, and allow everything that it asks for."
+                ),
                 403 => format!(
                     "{name} refused access to the {target} ({message}). Share it with {account} as an editor."
                 ),

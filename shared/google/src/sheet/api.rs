@@ -134,8 +134,12 @@ impl Api {
         let call = self.call(Method::POST, ":batchUpdate").json(&json!({"requests": requests}));
         self.client.json::<IgnoredAny>(call).await.map(drop)
     }
-}
 
-pub fn is_spent_marker(failure: &Failure) -> bool {
-    failure.is(400, "addNamedRange") && failure.is(400, "already exists")
+    /// Whether a batch was refused because its marker is taken. Sheets words some refusals in the
+    /// user's language, so any other wording is settled by looking.
+    pub async fn is_spent(&self, marker: &str, failure: &Failure) -> Result<bool, Failure> {
+        Ok(failure.is(400, "addNamedRange")
+            && (failure.is(400, "already exists")
+                || self.named_ranges().await?.iter().any(|range| range.named_range_id == marker)))
+    }
 }

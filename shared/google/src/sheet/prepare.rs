@@ -4,7 +4,7 @@ use docket_core::Fault;
 use docket_core::journal::Lease;
 use serde_json::Value;
 
-use super::api::{Spreadsheet, Tab, is_spent_marker};
+use super::api::{Spreadsheet, Tab};
 use super::grid::Grid;
 use super::requests::{self, MARKERS_TITLE};
 use super::streams::{SheetTab, TabEvent, TabIds};
@@ -59,6 +59,9 @@ impl Writer {
         &self,
         lease: &mut Lease<SheetTab>,
     ) -> Result<(TabIds, Grid), Fault> {
+        let mut fault = Fault::outage(
+            "The Google Sheet's tabs changed each time Docket looked. Docket will try again.",
+        );
         for _ in 0..ROUNDS_MAX {
             let (file, known) = (self.api.describe().await?, lease.facts().ids);
             let markers =
@@ -88,24 +91,22 @@ impl Writer {
                 Found::Nothing => requests.extend(self.build(None, markers, lease.facts())),
             }
             lease.ensure_time()?;
+            let marker = header_marker(lease.facts());
             match self.api.update(requests).await {
-                Err(failure) if is_spent_marker(&failure) => {
+                Err(failure) if self.api.is_spent(&marker, &failure).await? => {
                     lease.record([TabEvent::HeaderMarkerSpent]).await?
                 }
-                Err(failure) if failure.is(400, "already exists") => {}
+                // Perhaps another writer has just made the same tab. The next round shows.
+                Err(failure) if failure.status == Some(400) => fault = failure.fault,
                 result => result?,
             }
         }
-        Err(Fault::outage(
-            "The Google Sheet's tabs changed each time Docket looked. Docket will try again.",
-        ))
+        Err(fault)
     }
 
-    /// The header has a marker too: a late second one would overwrite whatever is on top by then.
     fn build(&self, empty: Option<&Tab>, markers: i64, facts: &SheetTab) -> Vec<Value> {
         let id = empty.map_or_else(|| self.new_tab_id(), |tab| tab.sheet_id);
-        let marker = format!("{}_header_{}", facts.marker_prefix, facts.header_markers_spent);
-        let mut requests = vec![requests::marker(&marker, markers)];
+        let mut requests = vec![requests::marker(&header_marker(facts), markers)];
         match empty {
             None => requests.push(requests::add_tab(id, self.schema)),
             Some(tab) => {
@@ -155,4 +156,9 @@ impl Writer {
             markers.len()
         ))
     }
+}
+
+/// The header has a marker too: a late second one would overwrite whatever is on top by then.
+fn header_marker(facts: &SheetTab) -> String {
+    format!("{}_header_{}", facts.marker_prefix, facts.header_markers_spent)
 }

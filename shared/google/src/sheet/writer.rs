@@ -6,7 +6,7 @@ use docket_core::journal::{Claim, Journal, Lease, Query, State};
 use futures::{StreamExt, TryStreamExt, stream};
 use jiff::SignedDuration;
 
-use super::api::{Api, is_spent_marker};
+use super::api::Api;
 use super::grid::Grid;
 use super::line::{Line, Schema};
 use super::requests;
@@ -253,7 +253,7 @@ impl Writer {
                 lease.ensure_time()?;
                 match self.api.update(requests::insert(&batch, ids, &grid)).await {
                     Ok(()) => may_rewrite = false,
-                    Err(failure) if is_spent_marker(&failure) => {}
+                    Err(failure) if self.api.is_spent(&batch.marker, &failure).await? => {}
                     // Perhaps the spare row, a column or the markers' tab has just been deleted.
                     Err(failure) if failure.status == Some(400) && !was_prepared => {
                         ((ids, grid), was_prepared) = (self.prepare(lease).await?, true);

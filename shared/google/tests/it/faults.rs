@@ -1,9 +1,12 @@
 //! Crashes, lost responses, stale workers, quotas and outages.
 
+use std::sync::Arc;
+
 use docket_core::decision::Action;
 use docket_core::ids::RecordId;
 use docket_google::Settings;
-use docket_standins::google::{FOLDER, SHEET};
+use docket_google::auth::FixedToken;
+use docket_standins::google::{FOLDER, SCOPELESS_TOKEN, SHEET};
 use jiff::SignedDuration;
 use rust_decimal::{Decimal, dec};
 
@@ -222,4 +225,14 @@ fn each_document_hears_why_the_sheet_refuses_it_and_none_is_filed_meanwhile() {
     office.file(&bill(2));
     office.file(&bill(3));
     assert_eq!(office.column("Total"), ["3.25", "2.25", "1.25"]);
+}
+
+#[test]
+fn a_sign_in_without_the_scopes_is_not_blamed_on_sharing() {
+    let mut office = Office::open();
+    office.connect_as(&both(), Arc::new(FixedToken(SCOPELESS_TOKEN)));
+    let advice = Vec::from_iter(office.check().into_iter().map(|it| it.unwrap_err().message));
+    let [drive, sheets] = &advice[..] else { panic!("{advice:?}") };
+    assert!(drive.contains("sign-in does not cover Google Drive"), "{drive}");
+    assert!(sheets.contains("sign-in does not cover Google Sheets"), "{sheets}");
 }

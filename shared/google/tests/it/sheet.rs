@@ -143,6 +143,34 @@ fn a_row_deleted_before_it_was_read_back_is_written_again() {
 }
 
 #[test]
+fn a_spent_marker_is_recognised_in_any_language() {
+    let mut office = Office::open();
+    office.google.spreadsheet(SHEET, |file| file.is_in_spanish = true);
+    office.wire.next("insertDimension", || Fate::CrashAfter);
+    let record = office.upload(&bill(1));
+    office.work_for(SignedDuration::from_secs(30));
+    // The header and the row must both be written again, and both of their markers are taken.
+    office.ledger(Tab::clear);
+    office.drain();
+    assert_eq!(office.column("Entry"), [format!("{record}/0#2")]);
+}
+
+#[test]
+fn losing_the_race_for_a_tabs_name_is_no_fault_in_any_language() {
+    let mut office = Office::open();
+    let google = office.google.clone();
+    office.wire.next("addSheet", move || {
+        google.spreadsheet(SHEET, |file| {
+            file.is_in_spanish = true;
+            file.tabs.push(Tab::new(7, "Docket markers"));
+        });
+        Fate::Arrives
+    });
+    office.file(&bill(1));
+    assert_eq!(office.faults, []);
+}
+
+#[test]
 fn a_rebuild_fills_a_new_or_emptied_sheet_and_adds_nothing_to_a_full_one() {
     let mut office = Office::open();
     office.connect(&Settings::default());

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::wire::{Answer, Call, form};
-use super::{ACCESS_TOKEN, Counts, REFRESH_TOKEN};
+use super::{ACCESS_TOKEN, Counts, REFRESH_TOKEN, SCOPELESS_TOKEN};
 
 const LIFETIME: SignedDuration = SignedDuration::from_hours(1);
 const SCOPE: &str = "https://www.googleapis.com/auth/drive";
@@ -39,6 +39,13 @@ impl Accounts {
         match self.tokens.get(token) {
             Some((account, expires)) if call.now < *expires => Ok(*account),
             None if token == ACCESS_TOKEN && !self.is_revoked => Ok(Account::User),
+            None if token == SCOPELESS_TOKEN => {
+                let message = "Request had insufficient authentication scopes.";
+                let mut answer = Answer::error(403, "insufficientPermissions", message);
+                answer.body["error"]["details"] =
+                    json!([{"reason": "ACCESS_TOKEN_SCOPE_INSUFFICIENT"}]);
+                Err(answer)
+            }
             _ => Err(Answer::error(401, "authError", "Invalid authentication credentials.")),
         }
     }

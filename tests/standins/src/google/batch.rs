@@ -16,7 +16,10 @@ pub fn apply(file: &mut Spreadsheet, body: &Value, now: Timestamp) -> Result<Val
     for (index, request) in requests.iter().enumerate() {
         let only = request.as_object().filter(|it| it.len() == 1).and_then(|it| it.iter().next());
         let (kind, request) = only.ok_or_else(|| Answer::invalid("No request set."))?;
-        run(&mut draft, kind, request, now).map_err(|cause| {
+        run(&mut draft, kind, request, now).map_err(|mut cause| {
+            if file.is_in_spanish && cause.contains("already exists") {
+                cause = "Ya existe ese nombre. Introduce uno distinto.".to_owned();
+            }
             Answer::invalid(&format!("Invalid requests[{index}].{kind}: {cause}"))
         })?;
     }

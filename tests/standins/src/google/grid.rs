@@ -28,6 +28,8 @@ pub struct Spreadsheet {
     /// Each range's name and tab, by id.
     pub named_ranges: BTreeMap<String, (String, i64)>,
     pub is_read_only: bool,
+    /// Sheets words some of its refusals in the user's language.
+    pub is_in_spanish: bool,
 }
 
 impl Default for Spreadsheet {
@@ -36,6 +38,7 @@ impl Default for Spreadsheet {
             tabs: vec![Tab::new(0, "Sheet1")],
             named_ranges: BTreeMap::new(),
             is_read_only: false,
+            is_in_spanish: false,
         }
     }
 }

@@ -33,6 +33,8 @@ pub const PERSONAL_FOLDER: &str = "1StandInPersonalFolder0000";
 pub const SHEET: &str = "1StandInSpreadsheet0000000000000000000000000";
 /// A user's access token that never expires.
 pub const ACCESS_TOKEN: &str = "stand-in-access-token";
+/// An access token that was granted neither the Drive nor the Sheets scope.
+pub const SCOPELESS_TOKEN: &str = "stand-in-scopeless-token";
 pub const REFRESH_TOKEN: &str = "stand-in-refresh-token";
 /// The contents of an authorised-user file that the stand-in accepts.
 pub const USER_CREDENTIALS: &str = r#"{"type":"authorized_user","client_id":"stand-in","client_secret":"stand-in","refresh_token":"stand-in-refresh-token"}"#;
