@@ -90,14 +90,26 @@ const BILLING_SIGNS: [&str; 6] = [
 const TOO_LONG_SIGNS: [&str; 5] =
     ["context length", "context_length", "context size", "context window", "is too long"];
 
+/// OpenAI answers 429 to one request that is larger than a whole minute's allowance.
+const NEVER_FITS_SIGN: &str = "request too large";
+
+/// Timeouts and failures that can come after the model has run, and been paid for.
+const MAY_HAVE_RUN: [u16; 5] = [408, 424, 502, 504, 524];
+
 /// Causes that only the wording of an error reveals, and what to do about each.
-const ADVICE: [(&[&str], &str); 4] = [
+const ADVICE: [(&[&str], &str); 6] = [
     (
         &["mmproj", "image input", "support image", "support the image", "multimodal"],
         "The model cannot see pictures. Choose a vision model.",
     ),
     (&["on-demand throughput"], "Use the model's inference profile, such as global.ID or us.ID."),
     (&["use case details"], "Submit Anthropic's use-case form in the Bedrock console."),
+    (
+        &["aws-marketplace:"],
+        "The AWS account is not subscribed to this model. Call it once as an administrator, as \
+         `docket doctor` does, and check the account's payment method.",
+    ),
+    (&["pass a valid api key", "api_key_invalid"], "Check DOCKET_MODEL_KEY."),
     (&["bedrock:invokemodel"], "Allow bedrock:InvokeModel on the model and its inference profile."),
 ];
 
@@ -119,7 +131,11 @@ impl Rejection {
         let said = |what: &str| format!("The model's service answered {status}. {what}");
         let advice = ADVICE.iter().find(|(signs, _)| self.mentions(signs)).map(|(_, text)| *text);
         let is_billing = status == 402 || self.mentions(&BILLING_SIGNS);
-        let is_too_long = status == 413 || status == 400 && self.mentions(&TOO_LONG_SIGNS);
+        let is_too_long = match status {
+            400 => self.mentions(&TOO_LONG_SIGNS),
+            429 => self.mentions(&[NEVER_FITS_SIGN]),
+            _ => status == 413,
+        };
         let fault = match (status, advice) {
             _ if is_billing => Fault::throttled(
                 said("The account is out of credit or at its spending limit. Raise it to go on."),
@@ -148,6 +164,7 @@ impl Rejection {
                 "Check that DOCKET_MODEL names a vision model with structured output.",
             )),
         };
-        Err(Failure::TurnedAway(fault))
+        let may_have_run = MAY_HAVE_RUN.contains(&status);
+        Err(if may_have_run { Failure::Lost(fault) } else { Failure::TurnedAway(fault) })
     }
 }

@@ -44,12 +44,15 @@ async fn a_call_counts_unless_it_was_certainly_turned_away() {
         Reply::Throttles,
         Reply::IsOverloaded,
         Reply::LosesResponse,
+        Reply::Fails(408, "The model timed out.".into()),
+        Reply::Fails(424, "The model produced an invalid sequence.".into()),
+        Reply::Fails(504, "The gateway timed out.".into()),
         faithful(),
     ]);
-    for _ in 0..3 {
+    for calls in [0, 0, 1, 2, 3, 4] {
         bench.ask().await.unwrap_err();
+        assert_eq!(usage(&journal).await.calls, calls);
     }
-    assert_eq!(usage(&journal).await.calls, 1);
 }
 
 #[tokio::test]

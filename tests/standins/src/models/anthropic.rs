@@ -35,6 +35,7 @@ pub async fn messages(State(models): State<Models>, headers: HeaderMap, body: By
         Ok(Reply::IsOverloaded) => error(529, "overloaded_error", "Overloaded"),
         Ok(Reply::IsOutOfCredit) => invalid("You have reached your specified API usage limits."),
         Ok(Reply::FindsItTooLong) => invalid("prompt is too long: 210000 tokens > 200000 maximum"),
+        Ok(Reply::Fails(status, message)) => error(status, "api_error", &message),
         Ok(Reply::LosesResponse) => crate::lost_response(),
     }
 }

@@ -39,6 +39,7 @@ pub async fn converse(
             error(403, "AccessDeniedException", "A valid payment instrument must be provided.")
         }
         Ok(Reply::FindsItTooLong) => invalid("Input is too long for requested model."),
+        Ok(Reply::Fails(status, message)) => error(status, "UnknownError", &message),
         Ok(Reply::LosesResponse) => crate::lost_response(),
     }
 }

@@ -44,6 +44,8 @@ pub enum Reply {
     IsOutOfCredit,
     FindsItTooLong,
     LosesResponse,
+    /// Fails with this status and message, in the provider's own frame.
+    Fails(u16, String),
 }
 
 impl Reply {

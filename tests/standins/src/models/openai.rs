@@ -43,6 +43,7 @@ pub async fn chat_completions(
         Ok(Reply::IsOverloaded) => error(503, "server_error", "The server is overloaded"),
         Ok(Reply::IsOutOfCredit) => error(429, "insufficient_quota", "You exceeded your quota"),
         Ok(Reply::FindsItTooLong) => error(400, "context_length_exceeded", "Too many tokens"),
+        Ok(Reply::Fails(status, message)) => error(status, "error", &message),
         Ok(Reply::LosesResponse) => crate::lost_response(),
     }
 }
