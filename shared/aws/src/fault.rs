@@ -33,7 +33,10 @@ where
     let detail = error.message().unwrap_or("no message");
     if status == 429 || is_throttling(code) {
         throttled(action)
-    } else if status >= 500 || code.starts_with("RequestTimeout") {
+    } else if status < 300 {
+        // The SDK reports a success whose body it cannot parse as the service's own error.
+        Fault::outage(format!("AWS's answer to {action} could not be read. Check any proxy."))
+    } else if status >= 500 || status == 408 || code.starts_with("RequestTimeout") {
         Fault::outage(format!("AWS failed {action} with status {status} ({code})."))
     } else {
         Fault::misconfigured(format!("AWS refused {action} ({code}). {} {detail}", advice(code)))

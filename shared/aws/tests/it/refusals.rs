@@ -86,6 +86,8 @@ async fn only_the_heads_condition_counts_as_a_lost_race() {
         (error(400, "ThrottlingException"), FaultKind::Throttled),
         (error(400, "AccessDeniedException"), FaultKind::Misconfigured),
         (error(500, "InternalServerError"), FaultKind::Outage),
+        ((408, String::new()), FaultKind::Outage),
+        ((200, r#"{"ConsumedCapacity": ["#.to_owned()), FaultKind::Outage),
     ] {
         let script = Script::new([answer.clone()]).await;
         let fault = script.journal().append(&first_append()).await.unwrap_err();
