@@ -106,19 +106,17 @@ impl Bill {
         essentials.into_iter().filter(|(_, present)| !present).map(|(name, _)| name).collect()
     }
 
+    /// Every sum of money on it, those of its tax rates included.
+    pub fn amounts_mut(&mut self) -> impl Iterator<Item = &mut Decimal> {
+        let Self { subtotal, tax, tip, total, balance_due, tax_by_rate, .. } = self;
+        let by_rate =
+            tax_by_rate.iter_mut().flat_map(|line| line.net.iter_mut().chain([&mut line.tax]));
+        [subtotal, tax, tip, total, balance_due].into_iter().flatten().chain(by_rate)
+    }
+
     /// Flips the sign of every amount.
     pub fn negate(&mut self) {
-        let totals = [
-            &mut self.subtotal,
-            &mut self.tax,
-            &mut self.tip,
-            &mut self.total,
-            &mut self.balance_due,
-        ];
-        let by_rate =
-            self.tax_by_rate.iter_mut().flat_map(|line| line.net.iter_mut().chain([&mut line.tax]));
-        for amount in totals.into_iter().flatten().chain(by_rate).filter(|amount| !amount.is_zero())
-        {
+        for amount in self.amounts_mut().filter(|amount| !amount.is_zero()) {
             *amount = -*amount;
         }
     }

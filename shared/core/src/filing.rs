@@ -75,11 +75,6 @@ impl Placement {
 }
 
 impl Filing {
-    /// What the ledger held for this record until now, and must reverse.
-    pub fn booked_before(&self) -> Option<&Bill> {
-        self.former.last().and_then(|(_, placement)| placement.booked())
-    }
-
     pub fn path(&self) -> String {
         self.placement.path(&self.original)
     }

@@ -1,5 +1,7 @@
 //! The stream of one document: one set of bytes, however often and by whichever route it came.
 
+mod event;
+mod filings;
 mod record;
 mod revision;
 
@@ -8,17 +10,16 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+pub use event::{DocumentEvent, Origin};
 pub use record::{Record, Status};
 pub use revision::{Decided, Revision, Standing};
 
-use crate::bill::Bill;
-use crate::decision::{Action, Answer};
-use crate::filing::{Filing, Placement, Role};
+use crate::decision::Answer;
 use crate::ids::{DeliveryKey, DestinationId, RecordId, RequestId};
 use crate::journal::{Index, Listing, Query, Stream, sortable_time};
 use crate::media::Original;
 use crate::reading::Reading;
-use crate::upload::{MessageRef, Person};
+use crate::upload::Person;
 
 /// How many of the latest re-uploads have their replies kept current, beside the origin's.
 const WATCHERS_MAX: usize = 20;
@@ -28,86 +29,6 @@ const REFUSALS_MAX: usize = 20;
 
 const OPEN_SHELF: &str = "document/open";
 const PAYABLE_SHELF: &str = "document/payable";
-
-/// The delivery that first brought a document.
-#[serde_with::skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Origin {
-    pub delivery: DeliveryKey,
-    pub at: Timestamp,
-    pub file_name: String,
-    pub submitter: Person,
-    pub memo: Option<String>,
-    pub message: Option<MessageRef>,
-    pub permalink: Option<String>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
-pub enum DocumentEvent {
-    Received {
-        original: Original,
-        origin: Box<Origin>,
-    },
-    /// Another delivery brought the same bytes. If it `watches`, it has a reply to keep current.
-    Duplicate {
-        delivery: DeliveryKey,
-        file_name: String,
-        submitter: Person,
-        watches: bool,
-    },
-    Analysed {
-        reading: Box<Reading>,
-    },
-    /// Starts the next revision.
-    Decided {
-        request: RequestId,
-        by: Person,
-        action: Action,
-        bill: Box<Bill>,
-    },
-    DecisionRefused {
-        request: RequestId,
-        by: Person,
-        action: Action,
-        reason: String,
-    },
-    /// `bill` is set where a learned rule changed it.
-    Validated {
-        revision: u32,
-        standing: Standing,
-        bill: Option<Box<Bill>>,
-    },
-    Saved {
-        revision: u32,
-        destination: DestinationId,
-        link: Option<String>,
-    },
-    /// Every destination has this revision, so it can be reported.
-    Settled {
-        revision: u32,
-    },
-    /// Listeners and replies know of this edition. This is the completion.
-    Confirmed {
-        edition: u32,
-        revisions: u32,
-    },
-    Failed {
-        reason: String,
-    },
-    Retried {
-        by: Person,
-    },
-    /// Discards a reading that found nothing, now that there may be OCR or a model.
-    Reread {
-        by: Person,
-    },
-    /// Asks that every destination be brought up to date again.
-    RebuildRequested,
-    Rebuilt {
-        requests: u32,
-    },
-}
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Saved {
@@ -228,11 +149,9 @@ impl Stream for Document {
             shelf: month_shelf(day.year(), day.month()),
             position: day.to_string(),
         };
-        let by_status = match record.status {
-            Status::Review { .. } | Status::Failed { .. } | Status::InProgress => {
-                Some((OPEN_SHELF, sortable_time(record.origin.at)))
-            }
-            _ => record.payable_on().map(|due| (PAYABLE_SHELF, due.to_string())),
+        let by_status = match record.status.is_open() {
+            true => Some((OPEN_SHELF, sortable_time(record.origin.at))),
+            false => record.payable_on().map(|due| (PAYABLE_SHELF, due.to_string())),
         };
         let by_status = by_status.map(|(shelf, position)| Listing {
             index: Index::Status,
@@ -295,55 +214,6 @@ impl Document {
         }
         let (_, reason) = self.refusals.iter().find(|(refused, _)| refused == request)?;
         Some(Answer::Refused { reason: reason.clone() })
-    }
-
-    /// A link that lasts: a destination's, or else the upload's permalink.
-    pub fn link(&self) -> Option<String> {
-        let newest = self
-            .saved
-            .values()
-            .filter(|saved| saved.link.is_some())
-            .max_by_key(|saved| saved.revision);
-        newest
-            .and_then(|saved| saved.link.clone())
-            .or_else(|| self.origin.as_ref()?.permalink.clone())
-    }
-
-    /// One filing for each validated revision that changed the record's place in the books.
-    pub fn filings(&self) -> Vec<Filing> {
-        let (Some(original), Some(origin)) = (self.original, &self.origin) else {
-            return Vec::new();
-        };
-        let mut filings = Vec::new();
-        let mut former: Vec<(u32, Placement)> = Vec::new();
-        for (revision, Revision { bill, standing, .. }) in (0..).zip(&self.revisions) {
-            let last = former.last().map(|(_, placement)| placement);
-            let placement = match (standing, last) {
-                (None, _) => break,
-                (Some(Standing::Filed), _) => Placement { role: Role::Booked, bill: bill.clone() },
-                (Some(Standing::SameBill { of }), _) => {
-                    Placement { role: Role::Supporting(of.clone()), bill: bill.clone() }
-                }
-                (Some(_), Some(last)) => {
-                    Placement { role: Role::Withdrawn, bill: last.bill.clone() }
-                }
-                (Some(_), None) => continue,
-            };
-            if last != Some(&placement) {
-                filings.push(Filing {
-                    record: original.record(),
-                    revision,
-                    rebuild: self.rebuilds_requested,
-                    original,
-                    origin: origin.clone(),
-                    placement: placement.clone(),
-                    former: former.clone(),
-                    link: self.link(),
-                });
-                former.push((revision, placement));
-            }
-        }
-        filings
     }
 }
 

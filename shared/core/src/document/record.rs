@@ -94,6 +94,21 @@ impl Status {
         })
     }
 
+    /// Whether it still waits for a person or for Docket.
+    pub fn is_open(&self) -> bool {
+        matches!(self, Self::Review { .. } | Self::Failed { .. } | Self::InProgress)
+    }
+
+    /// Its doubts or its reason, as one text.
+    pub fn why(&self) -> Option<String> {
+        match self {
+            Self::Review { doubts } => {
+                Some(doubts.iter().map(|doubt| doubt.text.as_str()).collect::<Vec<_>>().join(" "))
+            }
+            _ => self.reason().map(str::to_owned),
+        }
+    }
+
     pub fn doubts(&self) -> &[Doubt] {
         match self {
             Self::Review { doubts } => doubts,

@@ -138,6 +138,32 @@ impl Journal {
         self.transact(&StreamKey::of::<S>(id), None, as_entries(decide)).await
     }
 
+    /// [`Self::update`] for one event or none. Also says whether there was one.
+    pub async fn append_if<S: Stream>(
+        &self,
+        id: &S::Id,
+        mut decide: impl FnMut(&State<S>) -> Option<S::Event> + Send,
+    ) -> Result<(State<S>, bool), Fault> {
+        let decide = move |state: &State<S>| match decide(state) {
+            Some(event) => (vec![event], true),
+            None => (Vec::new(), false),
+        };
+        self.update(id, decide).await
+    }
+
+    /// Opens the stream with these events, unless it exists.
+    pub async fn create<S: Stream>(
+        &self,
+        id: &S::Id,
+        opening: &[S::Event],
+    ) -> Result<State<S>, Fault> {
+        let if_new = |state: &State<S>| match state.exists() {
+            true => (Vec::new(), ()),
+            false => (opening.to_vec(), ()),
+        };
+        Ok(self.open(id, if_new).await?.0)
+    }
+
     /// With no `seen` state, guesses that the stream is new.
     pub(super) async fn transact<S: Stream, T: Send>(
         &self,

@@ -1,12 +1,11 @@
 //! `4 Mar 2026`, `4.3.26`, `yesterday`, `March`
 
-use std::fmt;
 use std::ops::RangeInclusive;
-use std::str::FromStr;
 
 use jiff::civil::Date;
 
-use super::{DateOrder, Locale, Mistyped, tidy};
+use super::month::not_a_month;
+use super::{DateOrder, Locale, Mistyped, Month, tidy};
 
 /// A year outside these is a slip of the finger.
 const YEARS: RangeInclusive<i16> = 1970..=2099;
@@ -33,60 +32,6 @@ const MONTH_NAMES: [&str; 12] = [
 /// Words within a date that say nothing. The last three are how 年, 月 and 日 are transliterated.
 const FILLERS: &str = "st nd rd th er of the de del monday tuesday wednesday thursday friday \
                        saturday sunday mon tue wed thu fri sat sun nian yue ri";
-
-/// A month of one year, written `2026-03`.
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    serde_with::SerializeDisplay,
-    serde_with::DeserializeFromStr,
-)]
-pub struct Month(Date);
-
-impl Month {
-    pub fn of(day: Date) -> Self {
-        Self(day.first_of_month())
-    }
-
-    pub fn year(self) -> i16 {
-        self.0.year()
-    }
-
-    /// From 1.
-    pub fn number(self) -> i8 {
-        self.0.month()
-    }
-
-    #[must_use]
-    pub fn previous(self) -> Self {
-        self.0.yesterday().map_or(self, Self::of)
-    }
-
-    /// `March 2026`
-    pub fn name(self) -> String {
-        self.0.strftime("%B %Y").to_string()
-    }
-}
-
-impl fmt::Display for Month {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{:04}-{:02}", self.year(), self.number())
-    }
-}
-
-/// Only `2026-03`. For what people type, see [`month`].
-impl FromStr for Month {
-    type Err = Mistyped;
-
-    fn from_str(text: &str) -> Result<Self, Mistyped> {
-        format!("{text}-01").parse().map(Self).map_err(|_| not_a_month())
-    }
-}
 
 #[derive(Clone, Copy)]
 enum Part {
@@ -116,7 +61,7 @@ pub fn month(text: &str, today: Date) -> Result<Month, Mistyped> {
         }
         _ => return Err(not_a_month()),
     };
-    Date::new(plausible(year)?, number, 1).map(Month).map_err(|_| not_a_month())
+    Date::new(plausible(year)?, number, 1).map(Month::of).map_err(|_| not_a_month())
 }
 
 /// A date without a year is the latest that is not after today.
@@ -234,10 +179,6 @@ fn plausible(year: i16) -> Result<i16, Mistyped> {
 
 fn not_a_date() -> Mistyped {
     Mistyped("That is not a date. Type it like 2026-03-04 or 4 Mar 2026.".into())
-}
-
-fn not_a_month() -> Mistyped {
-    Mistyped("That is not a month. Type it like 2026-03, March or last month.".into())
 }
 
 #[cfg(test)]

@@ -5,10 +5,12 @@
 mod amounts;
 mod calendar;
 mod locale;
+mod month;
 
 pub use amounts::{amount, currency, money};
-pub use calendar::{Month, date, due_date, month};
+pub use calendar::{date, due_date, month};
 pub use locale::{DateOrder, Locale};
+pub use month::Month;
 
 use crate::bill::Kind;
 use crate::text::{comparable_words, one_line};
