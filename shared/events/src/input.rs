@@ -1,5 +1,7 @@
 //! Reading what callers send, within stated limits.
 
+use std::fmt::Display;
+
 use docket_core::Fault;
 use docket_core::text::one_line;
 use serde::de::DeserializeOwned;
@@ -30,6 +32,14 @@ impl Error {
     pub fn invalid(field: &str, detail: impl Into<String>) -> Self {
         Self::Invalid { field: field.to_owned(), detail: detail.into() }
     }
+
+    /// Blames the field that could not be deserialised, or else the `whole` that holds the fields.
+    pub fn unacceptable(whole: &str, error: &serde_path_to_error::Error<impl Display>) -> Self {
+        let is_named = error.path().iter().next().is_some();
+        let field = if is_named { error.path().to_string() } else { whole.to_owned() };
+        let cause = one_line(&error.inner().to_string(), 200);
+        Self::invalid(&field, format!("`{field}` is not acceptable: {cause}."))
+    }
 }
 
 /// Reads a JSON object, and also returns the names of its fields.
@@ -51,12 +61,7 @@ pub fn read_object<T: DeserializeOwned>(body: &[u8]) -> Result<(T, Vec<String>),
         return Err(Error::invalid("body", "The body must be a JSON object."));
     };
     let typed = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text));
-    let typed = typed.map_err(|error| {
-        let is_whole_body = error.path().iter().next().is_none();
-        let field = if is_whole_body { "body".to_owned() } else { error.path().to_string() };
-        let cause = one_line(&error.inner().to_string(), 200);
-        Error::invalid(&field, format!("`{field}` is not acceptable: {cause}."))
-    })?;
+    let typed = typed.map_err(|error| Error::unacceptable("body", &error))?;
     Ok((typed, fields.into_iter().map(|(name, _)| name).collect()))
 }
 

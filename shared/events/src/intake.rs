@@ -230,11 +230,7 @@ impl Listener for Intake {
             ask: Ask::Event(Box::new(event)),
         };
         let key = RequestKey::announcement(&announcement.id);
-        let if_new = |seen: &State<Request>| match seen.exists() {
-            true => (Vec::new(), ()),
-            false => (opening(&arrival, &plan), ()),
-        };
-        let (state, ()) = self.journal.open(&key, if_new).await?;
+        let state = self.journal.create::<Request>(&key, &opening(&arrival, &plan)).await?;
         wake(self.queue.as_ref(), &key, &state).await
     }
 }

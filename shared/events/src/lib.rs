@@ -36,9 +36,7 @@ pub use runs::{FinishedStep, Run, RunId, RunStatus, Runs};
 
 /// The journal's streams, for tools that read it directly.
 pub mod streams {
-    pub use crate::dispatch::{Dispatch, DispatchEvent, DispatchId};
-    pub use crate::documents::Grant;
-    pub use crate::keys::Key;
+    pub use crate::dispatch::{Dispatch, DispatchId};
     pub use crate::notifications::NotificationRecord;
     pub use crate::request::{Request, RequestEvent};
     pub use crate::runs::RunRecord;

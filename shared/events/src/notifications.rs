@@ -211,9 +211,9 @@ impl Notifications {
     pub async fn mark_read(&self, id: &NotificationId) -> Result<Option<Notification>, Fault> {
         let mark = |seen: &State<NotificationRecord>| {
             let is_unread = seen.exists() && seen.facts.read_at.is_none();
-            (is_unread.then_some(NotificationEvent::Read).into_iter().collect(), ())
+            is_unread.then_some(NotificationEvent::Read)
         };
-        self.with_channels(id, self.journal.update(id, mark).await?.0).await
+        self.with_channels(id, self.journal.append_if(id, mark).await?.0).await
     }
 
     /// Tries the failed channels again. One whose outcome is unknown is left alone.
@@ -227,10 +227,9 @@ impl Notifications {
             let dispatch = DispatchId::of(id, channel);
             let retry = |seen: &State<Dispatch>| {
                 let has_failed = seen.facts.status == DispatchStatus::Failed;
-                let retried = has_failed.then(|| DispatchEvent::Retried { by: by.to_owned() });
-                (retried.into_iter().collect(), ())
+                has_failed.then(|| DispatchEvent::Retried { by: by.to_owned() })
             };
-            let (retried, ()) = self.journal.update(&dispatch, retry).await?;
+            let (retried, _) = self.journal.append_if(&dispatch, retry).await?;
             wake(self.queue.as_ref(), &dispatch, &retried).await?;
         }
         self.with_channels(id, state).await

@@ -12,8 +12,7 @@ pub(crate) async fn open_once<S: Stream>(
     id: &S::Id,
     opening: S::Event,
 ) -> Result<(), Fault> {
-    let if_new = |seen: &State<S>| (Vec::from_iter((!seen.exists()).then(|| opening.clone())), ());
-    wake(queue, id, &journal.open(id, if_new).await?.0).await
+    wake(queue, id, &journal.create::<S>(id, &[opening]).await?).await
 }
 
 /// Whoever opened the stream may have died before enqueuing it, so everyone who finds it unstarted

@@ -183,11 +183,11 @@ impl Runs {
     /// Gives a failed run three more attempts, and says whether it had failed. Any other run is
     /// left as it is.
     pub async fn retry(&self, id: &RunId, by: &str) -> Result<Option<(Run, bool)>, Fault> {
-        let retry = |seen: &State<RunRecord>| match seen.facts.status {
-            RunStatus::Failed => (vec![RunEvent::Retried { by: by.to_owned() }], true),
-            RunStatus::Pending | RunStatus::Succeeded => (Vec::new(), false),
+        let retry = |seen: &State<RunRecord>| {
+            let has_failed = seen.facts.status == RunStatus::Failed;
+            has_failed.then(|| RunEvent::Retried { by: by.to_owned() })
         };
-        let (state, had_failed) = self.journal.update(id, retry).await?;
+        let (state, had_failed) = self.journal.append_if(id, retry).await?;
         wake(self.queue.as_ref(), id, &state).await?;
         Ok(Run::of(id.clone(), state).map(|run| (run, had_failed)))
     }

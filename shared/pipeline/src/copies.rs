@@ -4,24 +4,15 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use bytes::Bytes;
 use docket_core::Fault;
 use docket_core::filing::Filing;
 use docket_core::ids::{ContentHash, DestinationId, RecordId};
 use docket_core::job::Deadline;
-use docket_core::media::Original;
 use docket_core::ports::{Destination, Finding, Severity, Store};
 
-pub struct FiledCopies(Arc<dyn Store>);
+use crate::originals::load_original;
 
-/// Refuses damaged bytes, so that they are neither read nor copied.
-pub(crate) async fn load_original(store: &dyn Store, original: &Original) -> Result<Bytes, Fault> {
-    let key = original.store_key();
-    let bytes = store.get(&key).await?.filter(|bytes| ContentHash::of(bytes) == original.hash);
-    bytes.ok_or_else(|| {
-        Fault::misconfigured(format!("{key} is missing or damaged. Run `docket verify --repair`, or restore it from a backup."))
-    })
-}
+pub struct FiledCopies(Arc<dyn Store>);
 
 impl FiledCopies {
     pub fn new(store: Arc<dyn Store>) -> Self {

@@ -96,17 +96,14 @@ impl Desk {
                 Some(Standing::Review { .. }) => Some(Action::Reject),
                 _ => None,
             };
-            let event = action.zip(facts.revisions.last()).map(|(action, current)| {
-                DocumentEvent::Decided {
-                    request: decided.request.clone(),
-                    by: decided.by.clone(),
-                    action,
-                    bill: Box::new(current.bill.clone()),
-                }
-            });
-            (Vec::from_iter(event), ())
+            action.zip(facts.revisions.last()).map(|(action, current)| DocumentEvent::Decided {
+                request: decided.request.clone(),
+                by: decided.by.clone(),
+                action,
+                bill: Box::new(current.bill.clone()),
+            })
         };
-        let (state, ()) = self.journal.update(earlier, decide).await?;
+        let (state, _) = self.journal.append_if(earlier, decide).await?;
         self.resume_if_owed(earlier, &state).await
     }
 
@@ -208,11 +205,8 @@ impl Desk {
         event: S::Event,
         applies: impl Fn(&State<S>) -> bool + Sync,
     ) -> Result<bool, Fault> {
-        let decide = |state: &State<S>| match applies(state) {
-            true => (vec![event.clone()], true),
-            false => (Vec::new(), false),
-        };
-        let (state, appended) = self.journal.update(id, decide).await?;
+        let decide = |state: &State<S>| applies(state).then(|| event.clone());
+        let (state, appended) = self.journal.append_if(id, decide).await?;
         self.resume_if_owed(id, &state).await?;
         Ok(appended)
     }

@@ -12,6 +12,7 @@ mod delivery;
 mod desk;
 mod document;
 mod likeness;
+mod originals;
 mod pipeline;
 mod sweep;
 mod trail;
@@ -21,9 +22,9 @@ mod worker;
 
 pub use approval::ApprovalLimits;
 pub use copies::FiledCopies;
-pub use delivery::stow;
 pub use desk::{Desk, rebuild_all};
 pub use document::assess;
+pub use originals::stow;
 pub use pipeline::{Pipeline, Policy, Services};
 pub use sweep::last_sweep;
 pub use trail::{Trail, TrailLine};

@@ -95,15 +95,7 @@ impl Worker {
         }
         let body = job.is_none().then(|| clip(&letter.body, 8000));
         let id = DeadLetterId::new(hashed_key([letter.body.as_str()]));
-        let note = |state: &State<Rescue>| {
-            (
-                Vec::from_iter(
-                    (!state.exists()).then(|| RescueEvent::Rescued { body: body.clone() }),
-                ),
-                (),
-            )
-        };
-        self.journal.open(&id, note).await?;
+        self.journal.create::<Rescue>(&id, &[RescueEvent::Rescued { body }]).await?;
         self.metrics.record(Metric::DeadLetter);
         tracing::warn!(dead_letter.id = %id, understood = job.is_some(), "dead letter journalled");
         Ok(())
@@ -114,9 +106,9 @@ impl Worker {
         let note = |state: &State<Sweeps>| {
             let is_time =
                 state.facts.latest.is_none_or(|latest| now.duration_since(latest) >= NOTE_EVERY);
-            (Vec::from_iter(is_time.then_some(SweepEvent::Swept)), ())
+            is_time.then_some(SweepEvent::Swept)
         };
-        self.journal.update(&day_of(now), note).await.map(drop)
+        self.journal.append_if(&day_of(now), note).await.map(drop)
     }
 
     fn has_time(&self, deadline: Deadline) -> bool {

@@ -190,7 +190,7 @@ fn document_words(event: &DocumentEvent) -> Words {
                 Some(format!("Revision {revision}: {}.", status.as_str().replace('_', " ")));
             (
                 "validated",
-                [outcome, learned, why(&status)]
+                [outcome, learned, status.why()]
                     .into_iter()
                     .flatten()
                     .collect::<Vec<_>>()
@@ -242,16 +242,6 @@ pub(crate) fn describe(bill: &Bill) -> String {
     ];
     let text = parts.into_iter().flatten().collect::<Vec<_>>().join(", ");
     if text.is_empty() { "no known fields".into() } else { text }
-}
-
-/// Why a record is not filed.
-pub(crate) fn why(status: &Status) -> Option<String> {
-    match status {
-        Status::Review { doubts } => {
-            Some(doubts.iter().map(|doubt| doubt.text.as_str()).collect::<Vec<_>>().join(" "))
-        }
-        _ => status.reason().map(str::to_owned),
-    }
 }
 
 pub(crate) fn same_file_as(Record { id, origin, .. }: &Record) -> String {

@@ -1,30 +1,19 @@
 //! Getting a delivery's bytes into the store, under their hash.
 
-use bytes::Bytes;
 use docket_core::Fault;
 use docket_core::delivery::{Delivery, DeliveryEvent};
 use docket_core::journal::Lease;
 use docket_core::media::{Media, Original};
-use docket_core::ports::{Chat, Fetched, Part, Progress, Store, UploadDetails};
+use docket_core::ports::{Chat, Fetched, Part, Progress, UploadDetails};
 use docket_core::text::one_line;
 use docket_core::upload::{NAME_CHARS_MAX, Source, Upload};
 use jiff::SignedDuration;
 
 use crate::Pipeline;
+use crate::originals::{load_original, stow};
 
 /// Emails forwarded inside emails are opened this deep, which also bounds a crafted one.
 const NESTING_MAX: usize = 3;
-
-/// Checks that the bytes are a document, and stores them under their hash.
-pub async fn stow(store: &dyn Store, bytes: Bytes) -> Result<Source, Fault> {
-    Ok(match Original::of(&bytes) {
-        Ok(original) => {
-            store.create(&original.store_key(), bytes, original.media.mime_type()).await?;
-            Source::Stored(original)
-        }
-        Err(refusal) => Source::Refused { reason: refusal.to_string() },
-    })
-}
 
 impl Pipeline {
     pub(super) async fn download(&self, lease: &mut Lease<Delivery>) -> Result<(), Fault> {
@@ -92,7 +81,7 @@ impl Pipeline {
         if original.media != Media::Email || upload.key.nesting() >= NESTING_MAX {
             return Ok(Vec::new());
         }
-        let email = crate::copies::load_original(self.services.store.as_ref(), original).await?;
+        let email = load_original(self.services.store.as_ref(), original).await?;
         let attachments = self.services.reader.attachments(email).await?;
         let mut parts = Vec::new();
         for attachment in attachments {

@@ -148,7 +148,7 @@ fn finished(
     let detail = match body_of(delivery, record.clone())? {
         ReplyBody::Failed { reason } | ReplyBody::Refused { reason } => Some(reason),
         ReplyBody::Duplicate(record) => Some(crate::trail::same_file_as(&record)),
-        ReplyBody::Origin(record) => crate::trail::why(&record.status),
+        ReplyBody::Origin(record) => record.status.why(),
     };
     Some(FinishedDelivery {
         key: upload.key.clone(),

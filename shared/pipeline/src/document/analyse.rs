@@ -8,7 +8,7 @@ use docket_core::{Fault, FaultKind};
 use jiff::SignedDuration;
 
 use crate::Pipeline;
-use crate::copies::load_original;
+use crate::originals::load_original;
 
 /// A reading that is cut off is paid for and lost, so none starts with less time than this.
 const READING_TIME: SignedDuration = SignedDuration::from_secs(20);

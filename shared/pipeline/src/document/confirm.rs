@@ -31,9 +31,9 @@ impl Pipeline {
     async fn outdate_reply(&self, delivery: &DeliveryKey, edition: u32) -> Result<(), Fault> {
         let outdate = |state: &State<Delivery>| {
             let is_behind = state.facts.edition_reported.max(state.facts.edition_wanted) < edition;
-            (Vec::from_iter(is_behind.then_some(DeliveryEvent::Outdated { edition })), ())
+            is_behind.then_some(DeliveryEvent::Outdated { edition })
         };
-        let (state, ()) = self.journal().update(delivery, outdate).await?;
+        let (state, _) = self.journal().append_if(delivery, outdate).await?;
         self.desk.resume_if_owed(delivery, &state).await
     }
 }

@@ -1,4 +1,7 @@
 //! One document, from its bytes to the books.
+//!
+//! A document is read once, validated, saved to every destination and confirmed. Only a bill with
+//! no doubt is filed. Any other waits for a person, whose decision starts again at validation.
 
 mod analyse;
 mod confirm;
@@ -17,7 +20,7 @@ use tracing::{Instrument, info_span};
 use crate::Pipeline;
 
 impl Pipeline {
-    pub async fn resume_document(
+    pub(crate) async fn resume_document(
         &self,
         record: &RecordId,
         deadline: Deadline,
@@ -38,7 +41,7 @@ impl Pipeline {
     }
 
     /// Takes the next step until none is left. Each step journals its result, and a decision made
-    /// meanwhile simply adds steps.
+    /// meanwhile simply adds steps. A failure is a result too, and is confirmed like any other.
     async fn advance(&self, lease: &mut Lease<Document>) -> Result<(), Fault> {
         while lease.facts().owes_work() {
             let document = lease.facts();

@@ -2,7 +2,6 @@
 
 use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::{FromRequestParts, Path};
-use docket_core::text::one_line;
 use docket_events::input::{BODY_BYTES_MAX, read_object};
 use docket_events::{Credential, Error, Reference, Scope};
 use http::header::{AUTHORIZATION, CONTENT_ENCODING};
@@ -77,12 +76,7 @@ impl<T: DeserializeOwned> FromRequestParts<Api> for Params<T> {
     async fn from_request_parts(parts: &mut Parts, _: &Api) -> Result<Self, Problem> {
         let pairs = url::form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes());
         let parsed = serde_path_to_error::deserialize(serde_urlencoded::Deserializer::new(pairs));
-        parsed.map(Self).map_err(|error| {
-            let is_named = error.path().iter().next().is_some();
-            let field = if is_named { error.path().to_string() } else { "query".to_owned() };
-            let cause = one_line(&error.inner().to_string(), 200);
-            Error::invalid(&field, format!("`{field}` is not acceptable: {cause}.")).into()
-        })
+        parsed.map(Self).map_err(|error| Error::unacceptable("query", &error).into())
     }
 }
 
