@@ -13,5 +13,5 @@ pub use filter::{AmountRange, FILTER_NAMES, Filter};
 pub use pack::{Pack, PackError, Packed};
 pub use row::{COLUMNS, Row};
 pub use shelves::{due_soon, month_totals, search, still_open};
-pub use table::{Cell, CsvWriter, write_ledger_csv};
+pub use table::{Cell, CsvWriter};
 pub use totals::{CategoryTotal, CurrencyTotals, RateTotal, Sum, Totals};

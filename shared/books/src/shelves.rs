@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use docket_core::Fault;
-use docket_core::document::{Document, Record, Status};
+use docket_core::document::{Document, Record};
 use docket_core::journal::{Journal, Query};
 use docket_core::typed::Month;
 use jiff::ToSpan;
@@ -30,7 +30,7 @@ pub async fn search(journal: &Journal, filter: &Filter) -> Result<Vec<Record>, F
 
 /// In review, failed or still being worked on. What has waited longest comes first.
 pub async fn still_open(journal: &Journal) -> Result<Vec<Record>, Fault> {
-    let mut records = read(journal, Document::open(), |_| true, is_open).await?;
+    let mut records = read(journal, Document::open(), |_| true, |it| it.status.is_open()).await?;
     records.sort_by_key(|record| record.origin.at);
     Ok(records)
 }
@@ -51,10 +51,6 @@ pub async fn due_soon(journal: &Journal, today: Date, days: u16) -> Result<Vec<R
 
 pub async fn month_totals(journal: &Journal, month: Month) -> Result<Totals, Fault> {
     Ok(Totals::of(&search(journal, &Filter::in_month(month)).await?))
-}
-
-pub(crate) fn is_open(record: &Record) -> bool {
-    matches!(record.status, Status::Review { .. } | Status::Failed { .. } | Status::InProgress)
 }
 
 /// Holds one page and the records that `keep` accepts. Ends after a page that fails `go_on`.

@@ -5,8 +5,6 @@ use std::io::{self, Write};
 use jiff::civil::Date;
 use rust_decimal::Decimal;
 
-use crate::row::{COLUMNS, Row};
-
 /// Without it, Excel reads UTF-8 as the system's legacy code page.
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 
@@ -54,7 +52,7 @@ impl<T: Into<Cell>> From<Option<T>> for Cell {
 
 impl Cell {
     /// The field as [`CsvWriter`] writes it, before quoting.
-    pub fn to_csv(&self) -> String {
+    fn to_csv(&self) -> String {
         match self {
             Self::Empty => String::new(),
             Self::Text(text) => inert(text),
@@ -108,16 +106,6 @@ impl<W: Write> CsvWriter<W> {
     pub fn finish(mut self) -> io::Result<()> {
         self.0.flush()
     }
-}
-
-/// The header, then the rows in the order given.
-pub fn write_ledger_csv<'a>(
-    out: impl Write,
-    rows: impl IntoIterator<Item = &'a Row>,
-) -> io::Result<()> {
-    let mut writer = CsvWriter::new(out, &COLUMNS)?;
-    rows.into_iter().try_for_each(|row| writer.write(&row.cells()))?;
-    writer.finish()
 }
 
 #[cfg(test)]

@@ -9,7 +9,6 @@ use rust_decimal::Decimal;
 use serde::Serialize;
 
 use crate::row::Row;
-use crate::shelves::is_open;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub struct Totals {
@@ -79,7 +78,7 @@ impl Totals {
         let mut tallies: BTreeMap<Currency, Tally> = BTreeMap::new();
         let mut open = 0;
         for record in records {
-            open += usize::from(is_open(record));
+            open += usize::from(record.status.is_open());
             if let Some(row) = Row::of_record(record) {
                 tallies.entry(row.currency).or_default().add(&row, &record.bill);
             }

@@ -26,7 +26,7 @@ use self::archive::Archive;
 use self::tables::{AUDIT_COLUMNS, Table};
 use crate::filter::Filter;
 use crate::row::Row;
-use crate::shelves::{is_open, search, still_open};
+use crate::shelves::{search, still_open};
 use crate::table::CsvWriter;
 use crate::totals::Totals;
 
@@ -126,7 +126,8 @@ impl Pack<'_> {
     /// The month's records, and the open ones that lack a date and so may belong to it.
     async fn records(&self) -> Result<Vec<Record>, Fault> {
         let belongs = |record: &Record| {
-            Month::of(record.day()) == self.month || is_open(record) && record.bill.date.is_none()
+            Month::of(record.day()) == self.month
+                || record.status.is_open() && record.bill.date.is_none()
         };
         let dated = search(self.journal, &Filter::in_month(self.month)).await?;
         let open = still_open(self.journal).await?;
@@ -246,7 +247,7 @@ fn path_in_pack(record: &Record) -> Option<String> {
     let folder = match record.status {
         Status::Filed => "originals",
         Status::SameBill { .. } => "originals/same-bill",
-        _ if is_open(record) => "originals/open",
+        _ if record.status.is_open() => "originals/open",
         _ => return None,
     };
     let placement = Placement { role: Role::Booked, bill: record.bill.clone() };

@@ -9,7 +9,6 @@ use rust_decimal::Decimal;
 
 use super::path_in_pack;
 use crate::row::{COLUMNS, Row};
-use crate::shelves::is_open;
 use crate::table::{Cell, CsvWriter};
 use crate::totals::{Sum, Totals};
 
@@ -74,13 +73,14 @@ impl Table {
             cells[8] = summary.file.as_str().into();
             cells
         };
-        let records = records.iter().filter(|record| is_open(record)).map(of_record);
+        let records = records.iter().filter(|record| record.status.is_open()).map(of_record);
         let rows = records.chain(undelivered.iter().map(of_upload)).collect();
         Self { title: "Open", file_name: "open.csv", header: &OPEN_COLUMNS, rows }
     }
 
     pub fn not_booked(records: &[Record]) -> Self {
-        let is_closed = |record: &&Record| !is_open(record) && record.status != Status::Filed;
+        let is_closed =
+            |record: &&Record| !record.status.is_open() && record.status != Status::Filed;
         let rows = records.iter().filter(is_closed).map(unbooked).collect();
         Self { title: "Not booked", file_name: "not-booked.csv", header: &NOT_BOOKED_COLUMNS, rows }
     }
@@ -111,13 +111,10 @@ fn why(record: &Record) -> String {
     let by =
         record.decided.as_ref().map(|decided| format!(" by {}", decided.by)).unwrap_or_default();
     match &record.status {
-        Status::Review { doubts } => {
-            doubts.iter().map(|doubt| doubt.text.as_str()).collect::<Vec<_>>().join(" ")
-        }
         Status::InProgress => "Docket is still working on it.".into(),
         Status::Rejected => format!("Rejected{by}."),
         Status::Voided => format!("Voided{by}."),
         Status::SameBill { of } => format!("The same bill as {of}."),
-        status => status.reason().unwrap_or_default().into(),
+        status => status.why().unwrap_or_default(),
     }
 }

@@ -1,0 +1,137 @@
+//! What someone is looking for, and whether a record is it.
+
+mod parse;
+
+use std::fmt;
+use std::ops::{Bound, RangeBounds};
+
+use docket_core::document::Record;
+use docket_core::money::Currency;
+use docket_core::text::{clip, comparable_words};
+use docket_core::typed::Month;
+use jiff::civil::Date;
+pub use parse::FILTER_NAMES;
+use rust_decimal::Decimal;
+
+const OPEN_STATUSES: [&str; 3] = ["review", "failed", "in_progress"];
+
+/// A record must meet every condition that is set. The default matches everything.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Filter {
+    pub vendor: Option<String>,
+    pub number: Option<String>,
+    pub amount: Option<AmountRange>,
+    pub month: Option<Month>,
+    /// Any one of these, named as by `Status::as_str`.
+    pub statuses: Vec<&'static str>,
+    pub category: Option<String>,
+    pub currency: Option<Currency>,
+    terms: Vec<Term>,
+}
+
+/// Compared without the sign, so that `19` also finds a credit note for 19.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct AmountRange(Bound<Decimal>, Bound<Decimal>);
+
+/// A word without a name, with everything it could mean.
+#[derive(Debug, Clone, PartialEq, Eq)]
+struct Term {
+    text: String,
+    money: Option<(Decimal, Option<Currency>)>,
+    date: Option<Date>,
+}
+
+impl Filter {
+    pub fn in_month(month: Month) -> Self {
+        Self { month: Some(month), ..Self::default() }
+    }
+
+    pub fn matches(&self, record: &Record) -> bool {
+        let bill = &record.bill;
+        let holds = |field: &Option<String>, wanted: &Option<String>| {
+            wanted.as_ref().is_none_or(|wanted| field.iter().any(|text| contains(text, wanted)))
+        };
+        let is_in = |AmountRange(low, high): &AmountRange| {
+            bill.total.is_some_and(|total| (*low, *high).contains(&total.abs()))
+        };
+        holds(&bill.vendor, &self.vendor)
+            && holds(&bill.number, &self.number)
+            && holds(&bill.category, &self.category)
+            && self.amount.as_ref().is_none_or(is_in)
+            && self.month.is_none_or(|month| month == Month::of(record.day()))
+            && self.currency.is_none_or(|currency| bill.currency == Some(currency))
+            && (self.statuses.is_empty() || self.statuses.contains(&record.status.as_str()))
+            && self.terms.iter().all(|term| term.matches(record))
+    }
+
+    pub(crate) fn wants_only_open(&self) -> bool {
+        !self.statuses.is_empty() && self.statuses.iter().all(|it| OPEN_STATUSES.contains(it))
+    }
+}
+
+impl Term {
+    fn matches(&self, record: &Record) -> bool {
+        let bill = &record.bill;
+        if let Some((amount, currency)) = self.money {
+            let is_total = bill.total.is_some_and(|total| total.abs() == amount.abs())
+                && currency.is_none_or(|currency| bill.currency == Some(currency));
+            // `12.50` is an amount and no part of invoice 1250, but `42` may be either.
+            let mut names = [&bill.number, &bill.vendor].into_iter().flatten();
+            return is_total || names.any(|text| text.contains(&self.text));
+        }
+        let texts = [&bill.vendor, &bill.number, &bill.category, &record.origin.memo];
+        let codes = [record.id.as_str(), record.status.as_str(), bill.kind.as_str()];
+        let mut codes = codes.into_iter().chain(bill.currency.map(Currency::code));
+        texts.into_iter().flatten().any(|text| contains(text, &self.text))
+            || contains(&record.origin.file_name, &self.text)
+            || codes.any(|code| code.eq_ignore_ascii_case(&self.text))
+            || self.date.is_some_and(|date| bill.date == Some(date))
+    }
+}
+
+/// Without regard to case, accents, spaces or punctuation, unless punctuation is all there is.
+fn contains(text: &str, wanted: &str) -> bool {
+    // An umlaut is typed as `u` or as `ue`.
+    let bare = |text: &str| {
+        comparable_words(text).concat().replace("ae", "a").replace("oe", "o").replace("ue", "u")
+    };
+    match bare(wanted).as_str() {
+        "" => text.contains(wanted),
+        wanted => bare(text).contains(wanted) || comparable_words(text).concat().contains(wanted),
+    }
+}
+
+impl fmt::Display for AmountRange {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        use Bound::{Excluded, Included, Unbounded};
+        match (self.0, self.1) {
+            (Included(low), Included(high)) if low == high => write!(formatter, "{low}"),
+            (Included(low), Included(high)) => write!(formatter, "{low} to {high}"),
+            (Included(low), _) => write!(formatter, "{low} or more"),
+            (Excluded(low), _) => write!(formatter, "over {low}"),
+            (Unbounded, Included(high)) => write!(formatter, "{high} or less"),
+            (Unbounded, Excluded(high)) => write!(formatter, "under {high}"),
+            (Unbounded, Unbounded) => write!(formatter, "any"),
+        }
+    }
+}
+
+/// Says how a search was understood: `“acme”, amount over 500, March 2026`.
+impl fmt::Display for Filter {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let quoted = |text: &String| format!("“{}”", clip(text, 60));
+        let named = |name: &str, value: Option<String>| value.map(|it| format!("{name} {it}"));
+        let conditions = [
+            named("vendor", self.vendor.as_ref().map(quoted)),
+            named("number", self.number.as_ref().map(quoted)),
+            named("category", self.category.as_ref().map(quoted)),
+            named("amount", self.amount.as_ref().map(ToString::to_string)),
+            named("in", self.currency.map(String::from)),
+            named("status", Some(self.statuses.join(" or ")).filter(|any| !any.is_empty())),
+            self.month.map(Month::name),
+        ];
+        let terms = self.terms.iter().map(|term| quoted(&term.text));
+        let all: Vec<_> = terms.chain(conditions.into_iter().flatten()).collect();
+        formatter.write_str(&if all.is_empty() { "an empty search".into() } else { all.join(", ") })
+    }
+}
