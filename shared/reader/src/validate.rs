@@ -65,11 +65,7 @@ pub fn finish(reading: &mut Reading, source: &str, pages_unread: usize, context:
         pages => doubt(DoubtKind::PagesUnread, format!("{pages} pages were not read.")),
     }
     let currency = bill.currency;
-    let by_rate =
-        bill.tax_by_rate.iter_mut().flat_map(|row| row.net.iter_mut().chain([&mut row.tax]));
-    let totals =
-        [&mut bill.subtotal, &mut bill.tax, &mut bill.tip, &mut bill.total, &mut bill.balance_due];
-    for amount in totals.into_iter().flatten().chain(by_rate) {
+    for amount in bill.amounts_mut() {
         *amount = in_minor_units(*amount, currency);
     }
     let fields = present_fields(bill, !reading.line_items.is_empty());

@@ -1,0 +1,49 @@
+//! With no words on the page, an answer must add up and agree with a second one.
+
+use docket_core::bill::Kind;
+use docket_core::reading::{Doubt, DoubtKind, Reading};
+
+use super::answer::{Answer, adds_up, failed_sum, tidy};
+use crate::names::are_one_vendor;
+use crate::sheet::lexicon::fold;
+
+pub fn check_against_second(reading: &mut Reading, second: Option<&Answer>) {
+    let unconfirmed = |why: &str| {
+        Doubt::new(
+            DoubtKind::Unconfirmed,
+            format!("There is no text to check the model's reading against, and {why}."),
+        )
+    };
+    let second = second.map(|second| tidy(second).bill);
+    // No sum bears these out, and a payment may follow them.
+    let bill = &mut reading.bill;
+    bill.iban.take_if(|iban| second.as_ref().is_none_or(|it| it.iban.as_ref() != Some(iban)));
+    bill.due_date.take_if(|due| second.as_ref().is_none_or(|it| it.due_date != Some(*due)));
+    let doubt = match (adds_up(reading), second) {
+        (Some(false), _) => failed_sum(),
+        (None, _) => unconfirmed("no sum that confirms its total"),
+        (Some(true), None) => unconfirmed("no second reading"),
+        (Some(true), Some(second)) => {
+            let first = &reading.bill;
+            let is_confirmed = |vendor: &str| {
+                second.vendor.as_deref().is_some_and(|other| are_one_vendor(vendor, other))
+            };
+            let numbers = first.number.as_deref().zip(second.number.as_deref());
+            let agreement = [
+                ("kind of document", second.kind != Kind::Other),
+                ("total", first.total == second.total),
+                ("tax", first.tax.unwrap_or_default() == second.tax.unwrap_or_default()),
+                ("date", first.date == second.date),
+                ("currency", first.currency == second.currency),
+                ("number", numbers.is_none_or(|(a, b)| fold(a) == fold(b))),
+                ("vendor", first.vendor.as_deref().is_none_or(is_confirmed)),
+            ];
+            let Some((field, _)) = agreement.iter().find(|(_, agrees)| !agrees) else { return };
+            Doubt::new(
+                DoubtKind::Contradicted,
+                format!("Two readings by the model disagree on the {field}."),
+            )
+        }
+    };
+    reading.doubts.push(doubt);
+}

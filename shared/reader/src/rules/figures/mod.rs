@@ -1,0 +1,121 @@
+//! Finds the amounts on a sheet, and what each is labelled as.
+
+mod labels;
+mod printed;
+
+use rust_decimal::Decimal;
+
+pub use self::labels::stray_words;
+use self::labels::{label_from_line, label_from_neighbours, role_of};
+use self::printed::{amounts, decimal_mark};
+use crate::sheet::lexicon::{Hint, Money, Term};
+use crate::sheet::{Line, Sheet, Value};
+
+const ROUNDING_MAX: Decimal = Decimal::TWO;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// A total that says it is final, or that it includes tax.
+    Grand,
+    Total,
+    Due,
+    Amount,
+    Subtotal,
+    Tax,
+    TaxTotal,
+    Tip,
+    Charge,
+    Discount,
+    Rounding,
+    Cash,
+    Paid,
+    Prepaid,
+    Change,
+    Carried,
+    Ignored,
+    Unlabelled,
+}
+
+#[derive(Debug, Clone)]
+pub struct Figure {
+    /// Unsigned.
+    pub value: Decimal,
+    pub is_negative: bool,
+    /// `1.234`, with nothing on the sheet to say what the mark means.
+    pub is_unclear: bool,
+    pub role: Role,
+    /// The label is a column's heading, or part of a sentence.
+    pub is_weak: bool,
+    /// The label has other words in it, as in "Storage total".
+    pub is_qualified: bool,
+    /// Nothing on its line is further right.
+    pub is_last: bool,
+    pub currency: Option<&'static str>,
+    pub confidence: f32,
+    pub line: usize,
+    pub token: usize,
+}
+
+impl Figure {
+    pub fn is_tax(&self) -> bool {
+        matches!(self.role, Role::Tax | Role::TaxTotal)
+    }
+
+    /// Plainly labelled as what the bill comes to.
+    pub fn claims_total(&self) -> bool {
+        matches!(self.role, Role::Grand | Role::Total | Role::Due) && !self.is_weak
+    }
+}
+
+/// In reading order.
+pub fn find(sheet: &Sheet) -> Vec<Figure> {
+    let decimal_mark = decimal_mark(sheet);
+    let mut figures = Vec::new();
+    let mut suggestions_until = None;
+    for (index, line) in sheet.lines.iter().enumerate() {
+        let mut on_line = amounts(line, index, decimal_mark);
+        label_from_line(line, &mut on_line);
+        label_from_neighbours(sheet, index, &mut on_line);
+        if line.has(Term::Hint(Hint::TipSuggestion)) {
+            suggestions_until = Some(index + 6);
+        }
+        let follows_tip = sheet.lines[index.saturating_sub(3)..=index]
+            .iter()
+            .any(|line| line.has(Term::Money(Money::Tip)));
+        if is_tip_suggestion(line, suggestions_until.is_some_and(|last| index <= last), follows_tip)
+        {
+            on_line.iter_mut().for_each(|figure| figure.role = Role::Ignored);
+        }
+        // Some tills put the rounded total itself after "Rounding".
+        for figure in on_line.iter_mut().filter(|figure| {
+            figure.role == Role::Rounding && figure.value > ROUNDING_MAX && line.has_price()
+        }) {
+            figure.role = Role::Total;
+        }
+        figures.extend(on_line);
+    }
+    super::tender::mark(&mut figures);
+    figures
+}
+
+/// The figures, with the last on each line taking its label from `step` lines further on.
+pub fn relabelled(sheet: &Sheet, figures: &[Figure], step: isize) -> Vec<Figure> {
+    let relabel = |figure: &Figure| {
+        let line = figure.line.checked_add_signed(step).and_then(|index| sheet.lines.get(index));
+        let role = line.map_or(Role::Unlabelled, |line| role_of(line, 0..line.tokens.len()));
+        Figure {
+            role: if figure.is_last { role } else { Role::Unlabelled },
+            is_weak: false,
+            ..figure.clone()
+        }
+    };
+    figures.iter().map(relabel).collect()
+}
+
+/// "18%: tip 5.40, total 35.40" is an offer, not a charge.
+fn is_tip_suggestion(line: &Line, is_announced: bool, follows_tip: bool) -> bool {
+    let has_percent = line.tokens.iter().any(|token| matches!(token.value, Value::Percent(_)));
+    let has = |word| line.has(Term::Money(word));
+    line.has(Term::Hint(Hint::TipSuggestion))
+        || (has_percent && !has(Money::Tax) && (is_announced || (follows_tip && has(Money::Total))))
+}
