@@ -11,6 +11,7 @@ use docket_core::upload::{Person, Route};
 use docket_embedded::Folder;
 use docket_pipeline::Desk;
 use jiff::civil::Date;
+use jiff::{Timestamp, ZonedDateTime};
 
 use crate::config_file::FolderSecrets;
 use crate::context::{Target, variable};
@@ -122,6 +123,10 @@ impl Books {
 
     pub fn this_process(&self) -> Option<ProcessId> {
         self.folder().map(|(_, folder)| folder.presence.this_process())
+    }
+
+    pub fn local_time(&self, at: Timestamp) -> ZonedDateTime {
+        at.to_zoned_datetime(self.settings.policy.time_zone.clone())
     }
 
     pub fn today(&self) -> Date {

@@ -3,7 +3,7 @@
 //! A folder remembers which file its server was started with. Otherwise a bill approved from a
 //! shell without `DOCKET_CONFIG` would match no workflow, and accounting would never hear of it.
 
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
@@ -14,6 +14,7 @@ use docket_core::ports::{FixedSecrets, SecretName, SecretString, Secrets};
 use docket_events::Config;
 
 use crate::context::variable;
+use crate::output::file::{self, Readers};
 use crate::output::{self, counted};
 
 pub const VARIABLE: &str = "DOCKET_CONFIG";
@@ -45,7 +46,9 @@ pub fn checked_from_variable() -> anyhow::Result<Option<PathBuf>> {
 pub fn remember(root: &Path, config: Option<&Path>) -> anyhow::Result<()> {
     let pointer = root.join(POINTER);
     let written = match config {
-        Some(config) => write_whole(&pointer, config.as_os_str().as_encoded_bytes()),
+        Some(config) => {
+            file::write(&pointer, config.as_os_str().as_encoded_bytes(), Readers::AsUmaskAllows)
+        }
         None if pointer.exists() => {
             output::note(format!("{VARIABLE} is no longer set, so its file is out of use."));
             std::fs::remove_file(&pointer)
@@ -53,14 +56,6 @@ pub fn remember(root: &Path, config: Option<&Path>) -> anyhow::Result<()> {
         None => Ok(()),
     };
     written.with_context(|| format!("Could not update {}", pointer.display()))
-}
-
-fn write_whole(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    let draft = path.with_extension(std::process::id().to_string());
-    let mut file = std::fs::File::create(&draft)?;
-    file.write_all(bytes)?;
-    file.sync_all()?;
-    std::fs::rename(draft, path)
 }
 
 /// This shell's secrets, and the server's config file if the shell names none.

@@ -4,9 +4,8 @@
 //! credentials stay with the user, since books get copied and handed to accountants.
 
 use std::collections::BTreeMap;
-use std::fs::{self, OpenOptions};
-use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::OpenOptionsExt;
+use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -18,6 +17,7 @@ use docket_core::ids::hashed_key;
 use docket_core::ports::{SecretName, SecretString, Secrets};
 
 use crate::context::variable;
+use crate::output::file::{self, Readers};
 
 pub const CREDENTIALS: &str = "DOCKET_GOOGLE_CREDENTIALS";
 
@@ -73,15 +73,8 @@ fn credentials_path(root: &Path) -> anyhow::Result<PathBuf> {
 }
 
 fn write_private(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
-    let write = || -> io::Result<()> {
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        let draft = path.with_extension(std::process::id().to_string());
-        let mut file = OpenOptions::new().write(true).create_new(true).mode(0o600).open(&draft)?;
-        file.write_all(bytes)?;
-        file.sync_all()?;
-        fs::rename(draft, path)
-    };
-    write().with_context(|| format!("Could not write {}", path.display()))
+    file::write(path, bytes, Readers::Owner)
+        .with_context(|| format!("Could not write {}", path.display()))
 }
 
 /// Reads Google's credentials when they are used. A missing file then fails a document visibly

@@ -4,7 +4,7 @@
 //! secrets. They are in the user's own configuration folder.
 
 use std::fs::DirBuilder;
-use std::io::{self, ErrorKind, Write};
+use std::io::ErrorKind;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,6 +15,7 @@ use docket_core::Fault;
 use docket_core::ports::{SecretName, SecretString, Secrets};
 
 use crate::books::{Books, Place};
+use crate::output::file::{self, Readers};
 
 const POINTER: &str = ".secrets-path";
 
@@ -55,7 +56,7 @@ impl Books {
                     Some(folder) => folder,
                     None => self.new_secrets_folder(root)?,
                 };
-                write_privately(&folder, name.as_str(), value)
+                file::write(&folder.join(name.as_str()), value.as_bytes(), Readers::Owner)
                     .with_context(|| format!("Could not write to {}", folder.display()))
             }
             #[cfg(feature = "aws")]
@@ -76,13 +77,4 @@ impl Books {
             .with_context(|| format!("Could not write to {}", root.display()))?;
         Ok(folder)
     }
-}
-
-/// The file is whole, and its owner's alone, from the moment it exists.
-fn write_privately(folder: &Path, name: &str, value: &str) -> io::Result<()> {
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-    draft.write_all(value.as_bytes())?;
-    draft.as_file().sync_all()?;
-    draft.persist(folder.join(name))?;
-    Ok(())
 }

@@ -3,11 +3,11 @@
 use std::process::ExitCode;
 
 use anyhow::{Context as _, bail};
-use docket_core::decision::{Action, Answer, DecisionRequest, Subject};
+use docket_core::decision::{Action, Answer, DecisionRequest};
 use docket_core::document::Record;
 use docket_core::ids::{RecordId, RequestId};
 
-use super::show::{not_found, subject};
+use super::subject::find_record;
 use crate::books::{Books, this_user};
 use crate::context::Context;
 use crate::finish::Finisher;
@@ -71,15 +71,6 @@ pub async fn decide(
     finisher.follow_up().await;
     report.print();
     Ok(report.exit_code())
-}
-
-pub async fn find_record(context: &Context, books: &Books, text: &str) -> anyhow::Result<Record> {
-    let id = match subject(text).await? {
-        Subject::Record(id) => Some(id),
-        Subject::Delivery(key) => books.desk().summary(&key).await?.and_then(|it| it.record),
-    };
-    let id = id.with_context(|| not_found(context, text))?;
-    books.desk().record(&id).await?.with_context(|| not_found(context, text))
 }
 
 impl MatchArgs {

@@ -1,8 +1,6 @@
 //! `docket export`
 
-use std::fs::Permissions;
-use std::io::{BufWriter, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::io::{BufWriter, IntoInnerError};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -14,6 +12,7 @@ use serde::Serialize;
 
 use super::totals;
 use crate::context::Context;
+use crate::output::file::{self, Readers};
 use crate::output::{self, counted};
 
 #[derive(clap::Args)]
@@ -40,14 +39,8 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     let unwritable = || format!("Could not write {}", path.display());
 
     // An earlier pack of the same name stays whole until this one is.
-    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-    std::fs::create_dir_all(folder).with_context(unwritable)?;
-    let as_umask_allows = Permissions::from_mode(0o666);
-    let draft = tempfile::Builder::new()
-        .prefix(".docket-")
-        .permissions(as_umask_allows)
-        .tempfile_in(folder);
-    let mut draft = BufWriter::new(draft.with_context(unwritable)?);
+    let mut draft =
+        BufWriter::new(file::draft(&path, Readers::AsUmaskAllows).with_context(unwritable)?);
     let pack = Pack {
         journal: books.journal(),
         store: books.ports.store.as_ref(),
@@ -57,8 +50,8 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
         locale: books.settings.locale,
     };
     let packed = pack.write(&mut draft).await?;
-    draft.flush().and_then(|()| draft.get_ref().as_file().sync_all()).with_context(unwritable)?;
-    draft.into_inner()?.persist(&path).map_err(|error| error.error).with_context(unwritable)?;
+    let flushed = draft.into_inner().map_err(IntoInnerError::into_error);
+    flushed.and_then(|draft| file::keep(draft, &path)).with_context(unwritable)?;
 
     match context.json {
         true => output::json(&Exported { file: path.display().to_string(), packed: &packed }),

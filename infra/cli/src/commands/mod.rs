@@ -19,8 +19,8 @@ mod rules;
 mod runs;
 mod serve;
 mod setup;
-mod setup_google;
 mod show;
+mod subject;
 mod totals;
 mod verify;
 

@@ -1,6 +1,5 @@
 //! `docket models fetch`
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
@@ -13,6 +12,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::context::{Context, variable};
 use crate::output;
+use crate::output::file::{self, Readers};
 
 const HUB: &str = "https://huggingface.co";
 
@@ -112,7 +112,8 @@ async fn fetch<'a>(hub: &str, pins: &[Pin<'a>], folder: &Path) -> anyhow::Result
                 pin.saved_as
             )
         })?;
-        save(&bytes, folder, pin.saved_as).with_context(|| {
+        // A Lambda function is not the user who zipped it.
+        file::write(&folder.join(pin.saved_as), &bytes, Readers::Others).with_context(|| {
             format!("{} could not be saved in {}", pin.saved_as, folder.display())
         })?;
     }
@@ -143,19 +144,6 @@ async fn download(
     }
     ensure!(pin.is(&bytes), "what came is not the published file (its SHA-256 differs)");
     Ok(bytes)
-}
-
-/// Whole or not at all, and readable by others: a Lambda function is not the user who zipped it.
-fn save(bytes: &[u8], folder: &Path, name: &str) -> std::io::Result<()> {
-    use std::os::unix::fs::PermissionsExt;
-    std::fs::create_dir_all(folder)?;
-    let mut draft = tempfile::Builder::new()
-        .permissions(PermissionsExt::from_mode(0o644))
-        .tempfile_in(folder)?;
-    draft.write_all(bytes)?;
-    draft.as_file().sync_all()?;
-    draft.persist(folder.join(name))?;
-    Ok(())
 }
 
 #[cfg(test)]

@@ -103,8 +103,7 @@ async fn retry(
 }
 
 fn local_time(books: &Books, notification: &Notification) -> String {
-    let time_zone = books.settings.policy.time_zone.clone();
-    notification.created_at.to_zoned_datetime(time_zone).strftime("%F %R").to_string()
+    books.local_time(notification.created_at).strftime("%F %R").to_string()
 }
 
 fn print_list(books: &Books, notifications: &[Notification]) {

@@ -7,7 +7,7 @@ use docket_core::summary::Outcome;
 use docket_pipeline::rebuild_all;
 use futures::{StreamExt, stream};
 
-use super::decide::find_record;
+use super::subject::find_record;
 use crate::context::Context;
 use crate::finish::Finisher;
 use crate::output::{self, counted};

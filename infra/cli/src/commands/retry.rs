@@ -10,7 +10,7 @@ use docket_core::journal::StreamKey;
 use docket_core::summary::Summary;
 use futures::{StreamExt, stream};
 
-use super::show::{not_found, subject};
+use super::subject::{not_found, subject};
 use crate::books::this_user;
 use crate::context::Context;
 use crate::finish::{Finisher, failed, owed, subject_of};

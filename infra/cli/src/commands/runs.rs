@@ -94,10 +94,9 @@ fn print(context: &Context, books: &Books, runs: &[Run], if_none: &str) {
     }
     let mut table = output::new_table(&["Run", "Queued", "Workflow", "Event", "Status", "Cause"]);
     for run in runs {
-        let queued = run.queued_at.to_zoned_datetime(books.settings.policy.time_zone.clone());
         table.add_row([
             cell(&run.id),
-            cell(queued.strftime("%F %R")),
+            cell(books.local_time(run.queued_at).strftime("%F %R")),
             cell(&run.workflow),
             cell(&run.event),
             cell(run.status.as_str()),

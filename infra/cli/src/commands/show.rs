@@ -1,20 +1,17 @@
 //! `docket show`
 
-use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context as _, bail};
+use anyhow::Context as _;
 use docket_core::decision::Subject;
 use docket_core::document::{Record, Status};
-use docket_core::ids::{DeliveryKey, RecordId};
-use docket_core::media::Original;
 use docket_core::summary::Summary;
 use docket_pipeline::Trail;
 use serde::Serialize;
 
+use super::subject::{not_found, subject};
 use crate::books::Books;
 use crate::context::Context;
-use crate::inputs::Input;
 use crate::output::{self, cell};
 use crate::report::{keep_whole, outcome_cell};
 
@@ -70,32 +67,6 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// A file stands for the record that its bytes make.
-pub async fn subject(text: &str) -> anyhow::Result<Subject> {
-    if let Some(record) = RecordId::parse(text) {
-        return Ok(Subject::Record(record));
-    }
-    if Path::new(text).is_file() {
-        let bytes = Input::new(text.into()).read().await.context("Could not read that file")?;
-        return match bytes.and_then(|bytes| Original::of(&bytes)) {
-            Ok(original) => Ok(Subject::Record(original.record())),
-            Err(refusal) => bail!("That file can have no record. {refusal}"),
-        };
-    }
-    let key = text.trim().trim_start_matches("delivery/");
-    match key.split_once('/') {
-        Some(("slack" | "command" | "api", _)) => Ok(Subject::Delivery(DeliveryKey::new(key))),
-        _ => bail!(
-            "\"{text}\" is no record id, delivery key or file. \
-             An id is an r and 16 more characters: `docket list --all` shows them."
-        ),
-    }
-}
-
-pub fn not_found(context: &Context, text: &str) -> String {
-    format!("{text} is not in these books. See what is: {}", context.suggest("list --all"))
-}
-
 fn print_facts(books: &Books, summary: &Summary, record: Option<&Record>) {
     fn text(value: Option<impl ToString>) -> Option<String> {
         value.map(|value| value.to_string())
@@ -139,7 +110,7 @@ fn print_facts(books: &Books, summary: &Summary, record: Option<&Record>) {
 fn print_trail(books: &Books, trail: &Trail, all: bool) {
     let mut table = output::new_table(&["When", "Entry", "What happened"]);
     for line in trail.iter().filter(|line| all || !line.is_routine) {
-        let at = line.at.to_zoned_datetime(books.settings.policy.time_zone.clone());
+        let at = books.local_time(line.at);
         table.add_row([cell(at.strftime("%F %T %Z")), cell(line.kind), cell(&line.text)]);
     }
     keep_whole(&mut table, &[0, 1]);

@@ -1,7 +1,9 @@
 //! `docket setup`
 
+mod google;
 mod manifest;
 mod secrets;
+mod sign_in;
 
 use std::process::ExitCode;
 
@@ -15,7 +17,6 @@ use serde_json::Value;
 pub use self::manifest::PublicUrl;
 use self::manifest::{URL_FILE, creation_link};
 use self::secrets::{BOT_TOKEN, MODEL_KEY, SIGNING_SECRET, Wanted};
-use super::setup_google;
 use crate::books::Books;
 use crate::context::{Context, variable};
 use crate::output::{self, counted};
@@ -44,7 +45,7 @@ pub struct Args {
 #[derive(Subcommand)]
 enum Service {
     /// Connect a Drive folder and a Sheet
-    Google(setup_google::Args),
+    Google(google::Args),
 }
 
 #[derive(Default, Serialize)]
@@ -55,13 +56,13 @@ struct Outcome {
 }
 
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
-    if let Some(Service::Google(google)) = args.service {
+    if let Some(Service::Google(google_args)) = args.service {
         let is_alone = args.url.is_none() && args.config.is_none() && !args.manifest;
         anyhow::ensure!(
             is_alone,
             "Run `docket setup` and `docket setup google` one after the other."
         );
-        return setup_google::run(context, google).await;
+        return google::run(context, google_args).await;
     }
     if args.manifest {
         return print_manifest(context, args.url).await;

@@ -1,6 +1,8 @@
 //! Everything that is printed goes through here, so that a closed pipe is no panic and no
 //! document can send the terminal a control code.
 
+pub mod file;
+
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 use std::sync::OnceLock;

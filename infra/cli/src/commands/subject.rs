@@ -1,0 +1,48 @@
+//! The RECORD argument of several commands: a record's id, a delivery's key or a file.
+
+use std::path::Path;
+
+use anyhow::{Context as _, bail};
+use docket_core::decision::Subject;
+use docket_core::document::Record;
+use docket_core::ids::{DeliveryKey, RecordId};
+use docket_core::media::Original;
+
+use crate::books::Books;
+use crate::context::Context;
+use crate::inputs::Input;
+
+/// A file stands for the record that its bytes make.
+pub async fn subject(text: &str) -> anyhow::Result<Subject> {
+    if let Some(record) = RecordId::parse(text) {
+        return Ok(Subject::Record(record));
+    }
+    if Path::new(text).is_file() {
+        let bytes = Input::new(text.into()).read().await.context("Could not read that file")?;
+        return match bytes.and_then(|bytes| Original::of(&bytes)) {
+            Ok(original) => Ok(Subject::Record(original.record())),
+            Err(refusal) => bail!("That file can have no record. {refusal}"),
+        };
+    }
+    let key = text.trim().trim_start_matches("delivery/");
+    match key.split_once('/') {
+        Some(("slack" | "command" | "api", _)) => Ok(Subject::Delivery(DeliveryKey::new(key))),
+        _ => bail!(
+            "\"{text}\" is no record id, delivery key or file. \
+             An id is an r and 16 more characters: `docket list --all` shows them."
+        ),
+    }
+}
+
+pub fn not_found(context: &Context, text: &str) -> String {
+    format!("{text} is not in these books. See what is: {}", context.suggest("list --all"))
+}
+
+pub async fn find_record(context: &Context, books: &Books, text: &str) -> anyhow::Result<Record> {
+    let id = match subject(text).await? {
+        Subject::Record(id) => Some(id),
+        Subject::Delivery(key) => books.desk().summary(&key).await?.and_then(|it| it.record),
+    };
+    let id = id.with_context(|| not_found(context, text))?;
+    books.desk().record(&id).await?.with_context(|| not_found(context, text))
+}
