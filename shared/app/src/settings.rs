@@ -15,7 +15,7 @@ use docket_pipeline::Policy;
 use docket_slack::ApiUrl;
 use jiff::Timestamp;
 use jiff::civil::Date;
-use jiff::tz::TimeZone;
+use jiff::tz::{TimeZone, TimeZoneDatabase};
 
 /// For the configuration file and Google's credentials, which are a few kilobytes.
 const SETTINGS_FILE_BYTES_MAX: u64 = 1 << 20;
@@ -139,7 +139,9 @@ fn unlike(text: &str, what: &str, advice: &str) -> String {
 }
 
 fn time_zone(text: &str) -> Result<TimeZone, String> {
-    TimeZone::get(&text.replace(' ', "_"))
+    // Listing the system's zones would cost every start a few milliseconds.
+    TimeZoneDatabase::bundled()
+        .get(&text.replace(' ', "_"))
         .map_err(|_| unlike(text, "a time zone", "use a name like Europe/Berlin or UTC"))
 }
 

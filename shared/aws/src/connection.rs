@@ -1,7 +1,7 @@
 //! The SDK's configuration, and the resources of one stack.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use aws_config::environment::EnvironmentVariableCredentialsProvider;
@@ -33,6 +33,14 @@ pub fn sdk_loader() -> ConfigLoader {
     aws_config::defaults(BehaviorVersion::latest())
         .http_client(aws_smithy_http_client::Builder::new().tls_provider(tls).build_https())
         .timeout_config(timeouts.build())
+}
+
+/// A client that is built on first use. The ingress answers Slack without the table or the bucket.
+pub(crate) type OnDemand<T> = LazyLock<T, Box<dyn FnOnce() -> T + Send>>;
+
+pub(crate) fn on_demand<T: 'static>(config: &SdkConfig, build: fn(&SdkConfig) -> T) -> OnDemand<T> {
+    let config = config.clone();
+    LazyLock::new(Box::new(move || build(&config)))
 }
 
 /// One stack. Its adapters share one pool of connections.

@@ -17,7 +17,7 @@ use docket_core::ports::{Store, UploadUrls};
 use jiff::SignedDuration;
 use sha2::{Digest, Sha256};
 
-use crate::connection::ATTEMPT_TIME;
+use crate::connection::{ATTEMPT_TIME, OnDemand, on_demand};
 use crate::fault::fault;
 
 /// An upload gets the time that a 2 Mbit/s line needs. The SDK ends a stalled one much sooner.
@@ -27,19 +27,23 @@ const SLOW_BYTES_PER_SECOND: u64 = 250_000;
 const COLLISIONS_MAX: u32 = 4;
 
 pub struct S3Store {
-    client: Client,
+    client: OnDemand<Client>,
     bucket: String,
 }
 
 impl S3Store {
     pub fn new(config: &SdkConfig, bucket: &str) -> Self {
-        let config = aws_sdk_s3::config::Builder::from(config)
-            // A checksum added by the SDK would become part of each presigned URL.
-            .request_checksum_calculation(RequestChecksumCalculation::WhenRequired)
-            // An emulator has no DNS name for each bucket.
-            .force_path_style(config.endpoint_url().is_some());
-        Self { client: Client::from_conf(config.build()), bucket: bucket.to_owned() }
+        Self { client: on_demand(config, client), bucket: bucket.to_owned() }
     }
+}
+
+fn client(config: &SdkConfig) -> Client {
+    let config = aws_sdk_s3::config::Builder::from(config)
+        // A checksum added by the SDK would become part of each presigned URL.
+        .request_checksum_calculation(RequestChecksumCalculation::WhenRequired)
+        // An emulator has no DNS name for each bucket.
+        .force_path_style(config.endpoint_url().is_some());
+    Client::from_conf(config.build())
 }
 
 #[async_trait]

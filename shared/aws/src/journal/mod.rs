@@ -18,24 +18,26 @@ use docket_core::journal::{
 };
 use jiff::SignedDuration;
 
+use crate::connection::{OnDemand, on_demand};
 use crate::fault::{fault, throttled};
 
 /// IAM checks a transaction by the actions inside it.
 const APPEND: &str = "dynamodb:PutItem";
 
 pub struct DynamoJournal {
-    reader: Client,
+    reader: OnDemand<Client>,
     /// Never retries. The caller does, and must know if any one attempt may have landed.
-    writer: Client,
+    writer: OnDemand<Client>,
     table: String,
 }
 
 impl DynamoJournal {
     pub fn new(config: &SdkConfig, table: &str) -> Self {
-        let once =
-            aws_sdk_dynamodb::config::Builder::from(config).retry_config(RetryConfig::disabled());
-        let writer = Client::from_conf(once.build());
-        Self { reader: Client::new(config), writer, table: table.to_owned() }
+        let writer = on_demand(config, |config| {
+            let config = aws_sdk_dynamodb::config::Builder::from(config);
+            Client::from_conf(config.retry_config(RetryConfig::disabled()).build())
+        });
+        Self { reader: on_demand(config, Client::new), writer, table: table.to_owned() }
     }
 
     /// The head comes first, so that its reason comes first if the transaction is cancelled.
