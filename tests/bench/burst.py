@@ -1,6 +1,7 @@
 """`make burst`: floods the stack with uploads and retries, and fails on a broken promise."""
 
 import argparse
+import json
 import random
 import signal
 import time
@@ -58,8 +59,9 @@ def main() -> None:
         replies = Counter(post["thread_ts"] for post in standins.slack("state")["posts"])
         require(replies == Counter(share["ts"] for share in shares), "one reply for each upload")
         require(len(stack.files("filed/")) == bills, "one file for each bill")
-        listed = stack.docket("list", "--all", "--json").stdout
-        require(listed.count("\n") == listed.count('"filed"') == bills, "one record for each bill")
+        listed = stack.docket("list", "--all", "--json").stdout.splitlines()
+        outcomes = Counter(json.loads(line)["outcome"] for line in listed)
+        require(outcomes == {"filed": bills}, f"one filed record for each bill, not {outcomes}")
         require(stack.messages("DeadLetterQueueUrl") == 0, "no dead letter")
         require(max(waits) < SLACK_WAITS_SECONDS, "every acknowledgement within three seconds")
         print(f"{bills:,} files, {bills:,} records, {uploads:,} replies and no dead letter")
