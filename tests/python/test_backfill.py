@@ -32,6 +32,12 @@ def test_older_history_is_filed_and_answered_once(connected, slack, standins):
     assert (len(connected.ledger()), len(slack.state()["posts"])) == (3, 3)
 
 
+def test_an_emails_logo_is_no_refusal(connected, slack, standins):
+    slack.share({"image001.png": b"\x89PNG logo", "one.pdf": standins.nth_bill(1)}, form="email")
+    [line] = connected.json("backfill", "--channel", slack.channel, *SINCE)
+    assert (line["file"], line["outcome"]) == ("one.pdf", "filed")
+
+
 def test_a_second_run_finishes_what_the_first_could_not(connected, slack, standins):
     shared = slack.share({"one.pdf": standins.nth_bill(1)})
     slack.do("fail", method="download", trouble="sign_in_page")

@@ -95,12 +95,14 @@ async fn finish(finisher: &Finisher, key: &DeliveryKey) -> Result<Vec<Summary>, 
     let (mut keys, mut summaries) = (vec![key.clone()], Vec::new());
     while let Some(key) = keys.pop() {
         let result = finisher.finish(&StreamKey::of::<Delivery>(&key)).await;
-        let arrival = finisher.books.journal().load::<Delivery>(&key).await?.facts.arrival;
+        let Delivery { upload, arrival, .. } = finisher.books.journal().load(&key).await?.facts;
+        // An email's logos are only journalled. Nobody meant them as an upload.
+        let is_answered = upload.is_some_and(|upload| upload.message.is_some());
         let summary = finisher.desk.summary(&key).await?.unwrap_or_default();
         match (result, arrival) {
             (Err(fault), _) => summaries.push(failed(summary, &fault)),
             (Ok(()), Some(Arrival::Unpacked { parts })) => keys.extend(parts.into_iter().rev()),
-            (Ok(()), _) => summaries.push(summary),
+            (Ok(()), _) => summaries.extend(is_answered.then_some(summary)),
         }
     }
     Ok(summaries)
