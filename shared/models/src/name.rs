@@ -42,17 +42,6 @@ pub enum InvalidModel {
     NoBedrock,
 }
 
-impl ModelName {
-    /// Also accepts `none`, or nothing, for no model.
-    pub fn parse_optional(text: &str) -> Result<Option<Self>, InvalidModel> {
-        let text = text.trim();
-        if text.is_empty() || text.eq_ignore_ascii_case("none") {
-            return Ok(None);
-        }
-        text.parse().map(Some)
-    }
-}
-
 impl FromStr for ModelName {
     type Err = InvalidModel;
 
@@ -85,10 +74,9 @@ mod tests {
     }
 
     #[test]
-    fn none_is_no_model_and_a_bare_id_is_a_mistake() {
-        assert_eq!(ModelName::parse_optional("None"), Ok(None));
+    fn a_bare_id_is_a_mistake() {
         for text in ["claude-haiku-4-5", "openai:", "llava:7b"] {
-            assert_eq!(ModelName::parse_optional(text), Err(InvalidModel::Name));
+            assert_eq!(text.parse::<ModelName>(), Err(InvalidModel::Name));
         }
     }
 }

@@ -6,7 +6,7 @@ use docket_core::Fault;
 use docket_core::document::Status;
 use docket_core::ids::ChannelId;
 use docket_core::job::Deadline;
-use docket_core::journal::{ATTEMPTS_MAX, Claim, Lease, State, Stream};
+use docket_core::journal::{ATTEMPTS_MAX, Claim, Lease, Stream};
 use docket_core::posting::{PostStep, Posting, Posts, post_once_with};
 use docket_core::upload::Thread;
 use docket_slack::blocks::{Post, Text, shortened};
@@ -140,10 +140,10 @@ impl SlackApp {
         let id = |channel: &ChannelId| DigestId::new(format!("{day}/{channel}"));
         for channel in &channels {
             let planned = DigestEvent::Planned { channel: channel.clone() };
-            journal.open(&id(channel), once::<Digest>(planned)).await?;
+            journal.create::<Digest>(&id(channel), &[planned]).await?;
         }
         let planned = DigestDayEvent::Planned { channels: channels.clone() };
-        journal.open(&day, once::<DigestDay>(planned)).await?;
+        journal.create::<DigestDay>(&day, &[planned]).await?;
 
         // One that does not get through now stays due, and a later sweep resumes it.
         for channel in &channels {
@@ -210,11 +210,4 @@ impl SlackApp {
         }
         Ok(())
     }
-}
-
-/// Appends the event only to a stream that does not exist yet.
-pub(crate) fn once<S: Stream>(
-    event: S::Event,
-) -> impl FnMut(&State<S>) -> (Vec<S::Event>, ()) + Send {
-    move |state| (Vec::from_iter((!state.exists()).then(|| event.clone())), ())
 }

@@ -6,7 +6,7 @@ mod reading;
 use async_trait::async_trait;
 use docket_core::Fault;
 use docket_core::job::{Deadline, Handler, Job};
-use docket_core::journal::{Audit, State, Stream, StreamKey};
+use docket_core::journal::{Audit, Stream, StreamKey};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -156,15 +156,11 @@ impl Handler for Examiner {
 
     async fn handle(&self, job: &Job, deadline: Deadline) -> Result<(), Fault> {
         let (journal, Some(id)) = (&self.ports.journal, checkup_of(job)) else { return Ok(()) };
-        let seen = journal.load::<Checkup>(&id).await?;
-        if seen.exists() {
+        if journal.load::<Checkup>(&id).await?.exists() {
             return Ok(());
         }
         let answer = CheckupEvent::Examined { checks: self.examine(deadline).await };
-        let once = |state: &State<Checkup>| {
-            (Vec::from_iter((!state.exists()).then(|| answer.clone())), ())
-        };
-        journal.update_from(&id, seen, once).await.map(drop)
+        journal.create::<Checkup>(&id, &[answer]).await.map(drop)
     }
 
     async fn audit(&self, audit: &mut Audit) -> Result<(), Fault> {

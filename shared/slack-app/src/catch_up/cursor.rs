@@ -8,7 +8,6 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::pass::Pass;
-use crate::digest::once;
 
 docket_core::identity!(StartId);
 
@@ -43,7 +42,7 @@ pub async fn start_of_books(journal: &Journal) -> Result<Timestamp, Fault> {
     }
     let oldest = journal.list::<Delivery>(&Query { limit: 1, ..Query::all::<Delivery>() }).await?;
     let time = oldest.items.iter().filter_map(|(_, state)| state.opened_at).fold(now, Ord::min);
-    let (noted, ()) = journal.update_from(&id, seen, once(StartEvent::Noted { time })).await?;
+    let noted = journal.create::<Start>(&id, &[StartEvent::Noted { time }]).await?;
     Ok(noted.facts.time)
 }
 
