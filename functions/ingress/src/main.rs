@@ -19,7 +19,7 @@ async fn main() -> Result<(), lambda_http::Error> {
 }
 
 async fn connect() -> Result<(Settings, Ports), Fault> {
-    let (settings, aws) = (Settings::from_env()?, Aws::for_this_function().await?);
+    let (settings, aws) = (Settings::from_env()?, Aws::for_this_function()?);
     let (store, queue) = (Arc::new(aws.store()), Arc::new(aws.queue()));
     let secrets = Arc::new(aws.secrets(Arc::new(SystemClock)));
     warm_up(&queue, secrets.as_ref()).await;

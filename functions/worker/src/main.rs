@@ -45,7 +45,7 @@ async fn serve() -> Result<(), Error> {
 }
 
 async fn connect() -> Result<Function, Fault> {
-    let (settings, aws) = (Settings::from_env()?, Aws::for_this_function().await?);
+    let (settings, aws) = (Settings::from_env()?, Aws::for_this_function()?);
     let (clock, queue) = (Arc::new(SystemClock), aws.queue());
     let journal = system_journal(Arc::new(aws.journal()));
     let secrets = Arc::new(aws.secrets(clock.clone()));

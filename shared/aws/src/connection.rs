@@ -5,8 +5,10 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use aws_config::environment::EnvironmentVariableCredentialsProvider;
+use aws_config::retry::RetryConfig;
 use aws_config::timeout::TimeoutConfig;
-use aws_config::{BehaviorVersion, ConfigLoader, SdkConfig};
+use aws_config::{BehaviorVersion, ConfigLoader, Region, SdkConfig};
+use aws_sdk_sqs::config::{SharedCredentialsProvider, SharedHttpClient};
 use aws_smithy_http_client::tls::Provider;
 use aws_smithy_http_client::tls::rustls_provider::CryptoMode;
 use docket_core::Fault;
@@ -26,13 +28,33 @@ pub async fn sdk_config() -> SdkConfig {
 
 /// Docket's timeouts, over rustls on ring.
 pub fn sdk_loader() -> ConfigLoader {
+    aws_config::defaults(BehaviorVersion::latest()).http_client(https()).timeout_config(timeouts())
+}
+
+/// The same from Lambda's variables alone. The loader would add the code for profiles, SSO, STS and
+/// the metadata service to every cold start.
+fn lambda_config() -> SdkConfig {
+    let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+    let credentials = SharedCredentialsProvider::new(EnvironmentVariableCredentialsProvider::new());
+    let mut config = SdkConfig::builder()
+        .behavior_version(BehaviorVersion::latest())
+        .region(variable("AWS_REGION").map(Region::new))
+        .credentials_provider(credentials)
+        .http_client(https())
+        .retry_config(RetryConfig::standard())
+        .timeout_config(timeouts());
+    config.set_endpoint_url(variable("AWS_ENDPOINT_URL"));
+    config.build()
+}
+
+fn https() -> SharedHttpClient {
     let tls = Provider::Rustls(CryptoMode::Ring);
-    let timeouts = TimeoutConfig::builder()
-        .connect_timeout(CONNECT_TIME)
-        .operation_attempt_timeout(ATTEMPT_TIME);
-    aws_config::defaults(BehaviorVersion::latest())
-        .http_client(aws_smithy_http_client::Builder::new().tls_provider(tls).build_https())
-        .timeout_config(timeouts.build())
+    aws_smithy_http_client::Builder::new().tls_provider(tls).build_https()
+}
+
+fn timeouts() -> TimeoutConfig {
+    let timeouts = TimeoutConfig::builder().connect_timeout(CONNECT_TIME);
+    timeouts.operation_attempt_timeout(ATTEMPT_TIME).build()
 }
 
 /// A client that is built on first use. The ingress answers Slack without the table or the bucket.
@@ -76,11 +98,8 @@ impl Aws {
     }
 
     /// The stack that the running Lambda function belongs to.
-    pub async fn for_this_function() -> Result<Self, Fault> {
-        // Naming the one source that Lambda uses saves building the others at each cold start.
-        let loader =
-            sdk_loader().credentials_provider(EnvironmentVariableCredentialsProvider::new());
-        Self::new(loader.load().await, std::env::vars())
+    pub fn for_this_function() -> Result<Self, Fault> {
+        Self::new(lambda_config(), std::env::vars())
     }
 
     pub fn sdk_config(&self) -> &SdkConfig {

@@ -11,7 +11,7 @@ use serde_json::json;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> anyhow::Result<()> {
-    let journal = docket_app::system_journal(Arc::new(Aws::for_this_function().await?.journal()));
+    let journal = docket_app::system_journal(Arc::new(Aws::for_this_function()?.journal()));
     let hold = SignedDuration::from_secs(60);
     for id in std::io::stdin().lines() {
         let (key, started) = (ClaimKey::id(&id?), Instant::now());
