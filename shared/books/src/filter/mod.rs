@@ -72,6 +72,9 @@ impl Filter {
 impl Term {
     fn matches(&self, record: &Record) -> bool {
         let bill = &record.bill;
+        if bill.date.is_some_and(|date| date.year().to_string() == self.text) {
+            return true;
+        }
         if let Some((amount, currency)) = self.money {
             let is_total = bill.total.is_some_and(|total| total.abs() == amount.abs())
                 && currency.is_none_or(|currency| bill.currency == Some(currency));

@@ -151,6 +151,7 @@ fn statuses_named(name: &str) -> Result<Vec<&'static str>, Mistyped> {
         "open" => return Ok(OPEN_STATUSES.into()),
         "all" | "any" => return Ok(STATUSES.into()),
         "void" => "voided",
+        "working" => "in_progress",
         "duplicate" => "same_bill",
         name => name,
     };

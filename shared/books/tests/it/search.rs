@@ -42,6 +42,7 @@ async fn free_words_find_what_a_person_means() {
         ("März 2025", "<!channel>"),
         ("last month utilities", "Acme Gas"),
         ("2026-02", "May & Co"),
+        ("2025", "<!channel>"),
         ("9.3.26", "Müller & Söhne"),
         ("mars", "Mars Café"),
         ("“May”", "May & Co"),
@@ -62,6 +63,7 @@ fn a_search_says_how_it_was_understood_or_why_it_was_not() {
     let understood = |query: &str| parse(query).map_or_else(|error| error.0, |it| it.to_string());
     assert_eq!(understood("acme >€500 may"), "“acme”, amount over 500, in EUR, May 2025");
     assert_eq!(understood("vendor:"), "Say which vendor to look for.");
+    assert_eq!(understood("status:working"), "status in_progress");
     assert!(understood("status:paid").starts_with("That is not a status. Use open, all or one"));
     assert!(understood("march april").starts_with("Search one month at a time."));
     assert_eq!(understood(&"x".repeat(501)), "A search can have 500 characters at most.");
