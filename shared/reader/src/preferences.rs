@@ -101,7 +101,10 @@ impl FromStr for Categories {
 
     fn from_str(text: &str) -> Result<Self, InvalidPreference> {
         let mut categories = Vec::new();
-        for entry in text.split([';', '\n']).filter(|entry| !entry.trim().is_empty()) {
+        // With no keywords and no other separator, commas can only be meant to separate names.
+        let is_plain_list = !text.trim().contains([';', ':', '\n']);
+        let separators: &[char] = if is_plain_list { &[','] } else { &[';', '\n'] };
+        for entry in text.split(separators).filter(|entry| !entry.trim().is_empty()) {
             let (name, keywords) = entry.split_once(':').unwrap_or((entry, ""));
             let name = one_line(name, FIELD_CHARS_MAX);
             if name.is_empty() {
@@ -119,4 +122,18 @@ impl FromStr for Categories {
 fn items<'a>(text: &'a str, separators: &'a [char]) -> impl Iterator<Item = String> + 'a {
     let items = text.split(separators).map(|item| one_line(item, FIELD_CHARS_MAX));
     items.filter(|item| !item.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn commas_separate_categories_only_where_nothing_else_does() {
+        let names =
+            |text: &str| text.parse::<Categories>().unwrap().names().collect::<Vec<_>>().join("|");
+        assert_eq!(names("Travel, Gas, Other\n"), "Travel|Gas|Other");
+        assert_eq!(names("Light, heat; Other"), "Light, heat|Other");
+        assert_eq!(names("Travel: hotel, taxi"), "Travel");
+    }
 }
