@@ -34,6 +34,13 @@ def test_a_misread_total_is_corrected_and_later_voided(docket, doubtful):
     docket.run("verify")
 
 
+def test_a_copy_of_a_rejected_file_says_that_it_is_not_booked(docket, standins, doubtful):
+    docket.run("reject", doubtful)
+    line = docket.file("again.pdf", standins.shoebox("flyers.pdf"))
+    assert line["outcome"] == "duplicate"
+    assert line["reason"].endswith("It was rejected. To book it, reopen that record.")
+
+
 def test_a_rejected_record_can_be_reopened_and_approved(docket, doubtful):
     assert docket.json("reject", doubtful)[0]["status"] == "rejected"
     assert "Reopen it first" in docket.run("approve", doubtful, status=1).stderr

@@ -9,6 +9,7 @@ from email.message import EmailMessage
 import pytest
 
 from office import BIN_DIR
+from photos import ocr_models, photo
 
 SHOEBOX = ["gas.pdf", "lunch.pdf", "hosting.pdf", "refund.pdf", "flyers.pdf", "newsletter.pdf"]
 
@@ -167,6 +168,25 @@ def test_retry_resumes_without_reading_again(docket, standins):
     kinds = [entry["kind"] for entry in docket.json("show", record)[0]["trail"]]
     assert kinds.count("analysed") == 1
     assert "Nothing has failed" in docket.run("retry", "--all").stderr
+
+
+def test_photos_that_came_before_ocr_are_read_together_later(docket, standins):
+    receipt = photo("Example Toys Ltd", "Receipt", "Date: 12 March 2026", "Total\t30.00 EUR")
+    assert docket.file("toys.jpg", receipt)["total"] is None
+    docket.file("flyers.pdf", standins.shoebox("flyers.pdf"))
+    docket.env["DOCKET_OCR_MODELS"] = ocr_models()
+    assert "retry --unread" in docket.run("retry", "--all").stderr
+
+    [line] = docket.json("retry", "--unread")
+    assert (line["file"], line["total"]) == ("toys.jpg", "30.00")
+    assert "Nothing is unread" in docket.run("retry", "--unread").stderr
+
+
+def test_read_foresees_the_approval_limit(docket, standins):
+    docket.env["DOCKET_APPROVAL_LIMIT"] = "100"
+    path = docket.save("gas.pdf", standins.bill())
+    [foreseen], [line] = docket.json("read", path), docket.json("file", path)
+    assert (foreseen["outcome"], foreseen["doubts"]) == ("review", line["doubts"])
 
 
 def test_verify_finds_what_was_deleted_and_repair_restores_it(docket, inbox):

@@ -159,6 +159,11 @@ def connected(docket, standins, secrets):
     return server
 
 
+def test_read_uses_the_model_key_that_setup_stored(docket, standins, connected):
+    [line] = docket.json("read", docket.save("gas.pdf", standins.bill()))
+    assert line["outcome"] != "failed" and standins.control("models/state")["calls"]
+
+
 def test_the_doctor_tries_every_link(docket, standins, connected):
     wait_for("a sweep", lambda: doctor(docket, status=0)["sweep"]["status"] == "ok")
     checks = doctor(docket, status=0)

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use docket_core::bill::Bill;
 use docket_core::money::Currency;
+use docket_core::reading::{Doubt, DoubtKind};
 use rust_decimal::Decimal;
 
 /// `1000` applies to every currency; `1000 EUR, 1200 USD` to those named. Currencies are never
@@ -24,6 +25,12 @@ impl ApprovalLimits {
         let limit = self.0.get(&bill.currency).or(self.0.get(&None));
         limit.is_none_or(|limit| total.abs() > *limit)
     }
+}
+
+pub(crate) fn needs_approval() -> Doubt {
+    let text =
+        "The amount is above the approval limit, so someone other than the sender must approve it.";
+    Doubt::new(DoubtKind::NeedsApproval, text)
 }
 
 impl FromStr for ApprovalLimits {

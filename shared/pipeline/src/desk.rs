@@ -147,6 +147,13 @@ impl Desk {
             .collect())
     }
 
+    /// The records that wait for review because nothing in them could be read, oldest first.
+    pub async fn unread(&self) -> Result<Vec<Subject>, Fault> {
+        let open = self.journal.list_all::<Document>(Document::open()).await?;
+        let unread = open.into_iter().filter(|(_, state)| state.facts.is_unread());
+        Ok(unread.map(|(id, _)| Subject::Record(id)).collect())
+    }
+
     /// Has every destination brought up to date with this record. False if it was never filed.
     pub async fn rebuild(&self, record: &RecordId) -> Result<bool, Fault> {
         let was_filed = |state: &State<Document>| !state.facts.filings().is_empty();

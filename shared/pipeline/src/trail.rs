@@ -244,9 +244,15 @@ pub(crate) fn describe(bill: &Bill) -> String {
     if text.is_empty() { "no known fields".into() } else { text }
 }
 
-pub(crate) fn same_file_as(Record { id, origin, .. }: &Record) -> String {
+pub(crate) fn same_file_as(Record { id, origin, status, .. }: &Record) -> String {
+    let not_booked = match status {
+        Status::Rejected | Status::Voided | Status::Ignored { .. } => {
+            format!(" It was {}. To book it, reopen that record.", status.as_str())
+        }
+        _ => String::new(),
+    };
     format!(
-        "The same file as {id}, which {} sent as {} on {}.",
+        "The same file as {id}, which {} sent as {} on {}.{not_booked}",
         origin.submitter,
         origin.file_name,
         minute(origin.at)

@@ -21,6 +21,7 @@ use crate::context::{Context, Target, variable};
 use crate::inputs::{self, Input, cores};
 use crate::output;
 use crate::report::Report;
+use crate::saved::WithSavedSecrets;
 
 /// Emails forwarded inside emails are opened as deep as filing opens them.
 const NESTING_MAX: usize = 3;
@@ -55,7 +56,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     bar.finish_and_clear();
     report.print();
     if !context.json {
-        output::note(format!("\nNothing was stored. In empty books: {}.", report.tally()));
+        output::note(format!("\nNothing was stored. Each by itself: {}.", report.tally()));
     }
     Ok(report.exit_code())
 }
@@ -69,8 +70,9 @@ impl Reading {
                 let ocr_models = variable("DOCKET_OCR_MODELS").map(PathBuf::from);
                 (Settings { ocr_models, ..books.settings }, ModelAccess::of(&books.ports))
             }
-            Target::Folder(_) => {
-                let secrets = Arc::new(secrets_from(variable)?);
+            Target::Folder(root) => {
+                let given = Arc::new(secrets_from(variable)?);
+                let secrets = Arc::new(WithSavedSecrets { given, root });
                 (Settings::from_env()?, ModelAccess::without_books(secrets))
             }
         };
@@ -118,7 +120,7 @@ impl Reading {
         let now = Timestamp::now();
         let (today, deadline) = (self.settings.day_of(now), Deadline::for_job_starting(now));
         let request = ReadRequest { bytes, media: original.media, today, deadline };
-        match assess(self.reader.as_ref(), request).await {
+        match assess(self.reader.as_ref(), request, &self.settings.policy.approval_limits).await {
             Ok((reading, status)) => Summary {
                 record: Some(original.record()),
                 ..Summary::of_bill(name, &reading.bill, &status)

@@ -25,6 +25,9 @@ pub struct Args {
     /// Everything that has failed, or is waiting to be tried again
     #[arg(long)]
     all: bool,
+    /// Read again whatever could not be read at all, such as photos that came before OCR
+    #[arg(long)]
+    unread: bool,
 }
 
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
@@ -35,10 +38,18 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
             finisher.desk.explain(&subject).await?.with_context(|| not_found(context, text))?;
             with_its_record(&finisher, subject).await?
         }
+        None if args.unread => finisher.desk.unread().await?,
         None => in_trouble(&finisher).await?,
     };
     if subjects.is_empty() {
-        output::note("Nothing has failed.");
+        output::note(match finisher.desk.unread().await?.is_empty() {
+            _ if args.unread => "Nothing is unread.".into(),
+            true => "Nothing has failed.".into(),
+            false => format!(
+                "Nothing has failed. For unread files: {}",
+                context.suggest("retry --unread")
+            ),
+        });
     }
     let bar = output::progress("Retrying", subjects.len());
     let mut report = Report::new(context.json);

@@ -8,6 +8,7 @@ use docket_core::{Fault, FaultKind};
 use jiff::SignedDuration;
 
 use crate::Pipeline;
+use crate::approval::{ApprovalLimits, needs_approval};
 use crate::originals::load_original;
 
 /// A reading that is cut off is paid for and lost, so none starts with less time than this.
@@ -44,12 +45,20 @@ impl Pipeline {
 }
 
 /// Reads a file and says what would happen to it in empty books. Stores nothing.
-pub async fn assess(reader: &dyn Reader, request: ReadRequest) -> Result<(Reading, Status), Fault> {
+pub async fn assess(
+    reader: &dyn Reader,
+    request: ReadRequest,
+    limits: &ApprovalLimits,
+) -> Result<(Reading, Status), Fault> {
     let reading = match reader.read(request).await {
         Err(fault) if fault.kind == FaultKind::Crashed => Reading::unreadable(fault.message),
         reading => reading?,
     };
-    let standing = set_aside(&reading).unwrap_or_else(|| Standing::given(doubts_of(&reading)));
+    let standing = set_aside(&reading).unwrap_or_else(|| {
+        let mut doubts = doubts_of(&reading);
+        doubts.extend(limits.exceeded_by(&reading.bill).then(needs_approval));
+        Standing::given(doubts)
+    });
     Ok((reading, standing.into()))
 }
 

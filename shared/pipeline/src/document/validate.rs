@@ -10,6 +10,7 @@ use docket_core::ports::{DuplicateLayer, Metric};
 use docket_core::reading::{Doubt, DoubtKind, Reading};
 
 use super::analyse::{doubts_of, set_aside};
+use crate::approval::needs_approval;
 use crate::{Pipeline, bill_keys, vendors};
 
 /// The current revision of a document, while it is validated.
@@ -95,8 +96,7 @@ impl Pipeline {
         }
         doubts.extend(matches);
         if self.needs_second_person(candidate) {
-            let text = "The amount is above the approval limit, so someone other than the sender must approve it.";
-            doubts.push(Doubt::new(DoubtKind::NeedsApproval, text));
+            doubts.push(needs_approval());
         }
         // Last, because only a bill that is being filed makes its account known.
         doubts.extend(
