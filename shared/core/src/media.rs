@@ -32,7 +32,10 @@ pub enum Refusal {
     TooLarge,
     #[error("The file is a web page, not a document. Print the bill to PDF and send that.")]
     WebPage,
-    #[error("The file is a ZIP archive or an Office file. Send each bill by itself, as a PDF.")]
+    #[error(
+        "The file is a ZIP archive, an Office file or an Outlook message (.msg). \
+         Send each bill by itself, as a PDF, or save an email as .eml."
+    )]
     Archive,
     #[error(
         "The file is not a document that Docket reads, whatever its name says. \
@@ -178,6 +181,12 @@ mod tests {
         for (bytes, expected) in cases {
             assert_eq!(Media::of(bytes), expected, "{}", String::from_utf8_lossy(bytes));
         }
+    }
+
+    #[test]
+    fn an_outlook_message_is_refused_with_the_way_out() {
+        let refusal = Media::of(b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1").unwrap_err().to_string();
+        assert!(refusal.contains("(.msg)") && refusal.contains("as .eml"), "{refusal}");
     }
 
     #[test]
