@@ -90,6 +90,10 @@ fn total_doubt(
 
 fn date_doubt(date: Date, sheet: &Sheet, draft: &Draft) -> Option<Doubt> {
     if !is_date_printed(date, sheet) {
+        if sheet.envelope.sent.is_some_and(|sent| sent.may_mean(date)) {
+            let text = format!("The model read the date as {}, which is the email's.", spell(date));
+            return Some(Doubt::new(DoubtKind::Unconfirmed, text));
+        }
         return Some(not_on_page("date", spell(date)));
     }
     if draft.dates_in_open_order.contains(&date) {

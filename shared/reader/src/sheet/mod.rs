@@ -5,6 +5,7 @@ pub mod date;
 mod layout;
 pub mod lexicon;
 mod line;
+mod mail;
 #[cfg(test)]
 mod tests;
 mod token;
@@ -20,6 +21,7 @@ pub struct Sheet {
     pub lines: Vec<Line>,
     /// The height of ordinary text on the first page.
     pub text_height: f32,
+    pub envelope: mail::Envelope,
 }
 
 impl Sheet {
@@ -28,10 +30,12 @@ impl Sheet {
         for (number, page) in text.pages.iter().filter(|page| !page.words.is_empty()).enumerate() {
             lines.extend(layout::rows(page).iter().map(|row| Line::new(row, number, page.origin)));
         }
+        let (lines, envelope) = mail::set_aside(lines);
         let cells = lines.iter().filter(|line| line.page == 0).flat_map(|line| &line.cells);
         let mut heights: Vec<f32> = cells.map(|cell| cell.height).collect();
         heights.sort_by(f32::total_cmp);
-        Self { lines, text_height: heights.get(heights.len() / 2).copied().unwrap_or(1.0) }
+        let text_height = heights.get(heights.len() / 2).copied().unwrap_or(1.0);
+        Self { lines, text_height, envelope }
     }
 
     pub fn origin(&self) -> Origin {

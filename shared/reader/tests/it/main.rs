@@ -4,6 +4,7 @@
 mod deductions;
 mod doubts;
 mod einvoices;
+mod forwards;
 mod invoices;
 mod layouts;
 mod models;

@@ -42,6 +42,16 @@ fn an_answer_that_the_page_bears_out_is_filed_and_completed() {
 }
 
 #[test]
+fn the_date_of_a_quoted_mail_header_is_not_filed() {
+    let header = "From: a@acme.example\nDate: 6 March 2026 at 09:12\nSubject: Gas\n";
+    let sent = answer(|bill| bill.date = Some(date(2026, 3, 6)));
+    assert_eq!(
+        row(&check(&sent, &format!("{header}{GAS_BILL}"))),
+        "review: The model read the date as 6 March 2026, which is the email's."
+    );
+}
+
+#[test]
 fn no_plausible_wrong_total_is_filed_even_with_sums_to_match() {
     for total in [
         dec!(100),

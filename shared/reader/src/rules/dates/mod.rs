@@ -43,6 +43,7 @@ struct Sighting<'a> {
 
 pub fn find(sheet: &Sheet, region: &Region, home: Option<&'static Country>, today: Date) -> Dates {
     let sightings = sightings(sheet);
+    let sent = sheet.envelope.sent.map(|sent| meanings(&sent, &sightings, region, home, today));
     let printed_on = printed_on(sheet);
     let meanings_of = |sighting: &Sighting<'_>| {
         let dates = meanings(&sighting.printed, &sightings, region, home, today);
@@ -77,6 +78,17 @@ pub fn find(sheet: &Sheet, region: &Region, home: Option<&'static Country>, toda
         })
         .collect();
     ranked.sort_by_key(|(score, date, ..)| std::cmp::Reverse((*score, *date <= today)));
+    let has_own_date = ranked.first().is_some_and(|(points, ..)| *points > 0);
+    if let Some(&date) = sent.iter().flatten().next().filter(|_| !has_own_date) {
+        let text = format!("The bill gives no date; the email was sent on {}.", spell(date));
+        let doubt = Some(Doubt::new(DoubtKind::Unconfirmed, text));
+        return Dates {
+            issued: Finding { value: Some(date), doubt },
+            all: meanings.concat(),
+            due: due.filter(|due| *due >= date),
+            ..Dates::default()
+        };
+    }
     let Some(&(points, date, best, dates, count)) = ranked.first() else { return Dates::default() };
 
     let other_order = dates.get(1).copied();
