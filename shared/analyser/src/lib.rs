@@ -9,6 +9,7 @@
 
 mod child;
 mod consult;
+mod logos;
 mod parsers;
 mod protocol;
 
@@ -90,14 +91,28 @@ impl Reader for Analyser {
                 let exhibit = findings.body.clone().map_or(Exhibit::Pages(pages), Exhibit::Text);
                 let (preferences, clock) = (self.preferences.clone(), self.clock.as_ref());
                 let consultation = Consultation { vision, preferences, clock, today, deadline };
-                consultation.read(*findings, &exhibit).await
+                let logos = findings.logos.clone();
+                let mut reading = consultation.read(*findings, &exhibit).await?;
+                if let Some(logos) = logos {
+                    logos.mention_in(&mut reading);
+                }
+                Ok(reading)
             }
             ((report, _), _) => Err(report.into_fault()),
         }
     }
 
     async fn attachments(&self, email: Bytes) -> Result<Vec<Attachment>, Fault> {
-        match self.parsers.run(&Task::Unpack, email, || jiff::SignedDuration::MAX).await {
+        let unpack = async |opens_attachments| {
+            let task = Task::Unpack { opens_attachments };
+            self.parsers.run(&task, email.clone(), || jiff::SignedDuration::MAX).await
+        };
+        let unpacked = match unpack(true).await {
+            // An attachment that crashes its parser must not take the others with it.
+            Err(fault) if fault.kind == FaultKind::Crashed => unpack(false).await,
+            unpacked => unpacked,
+        };
+        match unpacked {
             Ok((Report::Unpacked { names }, files)) => {
                 let files = names.into_iter().zip(files);
                 Ok(files.map(|(name, bytes)| Attachment { name, bytes }).collect())

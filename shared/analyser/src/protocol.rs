@@ -17,6 +17,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 
+use crate::logos::Logos;
+
 /// The parent trusts a child no further than the file that it parsed.
 const REPORT_BYTES_MAX: usize = 128 << 20;
 const REPORT_FRAMES_MAX: usize = 1000;
@@ -25,7 +27,7 @@ const REPORT_FRAMES_MAX: usize = 1000;
 #[derive(Serialize, Deserialize)]
 pub enum Task {
     Read(Box<Order>),
-    Unpack,
+    Unpack { opens_attachments: bool },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -58,6 +60,7 @@ pub struct Findings {
     pub by_rules: Reading,
     /// An email's text, which takes the place of pages.
     pub body: Option<String>,
+    pub logos: Option<Logos>,
     pub pages_unseen: usize,
 }
 

@@ -60,8 +60,8 @@ fn work(tasks: &Receiver<(Task, Bytes)>) -> io::Result<()> {
         let (report, files) = match task {
             Task::Read(order) => read::read(&file, &order, &mut ocr)
                 .unwrap_or_else(|fault| (Report::Failed(fault), Vec::new())),
-            Task::Unpack => {
-                let (names, files) = email::attachments(&file).into_iter().unzip();
+            Task::Unpack { opens_attachments } => {
+                let (names, files) = email::parts(&file, opens_attachments).into_iter().unzip();
                 (Report::Unpacked { names }, files)
             }
         };

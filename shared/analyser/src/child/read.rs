@@ -14,6 +14,7 @@ use hayro::hayro_syntax::Pdf;
 
 use super::ocr::Ocr;
 use super::{email, pages};
+use crate::logos::Logos;
 use crate::protocol::{Findings, Order, Report};
 
 /// Later scanned pages are reported as unread.
@@ -56,9 +57,12 @@ pub fn read(file: &[u8], order: &Order, ocr: &mut Ocr) -> Result<Outcome, Fault>
             survey
         }
         (Media::Email, _) => match email::body(file) {
-            Ok(body) => {
-                Survey { text: Text::from_plain(&body), body: Some(body), ..Survey::default() }
-            }
+            Ok(email::Body { text, logos }) => Survey {
+                text: Text::from_plain(&text),
+                body: Some(text),
+                logos,
+                ..Survey::default()
+            },
             Err(cause) => return Ok(settled(cause.into())),
         },
         _ => return Ok(settled(einvoice::read(file, context))),
@@ -83,6 +87,7 @@ struct Survey {
     text: Text,
     jpegs: Vec<Bytes>,
     body: Option<String>,
+    logos: Option<Logos>,
     pages_unseen: usize,
     pages_decoded: usize,
     lacked_ocr: bool,
@@ -138,8 +143,9 @@ impl Survey {
     }
 
     fn conclude(self, order: &Order, context: Context<'_>) -> Outcome {
-        let Self { text, jpegs, body, pages_unseen, pages_decoded, lacked_ocr, error } = self;
-        let by_rules = match error.filter(|_| pages_decoded == 0) {
+        let Self { text, jpegs, body, logos, pages_unseen, pages_decoded, lacked_ocr, error } =
+            self;
+        let mut by_rules = match error.filter(|_| pages_decoded == 0) {
             _ if text.has_words() => rules::read(&text, context),
             Some(error) => undecodable(&error),
             None if lacked_ocr && Ocr::IS_BUILT_IN => Reading::unreadable(NO_OCR),
@@ -148,8 +154,11 @@ impl Survey {
         };
         let has_exhibit = !jpegs.is_empty() || body.is_some() && text.has_words();
         if order.picture_limits.is_none() || !has_exhibit {
+            if let Some(logos) = logos {
+                logos.mention_in(&mut by_rules);
+            }
             return settled(by_rules);
         }
-        (Report::ForModel(Box::new(Findings { text, by_rules, body, pages_unseen })), jpegs)
+        (Report::ForModel(Box::new(Findings { text, by_rules, body, logos, pages_unseen })), jpegs)
     }
 }

@@ -116,3 +116,13 @@ fn a_parser_ends_when_its_parent_is_gone() {
     parser.args(["--docket-parser-child", "100000000"]).stdin(Stdio::null());
     assert!(parser.status().unwrap().success());
 }
+
+#[tokio::test]
+async fn an_email_is_still_unpacked_after_a_look_into_its_attachments_crashed() {
+    let folder = tempfile::tempdir().unwrap();
+    let real = confinement().program.unwrap();
+    let script = format!("[ -e once ] && exec '{}' \"$@\"; echo > once", real.display());
+    let analyser = scripted(folder.path(), &script, PATIENT);
+    let email = docket_standins::samples::email(&[("gas.pdf", &gas_bill().pdf())]);
+    assert_eq!(analyser.attachments(email.into()).await.unwrap().len(), 1);
+}

@@ -1,9 +1,9 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use docket_core::ports::Reader;
-use docket_standins::samples::email;
+use docket_standins::samples::{email, text_pdf};
 
-use crate::files::{grey, jpeg};
+use crate::files::{grey, jpeg, locked, scanned_pdf};
 use crate::{GAS_BILL, analyser, assert_outcome, gas_bill, outcome, read};
 
 const HEADERS: &str = "From: billing@acme.example\r\nSubject: Your bill\r\nMIME-Version: 1.0\r\n";
@@ -24,7 +24,7 @@ fn message(boundary: &str, parts: &[String]) -> String {
     )
 }
 
-async fn unpacked(email: impl Into<Vec<u8>>) -> Vec<(String, Vec<u8>)> {
+pub async fn unpacked(email: impl Into<Vec<u8>>) -> Vec<(String, Vec<u8>)> {
     let files = analyser().attachments(email.into().into()).await.unwrap();
     files.into_iter().map(|file| (file.name, file.bytes.into())).collect()
 }
@@ -115,4 +115,100 @@ async fn one_attachment_past_the_limit_refuses_the_email_and_drops_none_quietly(
 async fn a_covering_note_is_never_read_in_place_of_its_attachment() {
     let email = email(&[("gas.pdf", &gas_bill().pdf())]);
     assert_outcome(&read(&analyser(), &email).await, "review", "could not be taken out");
+}
+
+pub const RECEIPT: &str = "Acme Gas Ltd\n\nReceipt number: 0042\nDate: 4 March 2026\n\n\
+    Subtotal €100.00\nVAT 19% €19.00\nTotal €119.00\n";
+const COVERING_NOTE: &str = "Your invoice is attached.\nInvoice number: 0042\nTotal €119.00";
+const CHAT: &str = "Here is the one that you asked me about.";
+
+pub fn letter(text: &str) -> String {
+    format!("{HEADERS}Content-Type: text/plain; charset=utf-8\r\n\r\n{text}")
+}
+
+fn saying(text: &str, parts: &[String]) -> String {
+    message("outer", parts).replacen("Hello.", text, 1)
+}
+
+fn attached(name: &str, contents: &[u8]) -> String {
+    part("application/octet-stream", "attachment", name, contents)
+}
+
+fn terms() -> String {
+    attached("terms.pdf", &text_pdf(&["Terms of sale", "Goods stay ours until they are paid for."]))
+}
+
+async fn names(email: String) -> Vec<String> {
+    unpacked(email).await.into_iter().map(|(name, _)| name).collect()
+}
+
+#[tokio::test]
+async fn a_bill_in_the_text_follows_attachments_that_are_something_else() {
+    let other_bill = gas_bill().number("0077").item("Repair", "35.00").pdf();
+    for attachment in [
+        terms(),
+        attached("usage.csv", b"day,units\n1,2\n"),
+        attached("boiler.jpg", &jpeg(&grey(400, 400))),
+        attached("repair.pdf", &other_bill),
+    ] {
+        let files = unpacked(saying(RECEIPT, &[attachment])).await;
+        let [_, (name, text)] = &files[..] else { panic!("{} parts", files.len()) };
+        assert_eq!(name, "email text");
+        assert_eq!(unpacked(text.clone()).await, []);
+        assert_eq!(outcome(&read(&analyser(), text).await), GAS_BILL);
+    }
+}
+
+#[tokio::test]
+async fn the_texts_bytes_are_fixed_since_their_hash_finds_a_repeat() {
+    let files = unpacked(saying(RECEIPT, &[terms()])).await;
+    let headers = "MIME-Version: 1.0\r\nSubject: Your bill\r\nFrom: billing@acme.example\r\n\
+        To: \r\nDate: \r\nContent-Type: text/plain; charset=utf-8\r\n\
+        Content-Transfer-Encoding: 8bit\r\n\r\n";
+    assert_eq!(String::from_utf8_lossy(&files[1].1), format!("{headers}{RECEIPT}"));
+}
+
+#[tokio::test]
+async fn a_text_that_may_repeat_an_attachment_adds_nothing() {
+    let (pdf, picture) = (gas_bill().number("0042").pdf(), grey(400, 400));
+    for (text, file) in [
+        (COVERING_NOTE, pdf.clone()),
+        (&COVERING_NOTE.replace("119", "300"), pdf.clone()),
+        (RECEIPT, pdf.clone()),
+        (RECEIPT, letter(RECEIPT).into_bytes()),
+        (COVERING_NOTE, jpeg(&picture)),
+        (RECEIPT, scanned_pdf(&picture)),
+        (RECEIPT, locked(&pdf)),
+    ] {
+        let email = saying(text, &[terms(), attached("bill", &file)]);
+        assert_eq!(names(email).await, ["terms.pdf", "bill"], "{text}");
+    }
+}
+
+#[tokio::test]
+async fn a_forwarded_emails_text_moves_no_attachment_and_is_taken_once() {
+    let original = message("inner", &[terms()]).replace("Hello.", RECEIPT);
+    let forward = format!("Content-Type: message/rfc822\r\n\r\n{original}");
+    let email = saying(COVERING_NOTE, &[forward, attached("usage.csv", b"day,units")]);
+    assert_eq!(names(email).await, ["terms.pdf", "usage.csv", "email text"]);
+}
+
+#[tokio::test]
+async fn a_small_picture_that_may_be_the_only_bill_is_named() {
+    let small = part("image/jpeg", "inline", "snip.jpg", &jpeg(&grey(500, 300)));
+    let gif = part("image/gif", "attachment", "scan.gif", b"GIF89a");
+    let note = "Taken for logos, and not read: snip.jpg, scan.gif.";
+    for (text, ending) in [(CHAT, "ignored"), ("", "review")] {
+        let email = saying(text, &[small.clone(), gif.clone()]);
+        assert_outcome(&read(&analyser(), email.as_bytes()).await, ending, note);
+    }
+
+    let files = unpacked(saying(CHAT, &[small.clone(), gif, terms()])).await;
+    assert_eq!(files.len(), 2);
+    assert_outcome(&read(&analyser(), &files[1].1).await, "ignored", note);
+
+    // Beside a bill it is a signature.
+    let bill = attached("gas.pdf", &gas_bill().pdf());
+    assert_eq!(names(saying(CHAT, &[small.clone(), bill])).await, ["gas.pdf"]);
+    assert_eq!(outcome(&read(&analyser(), saying(RECEIPT, &[small]).as_bytes()).await), GAS_BILL);
 }

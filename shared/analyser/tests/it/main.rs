@@ -4,6 +4,7 @@
 mod confinement;
 mod emails;
 mod files;
+mod mailboxes;
 mod models;
 mod photos;
 
