@@ -9,9 +9,9 @@
 
 mod child;
 mod consult;
-mod logos;
 mod parsers;
 mod protocol;
+mod remarks;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -91,11 +91,9 @@ impl Reader for Analyser {
                 let exhibit = findings.body.clone().map_or(Exhibit::Pages(pages), Exhibit::Text);
                 let (preferences, clock) = (self.preferences.clone(), self.clock.as_ref());
                 let consultation = Consultation { vision, preferences, clock, today, deadline };
-                let logos = findings.logos.clone();
+                let remarks = findings.remarks.clone();
                 let mut reading = consultation.read(*findings, &exhibit).await?;
-                if let Some(logos) = logos {
-                    logos.mention_in(&mut reading);
-                }
+                remarks.add_to(&mut reading);
                 Ok(reading)
             }
             ((report, _), _) => Err(report.into_fault()),

@@ -17,7 +17,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 
-use crate::logos::Logos;
+use crate::remarks::Remarks;
 
 /// The parent trusts a child no further than the file that it parsed.
 const REPORT_BYTES_MAX: usize = 128 << 20;
@@ -60,7 +60,7 @@ pub struct Findings {
     pub by_rules: Reading,
     /// An email's text, which takes the place of pages.
     pub body: Option<String>,
-    pub logos: Option<Logos>,
+    pub remarks: Remarks,
     pub pages_unseen: usize,
 }
 

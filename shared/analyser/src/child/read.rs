@@ -14,8 +14,8 @@ use hayro::hayro_syntax::Pdf;
 
 use super::ocr::Ocr;
 use super::{email, pages};
-use crate::logos::Logos;
 use crate::protocol::{Findings, Order, Report};
+use crate::remarks::Remarks;
 
 /// Later scanned pages are reported as unread.
 const OCR_PAGES_MAX: usize = 20;
@@ -57,10 +57,10 @@ pub fn read(file: &[u8], order: &Order, ocr: &mut Ocr) -> Result<Outcome, Fault>
             survey
         }
         (Media::Email, _) => match email::body(file) {
-            Ok(email::Body { text, logos }) => Survey {
+            Ok(email::Body { text, remarks }) => Survey {
                 text: Text::from_plain(&text),
                 body: Some(text),
-                logos,
+                remarks,
                 ..Survey::default()
             },
             Err(cause) => return Ok(settled(cause.into())),
@@ -87,7 +87,7 @@ struct Survey {
     text: Text,
     jpegs: Vec<Bytes>,
     body: Option<String>,
-    logos: Option<Logos>,
+    remarks: Remarks,
     pages_unseen: usize,
     pages_decoded: usize,
     lacked_ocr: bool,
@@ -143,7 +143,7 @@ impl Survey {
     }
 
     fn conclude(self, order: &Order, context: Context<'_>) -> Outcome {
-        let Self { text, jpegs, body, logos, pages_unseen, pages_decoded, lacked_ocr, error } =
+        let Self { text, jpegs, body, remarks, pages_unseen, pages_decoded, lacked_ocr, error } =
             self;
         let mut by_rules = match error.filter(|_| pages_decoded == 0) {
             _ if text.has_words() => rules::read(&text, context),
@@ -154,11 +154,12 @@ impl Survey {
         };
         let has_exhibit = !jpegs.is_empty() || body.is_some() && text.has_words();
         if order.picture_limits.is_none() || !has_exhibit {
-            if let Some(logos) = logos {
-                logos.mention_in(&mut by_rules);
-            }
+            remarks.add_to(&mut by_rules);
             return settled(by_rules);
         }
-        (Report::ForModel(Box::new(Findings { text, by_rules, body, logos, pages_unseen })), jpegs)
+        (
+            Report::ForModel(Box::new(Findings { text, by_rules, body, remarks, pages_unseen })),
+            jpegs,
+        )
     }
 }

@@ -155,7 +155,10 @@ async fn a_bill_in_the_text_follows_attachments_that_are_something_else() {
         let [_, (name, text)] = &files[..] else { panic!("{} parts", files.len()) };
         assert_eq!(name, "email text");
         assert_eq!(unpacked(text.clone()).await, []);
-        assert_eq!(outcome(&read(&analyser(), text).await), GAS_BILL);
+        // It may be the receipt for them, or the invoice that they replace.
+        let reading = read(&analyser(), text).await;
+        assert_outcome(&reading, "review", "an email that also has attachments");
+        assert_eq!(reading.bill.money().unwrap().to_string(), "119.00 EUR");
     }
 }
 
@@ -163,8 +166,8 @@ async fn a_bill_in_the_text_follows_attachments_that_are_something_else() {
 async fn the_texts_bytes_are_fixed_since_their_hash_finds_a_repeat() {
     let files = unpacked(saying(RECEIPT, &[terms()])).await;
     let headers = "MIME-Version: 1.0\r\nSubject: Your bill\r\nFrom: billing@acme.example\r\n\
-        To: \r\nDate: \r\nContent-Type: text/plain; charset=utf-8\r\n\
-        Content-Transfer-Encoding: 8bit\r\n\r\n";
+        To: \r\nDate: \r\nX-Docket-Text: beside attachments\r\n\
+        Content-Type: text/plain; charset=utf-8\r\nContent-Transfer-Encoding: 8bit\r\n\r\n";
     assert_eq!(String::from_utf8_lossy(&files[1].1), format!("{headers}{RECEIPT}"));
 }
 

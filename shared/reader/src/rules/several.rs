@@ -44,6 +44,7 @@ pub fn holds_several_bills(sheet: &Sheet, figures: &[Figure], numbers: &[Number]
     let final_amounts =
         figures.iter().filter(|figure| figure.claims_total() && figure.role != Role::Due);
     [Reference::Invoice, Reference::Receipt, Reference::CreditNote].into_iter().any(pages_differ_in)
+        || sheet.envelope.holds_other_bill
         || differ(unnumbered_totals)
         || (differ(on_first_page(Reference::Invoice))
             && differ(final_amounts.map(|figure| figure.value)))

@@ -22,6 +22,8 @@ pub struct Envelope {
     pub sent: Option<PrintedDate>,
     /// Unless the subject shows that they only passed the email on.
     pub sender: Option<String>,
+    /// Another text in the chain has a bill's number and an amount of its own.
+    pub holds_other_bill: bool,
 }
 
 struct Header {
@@ -47,12 +49,13 @@ pub fn set_aside(lines: Vec<Line>) -> (Vec<Line>, Envelope) {
     }
     let bill_figures: BTreeSet<_> = amounts(&texts[main]).flat_map(figures).collect();
 
-    let mut is_kept = vec![false; lines.len()];
+    let (mut is_kept, mut holds_other_bill) = (vec![false; lines.len()], false);
     for (at, text) in texts.iter().enumerate() {
         let has_other_amount =
             amounts(text).flat_map(figures).any(|figure| !bill_figures.contains(&figure));
         let is_numbered = lines[text.clone()].iter().any(has_bill_number);
         let may_be_other_bill = has_other_amount || (is_numbered && amounts(text).count() > 0);
+        holds_other_bill |= has_other_amount && is_numbered;
         if at == main || bill_figures.is_empty() || may_be_other_bill {
             is_kept[text.clone()].fill(true);
         }
@@ -69,7 +72,8 @@ pub fn set_aside(lines: Vec<Line>) -> (Vec<Line>, Envelope) {
     for line in &mut lines {
         line.page -= first_page;
     }
-    (lines, own.map(|header| header.envelope).unwrap_or_default())
+    let envelope = own.map(|header| header.envelope).unwrap_or_default();
+    (lines, Envelope { holds_other_bill, ..envelope })
 }
 
 fn headers(lines: &[Line]) -> Vec<Header> {
@@ -116,7 +120,7 @@ fn block(lines: &[Line], start: usize) -> Option<Header> {
     Some(Header {
         lines: start..fields.last()?.1 + 1,
         subject: Some(subject),
-        envelope: Envelope { sent: date_on(date), sender },
+        envelope: Envelope { sent: date_on(date), sender, ..Envelope::default() },
     })
 }
 
@@ -133,7 +137,7 @@ fn attribution(lines: &[Line], start: usize) -> Option<Header> {
     (says_wrote && (end == start || is_wrapped(end))).then_some(Header {
         lines: start..end + 1,
         subject: None,
-        envelope: Envelope { sent: Some(sent), sender: None },
+        envelope: Envelope { sent: Some(sent), ..Envelope::default() },
     })
 }
 

@@ -1,5 +1,6 @@
 //! Bills that were forwarded as an email's text.
 
+use docket_core::reading::DoubtKind;
 use jiff::civil::date;
 
 use crate::support::*;
@@ -98,7 +99,12 @@ fn the_header_stands_in_for_a_missing_date_or_vendor_only_with_a_doubt() {
 fn a_second_bill_in_the_thread_is_not_set_aside() {
     let other = RECEIPT.replace("5120", "5121").replace("50.", "25.").replace("10.", "5.");
     let thread = format!("{}\n{GMAIL}\n\n{RECEIPT}", other.replace("60.", "30."));
-    assert_eq!(row(&read(&thread)), "review: The total could be 60.00 or 30.00.");
+    assert_eq!(doubts(&read(&thread)), [DoubtKind::SeveralBills, DoubtKind::Ambiguous]);
+
+    // No sum speaks for this one's total.
+    let fare = "Harbour Taxis Ltd\nReceipt number: T-77\nDate: 4 March 2026\nTotal £23.00";
+    let thread = format!("{fare}\n\n{GMAIL}\n\n{}", RECEIPT.replace("Receipt", "Invoice"));
+    assert!(doubts(&read(&thread)).contains(&DoubtKind::SeveralBills));
 }
 
 #[test]

@@ -17,7 +17,7 @@ use mail_parser::{Message, MessageParser, MessagePart, MimeHeaders};
 use self::contents::{Holds, bill_in};
 use self::text::{as_email, reads_as_a_bill, text_of};
 use self::trimmings::{is_banner, is_picture, is_trimming};
-use crate::logos::Logos;
+use crate::remarks::{Logos, Remarks};
 
 /// Of an email's attachments, and of a mailbox's emails.
 const PARTS_MAX: usize = 100;
@@ -27,6 +27,8 @@ const FORWARDS_MAX: usize = 8;
 const BODY_BYTES_MAX: usize = 200_000;
 /// Marks the part that stands for an email's logos, and names them.
 const LOGOS_HEADER: &str = "X-Docket-Logos";
+/// Marks the part that holds the text of an email with attachments.
+const TEXT_HEADER: &str = "X-Docket-Text";
 
 /// A name and contents.
 type File = (String, Bytes);
@@ -58,7 +60,8 @@ pub fn parts(email: &[u8], opens_attachments: bool) -> Vec<File> {
         let text = text_of(message);
         if let Some(bill) = bill_in(&text) {
             if !enclosed.any(|holds| holds.may_be(&bill)) {
-                extras.push(("email text".to_owned(), as_email(message, "", &text)));
+                let header = format!("{TEXT_HEADER}: beside attachments\r\n");
+                extras.push(("email text".to_owned(), as_email(message, &header, &text)));
                 texts_taken.push((files.start, Holds::Bill(bill.into())));
             }
         } else if let Some(logos) = logos
@@ -181,8 +184,7 @@ impl From<Unread> for Reading {
 
 pub struct Body {
     pub text: String,
-    /// Unless the text is the bill.
-    pub logos: Option<Logos>,
+    pub remarks: Remarks,
 }
 
 /// The text of an email without attachments. The sender and the date are left out: on a forwarded
@@ -208,5 +210,6 @@ pub fn body(email: &[u8]) -> Result<Body, Unread> {
         return Err(Unread::OnlyPictures(logos));
     }
     let logos = letters.pop().and_then(|letter| letter.logos).filter(|_| !reads_as_a_bill(&text));
-    Ok(Body { text, logos })
+    let is_beside_attachments = message.header_raw(TEXT_HEADER).is_some();
+    Ok(Body { text, remarks: Remarks { logos, is_beside_attachments } })
 }

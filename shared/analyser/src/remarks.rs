@@ -1,4 +1,4 @@
-//! Tells a person about an email's small pictures, which only their size speaks against.
+//! What a person should know of an email, besides what its text says.
 
 use docket_core::reading::{Doubt, DoubtKind, Reading, Verdict};
 use docket_core::text::one_line;
@@ -6,6 +6,28 @@ use serde::{Deserialize, Serialize};
 
 const NAMES_CHARS_MAX: usize = 500;
 
+const BESIDE_ATTACHMENTS: &str = "This is the text of an email that also has attachments. \
+    Book it only if it is a bill of its own.";
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Remarks {
+    pub logos: Option<Logos>,
+    /// The text may then sum up, replace or merely announce them.
+    pub is_beside_attachments: bool,
+}
+
+impl Remarks {
+    pub fn add_to(&self, reading: &mut Reading) {
+        if self.is_beside_attachments && reading.verdict == Verdict::Bill {
+            reading.doubts.push(Doubt::new(DoubtKind::Ambiguous, BESIDE_ATTACHMENTS));
+        }
+        if let Some(logos) = &self.logos {
+            logos.mention_in(reading);
+        }
+    }
+}
+
+/// Small pictures, which only their size speaks against.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Logos(String);
 
@@ -23,7 +45,7 @@ impl Logos {
     }
 
     /// A bill that is sound without them stays so.
-    pub fn mention_in(&self, reading: &mut Reading) {
+    fn mention_in(&self, reading: &mut Reading) {
         match &mut reading.verdict {
             Verdict::NotABill { reason } => *reason = format!("{reason} {}", self.note()),
             Verdict::Bill if !reading.doubts.is_empty() => {
