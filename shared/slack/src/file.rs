@@ -98,6 +98,12 @@ pub(crate) fn passed_over(email: &Value) -> Option<Part> {
     (!names.is_empty()).then_some(Part { name, source })
 }
 
+/// The ingress has no reader, so this is all that it can tell of an email's text.
+pub(crate) fn text_has_a_price(email: &Value) -> bool {
+    let text = email.text("plain_text").unwrap_or_default().as_bytes();
+    text.windows(4).any(|it| matches!(it, [b'0'..=b'9', b'.' | b',', b'0'..=b'9', b'0'..=b'9']))
+}
+
 fn attachment_name(file: &Value) -> String {
     name(file).unwrap_or_else(|| "attachment".to_owned())
 }

@@ -80,11 +80,11 @@ fn pieces(key: DeliveryKey, id: &FileId, object: &Value) -> Vec<Piece> {
     }
     let parts = file::parts(id, object).into_iter().enumerate();
     let mut pieces: Vec<_> = parts.map(|(index, part)| answered(key.part(index), part)).collect();
-    // Beside a real attachment they are a signature. Alone, they may be why the email was sent.
+    // Beside an attachment or a price they are decoration. Alone, they may be why it was sent.
     let pictures = file::passed_over(object).map(|part| Piece {
         key: DeliveryKey::new(format!("{key}/pictures")),
         part,
-        is_answered: pieces.is_empty(),
+        is_answered: pieces.is_empty() && !file::text_has_a_price(object),
     });
     if pieces.is_empty() {
         pieces.push(answered(key, file::whole(id, object)));

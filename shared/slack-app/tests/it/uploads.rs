@@ -84,6 +84,14 @@ async fn an_email_with_only_a_small_picture_has_its_text_read_and_the_picture_na
 }
 
 #[tokio::test]
+async fn a_receipt_in_an_emails_text_gets_one_reply_despite_its_logo() {
+    let office = Office::open();
+    let email = Share::of("image001.png", &b"\x89PNG logo"[..]).saying("Total 12.00 EUR");
+    let event = office.share(email.sent_as(Form::Email)).await;
+    assert_eq!(office.slack.replies(&event.ts).len(), 1);
+}
+
+#[tokio::test]
 async fn an_email_with_no_attachment_is_itself_the_document() {
     let office = Office::open();
     office.share(Share::default().saying("Total 12.00 EUR").sent_as(Form::Email)).await;
