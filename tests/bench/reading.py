@@ -22,7 +22,9 @@ def text_pdfs(lab: Lab) -> Iterator[Figure]:
             seconds, reading = timed([binary("docket"), "read", "--json", path], PLAIN)
             require(b'"total":"' in reading, f"a total in {path}")
             docket.append(seconds * 1000)
-            poppler.append(timed(["pdftotext", "-layout", path, "-"], PLAIN)[0] * 1000)
+            seconds, text = timed(["pdftotext", "-layout", path, "-"], PLAIN)
+            require(text.strip(), f"text in {path}")
+            poppler.append(seconds * 1000)
         ours.append(median(docket))
         theirs.append(median(poppler))
     what = f"`docket read`, mean of {len(ours)} PDFs"
