@@ -135,9 +135,9 @@ impl Chaos {
         self.dice().calls.clear();
     }
 
-    /// Whether any request is yet to land, or any frozen worker to wake.
+    /// Whether any request is yet to land, or any frozen worker to wake and make its last calls.
     pub fn has_stragglers(&self) -> bool {
-        self.dice().last_straggler >= self.scheduler.true_time()
+        self.dice().last_straggler + TIMEOUT >= self.scheduler.true_time()
     }
 
     pub fn below(&self, bound: usize) -> usize {
