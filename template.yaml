@@ -166,8 +166,28 @@ Resources:
       MemorySize: 512
       Timeout: 30
       LoggingConfig: { LogGroup: !Ref IngressLogs }
-      # Every route but /health checks a Slack signature or an API key itself.
-      FunctionUrlConfig: { AuthType: NONE }
+
+  # Public, since every route but /health checks a Slack signature or an API key itself. As
+  # FunctionUrlConfig, it would end a `sam deploy --guided` that takes the default answers.
+  IngressUrl:
+    Type: AWS::Lambda::Url
+    Properties: { TargetFunctionArn: !Ref Ingress, AuthType: NONE }
+
+  IngressUrlPublicPermissions:
+    Type: AWS::Lambda::Permission
+    Properties:
+      FunctionName: !Ref Ingress
+      Action: lambda:InvokeFunctionUrl
+      Principal: "*"
+      FunctionUrlAuthType: NONE
+
+  IngressURLInvokeAllowPublicAccess:
+    Type: AWS::Lambda::Permission
+    Properties:
+      FunctionName: !Ref Ingress
+      Action: lambda:InvokeFunction
+      Principal: "*"
+      InvokedViaFunctionUrl: true
 
   Worker:
     Type: AWS::Serverless::Function

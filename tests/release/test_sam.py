@@ -20,6 +20,7 @@ from stacktools.http import request
 from stacktools.office import Office
 from stacktools.processes import free_port, server
 from stacktools.sam import BUILD, SAM, deploy, sam
+from stacktools.stack import Stack
 from stacktools.standins import run_standins
 
 MEGABYTE = 1024 * 1024
@@ -93,6 +94,15 @@ def test_a_second_deploy_keeps_the_books(office):
     assert "already" in again["shown"].lower()
     assert stack.files("filed/") == files
     assert all(call.allowed for call in stack.emulator.calls())
+
+
+def test_a_guided_deploy_works_with_the_default_answers(office, tmp_path):
+    emulator = office.stack.emulator
+    template = shutil.copytree(BUILD, tmp_path / "build") / "template.yaml"
+    sam(emulator, "deploy", "--guided", "--template", template, stdin="\n" * 100)
+    stack = Stack(emulator, "sam-app")
+    stack.stop_schedule()
+    assert stack.request("GET", "/health").json()["status"] == "ok"
 
 
 def test_the_bundled_models_read_a_photo(office):

@@ -64,8 +64,13 @@ def test_failed_messages_are_kept_and_the_worker_may_feed_its_own_queue():
     assert properties("Worker")["RecursiveLoop"] == "Allow"
 
 
-def test_the_url_type_is_literal_so_that_sam_adds_its_permissions():
-    assert properties("Ingress")["FunctionUrlConfig"]["AuthType"] == "NONE"
+def test_the_public_has_both_permissions_that_the_url_needs_and_only_through_it():
+    assert properties("IngressUrl")["AuthType"] == "NONE"
+    to_all = {"FunctionName": {"Ref": "Ingress"}, "Principal": "*"}
+    assert list(of_type("AWS::Lambda::Permission").values()) == [
+        to_all | {"Action": "lambda:InvokeFunctionUrl", "FunctionUrlAuthType": "NONE"},
+        to_all | {"Action": "lambda:InvokeFunction", "InvokedViaFunctionUrl": True},
+    ]
 
 
 @pytest.mark.parametrize("name", ["Journal", "Files", "FilesPolicy"])
