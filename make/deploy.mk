@@ -19,7 +19,7 @@ DIST_NAME = docket-$(VERSION)-$(RELEASE_TARGET)
 HUB_MODELS := $(TOOLS_DIR)/ocr-hub
 
 .PHONY: release build-Ingress build-Worker sam-build deploy local dist deny cost test-sam test-dist
-.PHONY: need-docker hub-models
+.PHONY: need-docker hub-models sam-offline
 
 $(SAM_VENV)/installed: infra/tools/requirements-sam.txt infra/tools/constraints-sam.txt | need-python
 	$(PYTHON) -m venv $(SAM_VENV)
@@ -81,8 +81,14 @@ dist: release ## Pack the `docket` command for Linux into dist/
 	tar -czf dist/$(DIST_NAME).tar.gz -C dist $(DIST_NAME)
 	rm -r dist/$(DIST_NAME)
 
+# SAM CLI asks PyPI for its latest version, unless its settings say that it just did.
+sam-offline:
+	@mkdir -p $(__SAM_CLI_APP_DIR)
+	@echo "{\"lastVersionCheck\": $$(date +%s).0}" > $(__SAM_CLI_APP_DIR)/metadata.json
+
+test-sam: export __SAM_CLI_APP_DIR = $(TOOLS_DIR)/sam-settings
 test-sam: OCR_MODELS = $(DOCKET_TEST_OCR_MODELS)
-test-sam: need-docker build $(TOOLS) test-models sam-build ## Validate, build, deploy and invoke with the real SAM CLI
+test-sam: need-docker sam-offline build $(TOOLS) test-models sam-build ## Validate, build, deploy and invoke with the real SAM CLI
 	$(SAM) validate --lint --region us-east-1
 	$(VENV)/bin/pytest -rP tests/release/test_sam.py
 
