@@ -2,15 +2,10 @@
 
 import contextlib
 import os
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from stacktools.emulator import run_emulator
-from stacktools.office import Office
-from stacktools.stack import deploy_in_place
-from stacktools.standins import run_standins
+from stacktools.office import Office, run_office
 
 PEERS = Path(__file__).parent / "peers"
 
@@ -28,17 +23,8 @@ class Lab:
     corpus: Path | None
 
 
-@contextlib.contextmanager
-def fresh_office(ocr_models: Path | None = None) -> Iterator[Office]:
-    """template.yaml on an emulator of its own."""
-    with (
-        TemporaryDirectory() as folder,
-        run_emulator(Path(folder)) as emulator,
-        run_standins() as standins,
-    ):
-        parameters = {"SlackApiUrl": standins.settings["api_url"]}
-        variables = {"DOCKET_OCR_MODELS": str(ocr_models or "none")}
-        yield Office.open(deploy_in_place(emulator, "bench", parameters, variables), standins)
+def fresh_office(ocr_models: Path | None = None) -> contextlib.AbstractContextManager[Office]:
+    return run_office("bench", {"DOCKET_OCR_MODELS": str(ocr_models or "none")})
 
 
 def function_environment(office: Office) -> dict[str, str]:

@@ -2,15 +2,10 @@
 
 import itertools
 import math
-import tempfile
 from collections import Counter
-from pathlib import Path
 from typing import Any
 
-from stacktools.emulator import run_emulator
-from stacktools.office import Office
-from stacktools.stack import deploy_in_place
-from stacktools.standins import run_standins
+from stacktools.office import run_office
 
 BILLS = 20
 
@@ -43,13 +38,8 @@ def write_units(items: list[Any]) -> int:
 
 
 def main() -> None:
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        run_emulator(Path(folder)) as emulator,
-        run_standins() as standins,
-    ):
-        stack = deploy_in_place(emulator, "cost", {"SlackApiUrl": standins.settings["api_url"]})
-        office = Office.open(stack, standins)
+    with run_office("cost") as office:
+        stack, standins, emulator = office.stack, office.standins, office.stack.emulator
         stack.sweep()
         first_sweep = len(emulator.calls())
         stack.sweep()

@@ -1,13 +1,17 @@
 """A stack that is connected to a stand-in Slack."""
 
-from collections.abc import Mapping
+import contextlib
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+from stacktools.emulator import run_emulator
 from stacktools.http import Response
 from stacktools.processes import wait_for
-from stacktools.stack import Stack
-from stacktools.standins import Standins
+from stacktools.stack import Stack, deploy_in_place
+from stacktools.standins import Standins, run_standins
 
 
 @dataclass(frozen=True)
@@ -47,3 +51,15 @@ class Office:
         self.stack.drain()
         [reply] = self.standins.replies(share)
         return reply
+
+
+@contextlib.contextmanager
+def run_office(name: str, variables: Mapping[str, str] | None = None) -> Iterator[Office]:
+    """template.yaml, on an emulator and with a stand-in Slack of its own."""
+    with (
+        TemporaryDirectory() as folder,
+        run_emulator(Path(folder)) as emulator,
+        run_standins() as standins,
+    ):
+        parameters = {"SlackApiUrl": standins.settings["api_url"]}
+        yield Office.open(deploy_in_place(emulator, name, parameters, variables), standins)

@@ -6,13 +6,10 @@ PYTHONPATH=infra/tools .tools/venv/bin/python -m stacktools.snapshot tests/stack
 import base64
 import json
 import sys
-import tempfile
 from pathlib import Path
 
-from stacktools.emulator import run_emulator
-from stacktools.office import Office
-from stacktools.stack import Stack, deploy_in_place
-from stacktools.standins import run_standins
+from stacktools.office import Office, run_office
+from stacktools.stack import Stack
 
 
 def save(stack: Stack, path: Path) -> None:
@@ -50,15 +47,9 @@ def do_a_days_work(office: Office) -> None:
 
 
 def main() -> None:
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        run_emulator(Path(folder)) as emulator,
-        run_standins() as standins,
-    ):
-        stack = deploy_in_place(emulator, "old", {"SlackApiUrl": standins.settings["api_url"]})
-        office = Office.open(stack, standins)
+    with run_office("old") as office:
         do_a_days_work(office)
-        save(stack, Path(sys.argv[1]))
+        save(office.stack, Path(sys.argv[1]))
 
 
 if __name__ == "__main__":
