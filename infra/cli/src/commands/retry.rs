@@ -42,13 +42,12 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
         None => in_trouble(&finisher).await?,
     };
     if subjects.is_empty() {
-        output::note(match finisher.desk.unread().await?.is_empty() {
-            _ if args.unread => "Nothing is unread.".into(),
-            true => "Nothing has failed.".into(),
-            false => format!(
-                "Nothing has failed. For unread files: {}",
-                context.suggest("retry --unread")
-            ),
+        output::note(if args.unread {
+            "Nothing is unread.".into()
+        } else if finisher.desk.unread().await?.is_empty() {
+            "Nothing has failed.".into()
+        } else {
+            format!("Nothing has failed. For unread files: {}", context.suggest("retry --unread"))
         });
     }
     let bar = output::progress("Retrying", subjects.len());
