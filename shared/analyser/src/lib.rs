@@ -113,7 +113,9 @@ impl Reader for Analyser {
         match unpacked {
             Ok((Report::Unpacked { names }, files)) => {
                 let files = names.into_iter().zip(files);
-                Ok(files.map(|(name, bytes)| Attachment { name, bytes }).collect())
+                Ok(files
+                    .map(|(name, bytes)| Attachment { name, bytes, doubts: Vec::new() })
+                    .collect())
             }
             Ok((report, _)) => Err(report.into_fault()),
             // The email is then the document, and reading it sends it to review with the reason.

@@ -37,12 +37,18 @@ impl Kind {
 pub struct Bill {
     pub kind: Kind,
     pub vendor: Option<String>,
+    /// The name that the vendor trades under, where the bill gives it beside the legal one.
+    pub trading_name: Option<String>,
     pub vendor_tax_id: Option<String>,
     /// Upper case, without spaces.
     pub iban: Option<String>,
     pub number: Option<String>,
     /// On a receipt, the number of the invoice that it settles.
     pub quoted_invoice: Option<String>,
+    /// The number of the invoice that this one corrects, replaces or follows.
+    pub preceding_invoice: Option<String>,
+    /// What the vendor asks to have quoted with the payment.
+    pub payment_reference: Option<String>,
     pub date: Option<Date>,
     /// Tells two purchases on one day apart.
     pub time: Option<Time>,
@@ -56,6 +62,8 @@ pub struct Bill {
     pub tip: Option<Decimal>,
     /// Includes tax. Not the balance due.
     pub total: Option<Decimal>,
+    /// What the bill says was paid before it was issued, such as a deposit.
+    pub prepaid: Option<Decimal>,
     pub balance_due: Option<Decimal>,
     pub category: Option<String>,
 }
@@ -72,10 +80,13 @@ pub struct TaxLine {
 pub enum Field {
     Kind,
     Vendor,
+    TradingName,
     VendorTaxId,
     Iban,
     Number,
     QuotedInvoice,
+    PrecedingInvoice,
+    PaymentReference,
     Date,
     Time,
     DueDate,
@@ -85,6 +96,7 @@ pub enum Field {
     TaxByRate,
     Tip,
     Total,
+    Prepaid,
     BalanceDue,
     Category,
     LineItems,
@@ -108,10 +120,10 @@ impl Bill {
 
     /// Every sum of money on it, those of its tax rates included.
     pub fn amounts_mut(&mut self) -> impl Iterator<Item = &mut Decimal> {
-        let Self { subtotal, tax, tip, total, balance_due, tax_by_rate, .. } = self;
+        let Self { subtotal, tax, tip, total, prepaid, balance_due, tax_by_rate, .. } = self;
         let by_rate =
             tax_by_rate.iter_mut().flat_map(|line| line.net.iter_mut().chain([&mut line.tax]));
-        [subtotal, tax, tip, total, balance_due].into_iter().flatten().chain(by_rate)
+        [subtotal, tax, tip, total, prepaid, balance_due].into_iter().flatten().chain(by_rate)
     }
 
     /// Flips the sign of every amount.

@@ -15,6 +15,7 @@ pub mod job;
 pub mod journal;
 pub mod media;
 pub mod money;
+pub mod names;
 pub mod ports;
 pub mod posting;
 pub mod reading;

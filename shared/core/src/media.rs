@@ -61,6 +61,11 @@ impl Media {
         }
     }
 
+    /// Whether it may hold other files, which are then documents of their own.
+    pub fn is_container(self) -> bool {
+        self == Self::Email
+    }
+
     fn of_text(head: &str) -> Result<Self, Refusal> {
         let is_markup = head.starts_with('<');
         let has_pdf_header = head.find("%pdf-").is_some_and(|at| at < HEAD_BYTES);

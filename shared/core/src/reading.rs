@@ -10,6 +10,8 @@ use crate::ids::RecordId;
 
 /// Keeps a reading well inside DynamoDB's 400 KB item. The original holds the rest.
 pub const LINE_ITEMS_MAX: usize = 100;
+/// For each field.
+pub const CANDIDATES_MAX: usize = 3;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -22,6 +24,36 @@ pub struct Reading {
     /// Which reader gave each field: `xml`, `text`, `ocr` or a model's name.
     pub sources: BTreeMap<Field, String>,
     pub model_calls: Vec<ModelCall>,
+    /// For each field that was ranked, the likeliest values, best first.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub candidates: BTreeMap<Field, Vec<Candidate>>,
+    /// The chance that vendor, date, currency and signed total are all right.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confidence: Option<Permille>,
+}
+
+/// Thousandths. Whole numbers survive the journal unchanged, which floats may not.
+pub type Permille = u16;
+
+/// A value that a field may have.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Candidate {
+    /// As a correction takes it: `2026-03-04`, `-12.50`, `EUR` or a name.
+    pub value: String,
+    pub chance: Permille,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub area: Option<Area>,
+}
+
+/// Where a value is printed, in thousandths of the upright page's width and height.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Area {
+    /// From 1.
+    pub page: u16,
+    pub left: Permille,
+    pub top: Permille,
+    pub right: Permille,
+    pub bottom: Permille,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,6 +99,10 @@ pub struct Doubt {
     pub kind: DoubtKind,
     /// A plain sentence for the person who reviews it.
     pub text: String,
+    /// Correcting or confirming this field clears the doubt. With none, it is about the whole
+    /// document, and only an approval clears it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub field: Option<Field>,
     /// The other record, for [`DoubtKind::NearDuplicate`].
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub matched: Option<Match>,
@@ -91,6 +127,8 @@ pub enum DoubtKind {
     FutureDate,
     SeveralBills,
     PagesUnread,
+    /// A declined payment, a bill to someone else, or the user's own sale.
+    NotACost,
     NearDuplicate,
     NewBankDetails,
     NeedsApproval,
@@ -99,6 +137,11 @@ pub enum DoubtKind {
 
 impl Doubt {
     pub fn new(kind: DoubtKind, text: impl Into<String>) -> Self {
-        Self { kind, text: text.into(), matched: None }
+        Self { kind, text: text.into(), field: None, matched: None }
+    }
+
+    #[must_use]
+    pub fn about(self, field: Field) -> Self {
+        Self { field: Some(field), ..self }
     }
 }

@@ -16,7 +16,7 @@ use jiff::Timestamp;
 use jiff::civil::Time;
 use serde::{Deserialize, Serialize};
 
-use crate::likeness::{number_key, numbers_clearly_differ, vendor_key, vendors_clearly_differ};
+use docket_core::names::{number_key, numbers_clearly_differ, vendor_key, vendors_clearly_differ};
 
 /// More would not help a reviewer. Approving these brings up any others.
 const MATCHES_SHOWN_MAX: usize = 5;
@@ -234,6 +234,7 @@ fn near_duplicate(record: RecordId, other: &Document, shares: &str) -> Doubt {
         None => "arrived at the same time",
     };
     Doubt {
+        field: None,
         kind: DoubtKind::NearDuplicate,
         text: format!("It has {shares} as {record} ({described}), which {state}."),
         matched: Some(Match { record, link: other.link() }),

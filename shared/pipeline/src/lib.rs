@@ -11,7 +11,6 @@ mod decisions;
 mod delivery;
 mod desk;
 mod document;
-mod likeness;
 mod originals;
 mod pipeline;
 mod sweep;

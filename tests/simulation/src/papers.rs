@@ -95,7 +95,11 @@ impl PaperReader {
         let papers: Vec<Paper> = serde_json::from_slice(&email[EMAIL_HEADER.len()..]).unwrap();
         papers
             .iter()
-            .map(|paper| Attachment { name: "attached.pdf".into(), bytes: paper.bytes() })
+            .map(|paper| Attachment {
+                name: "attached.pdf".into(),
+                bytes: paper.bytes(),
+                doubts: Vec::new(),
+            })
             .collect()
     }
 }

@@ -94,7 +94,7 @@ impl Reading {
         let mut summaries = Vec::new();
         while let Some((name, bytes, nesting)) = files.pop() {
             let attachments = match Media::of(&bytes) {
-                Ok(Media::Email) if nesting < NESTING_MAX => {
+                Ok(media) if media.is_container() && nesting < NESTING_MAX => {
                     self.reader.attachments(bytes.clone()).await
                 }
                 _ => Ok(Vec::new()),

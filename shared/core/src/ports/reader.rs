@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use crate::Fault;
 use crate::job::Deadline;
 use crate::media::Media;
-use crate::reading::Reading;
+use crate::reading::{Doubt, Reading};
 
 #[derive(Debug, Clone)]
 pub struct ReadRequest {
@@ -22,6 +22,8 @@ pub struct ReadRequest {
 pub struct Attachment {
     pub name: String,
     pub bytes: Bytes,
+    /// What its covering email gives cause to doubt, such as a note of new bank details.
+    pub doubts: Vec<Doubt>,
 }
 
 #[async_trait]

@@ -3,7 +3,7 @@
 use docket_core::Fault;
 use docket_core::delivery::{Delivery, DeliveryEvent};
 use docket_core::journal::Lease;
-use docket_core::media::{Media, Original};
+use docket_core::media::Original;
 use docket_core::ports::{Chat, Fetched, Part, Progress, UploadDetails};
 use docket_core::text::one_line;
 use docket_core::upload::{NAME_CHARS_MAX, Source, Upload};
@@ -78,7 +78,7 @@ impl Pipeline {
 
     /// With none, the file is itself the document, and the reader reports whatever is wrong with it.
     async fn attachments(&self, upload: &Upload, original: &Original) -> Result<Vec<Part>, Fault> {
-        if original.media != Media::Email || upload.key.nesting() >= NESTING_MAX {
+        if !original.media.is_container() || upload.key.nesting() >= NESTING_MAX {
             return Ok(Vec::new());
         }
         let email = load_original(self.services.store.as_ref(), original).await?;

@@ -13,7 +13,7 @@ use jiff::Timestamp;
 pub use rules::{apply_rules, forget, learn, rules};
 use serde::{Deserialize, Serialize};
 
-use crate::likeness::vendor_key;
+use docket_core::names::vendor_key;
 
 const RULES_SHELF: &str = "vendor/rules";
 

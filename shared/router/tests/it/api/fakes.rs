@@ -141,6 +141,6 @@ impl Reader for ScriptedReader {
     }
 
     async fn attachments(&self, _: Bytes) -> Result<Vec<Attachment>, Fault> {
-        Ok(vec![Attachment { name: "gas.pdf".into(), bytes: GAS_BILL.into() }])
+        Ok(vec![Attachment { name: "gas.pdf".into(), bytes: GAS_BILL.into(), doubts: Vec::new() }])
     }
 }

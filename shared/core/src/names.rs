@@ -1,6 +1,6 @@
 //! Whether two readings name the same vendor or number, allowing for spelling and OCR.
 
-use docket_core::text::comparable_words;
+use crate::text::comparable_words;
 
 const LEGAL_FORMS: [&str; 36] = [
     "ab",
