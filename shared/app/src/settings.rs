@@ -65,7 +65,7 @@ impl Settings {
         };
         Ok(Self {
             policy,
-            locale: variables.read("DOCKET_LOCALE", locale)?.unwrap_or_default(),
+            locale: variables.parse("DOCKET_LOCALE")?.unwrap_or_default(),
             #[cfg(feature = "worker")]
             preferences: docket_reader::Preferences {
                 locale: variables.parse("DOCKET_LOCALE")?,
@@ -154,14 +154,6 @@ fn switch(text: &str) -> Result<bool, String> {
         "true" | "yes" | "on" | "1" => Ok(true),
         "false" | "no" | "off" | "0" => Ok(false),
         _ => Err(unlike(text, "a switch", "use true or false")),
-    }
-}
-
-fn locale(text: &str) -> Result<Locale, String> {
-    let tag = text.split(['.', '@']).next().unwrap_or_default();
-    match tag.rsplit(['-', '_']).next().unwrap_or_default() {
-        country if country.len() == 2 => Ok(Locale::of_country(&country.to_ascii_uppercase())),
-        _ => Err(unlike(text, "a locale", "give a language and a country, like en-US")),
     }
 }
 

@@ -2,67 +2,95 @@
 
 use crate::text::comparable_words;
 
-const LEGAL_FORMS: [&str; 36] = [
-    "ab",
-    "ag",
-    "and",
-    "aps",
-    "as",
-    "bhd",
-    "bv",
-    "co",
-    "company",
-    "corp",
-    "corporation",
-    "ek",
-    "eurl",
-    "gbr",
-    "gmbh",
-    "inc",
-    "incorporated",
-    "kg",
-    "limited",
-    "llc",
-    "llp",
-    "ltd",
-    "nv",
-    "ohg",
-    "oy",
-    "plc",
-    "pty",
-    "sa",
-    "sarl",
-    "sas",
-    "sdn",
-    "sl",
-    "spa",
-    "srl",
-    "the",
-    "ug",
-];
+/// Stored keys leave out the forms before the bar, so that list never changes. Add others after it.
+const LEGAL_FORMS: &str = "ab ag aps as bhd bv co company corp corporation ek eurl gbr gmbh inc \
+    incorporated kg limited llc llp ltd nv ohg oy plc pty sa sarl sas sdn sl spa srl ug | \
+    asa berhad bvba doo eg ev kft kgaa lda lp ltda mbh ou oyj pbc plt private pte pvt sasu sau sb \
+    sdnbhd se sia slu snc sprl spzoo srls sro uab vof wll";
 
-/// Above this, two names are one name with a slip or two.
-const SIMILARITY_MIN: f64 = 0.7;
+/// Close enough to be one name with a slip of OCR in it.
+const SAME_SIMILARITY_MIN: f64 = 0.88;
+/// Close enough to be one name with several slips.
+const POSSIBLE_SIMILARITY_MIN: f64 = 0.7;
+/// A shorter name is found inside other names by chance.
+const NAME_CHARS_MIN: usize = 4;
 
-fn name_words(vendor: &str) -> Vec<String> {
-    let all = comparable_words(vendor);
-    let telling: Vec<_> =
-        all.iter().filter(|word| !LEGAL_FORMS.contains(&word.as_str())).cloned().collect();
+/// How far two names agree, from least to most.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Likeness {
+    Different,
+    /// They share a word, as a trading name and a legal name often do, or are spelt much alike.
+    Possible,
+    /// One is the other, given more fully: "Acme" and "Acme Holdings".
+    Fuller,
+    Same,
+}
+
+/// In lower case, without spaces or punctuation.
+pub fn legal_forms() -> impl Iterator<Item = &'static str> {
+    LEGAL_FORMS.split(' ').filter(|form| *form != "|")
+}
+
+/// The words that stored keys are made of.
+fn telling_words(all: Vec<String>) -> Vec<String> {
+    let forms = LEGAL_FORMS.split(' ').take_while(|form| *form != "|").chain(["and", "the"]);
+    let is_telling = |word: &&String| forms.clone().all(|form| form != *word);
+    let telling: Vec<_> = all.iter().filter(is_telling).cloned().collect();
     if telling.is_empty() { all } else { telling }
+}
+
+/// The name's words, without the legal forms at its end. "Sp. z o.o." takes three words.
+fn bare_words(name: &str) -> Vec<String> {
+    let mut words = comparable_words(name);
+    let is_form = |words: &[String]| {
+        let joined = words.concat();
+        legal_forms().any(|form| form == joined)
+    };
+    while let Some(start) =
+        (words.len().saturating_sub(3).max(1)..words.len()).find(|start| is_form(&words[*start..]))
+    {
+        words.truncate(start);
+    }
+    words
+}
+
+/// The name without case, accents, spaces or its legal form. It is never stored.
+pub fn bare_name(name: &str) -> String {
+    bare_words(name).concat()
 }
 
 /// The same for "Acme Gas GmbH" and "ACME-GAS". `None` for a name with no letters or digits.
 pub fn vendor_key(vendor: &str) -> Option<String> {
-    Some(name_words(vendor).concat()).filter(|key| !key.is_empty())
+    Some(telling_words(comparable_words(vendor)).concat()).filter(|key| !key.is_empty())
 }
 
-/// Errs towards "no": a trading name and a legal name often share only a word.
+pub fn likeness(one: &str, other: &str) -> Likeness {
+    let mut words = [one, other].map(|name| telling_words(bare_words(name)));
+    words.sort_by_key(|words| words.concat().len());
+    let [short, long] = words.each_ref().map(|words| words.concat());
+    let similarity = strsim::normalized_levenshtein(&short, &long);
+    let is_nested = long.contains(&short);
+    if similarity >= SAME_SIMILARITY_MIN {
+        Likeness::Same
+    } else if is_nested && (short.len() >= NAME_CHARS_MIN || words[1].first() == Some(&short)) {
+        Likeness::Fuller
+    } else if is_nested
+        || similarity >= POSSIBLE_SIMILARITY_MIN
+        || words[0].iter().any(|word| word.len() > 2 && words[1].contains(word))
+    {
+        Likeness::Possible
+    } else {
+        Likeness::Different
+    }
+}
+
+/// Whether two readings name the same company, perhaps one of them more fully.
+pub fn same_company(one: &str, other: &str) -> bool {
+    likeness(one, other) >= Likeness::Fuller
+}
+
 pub fn vendors_clearly_differ(one: &str, other: &str) -> bool {
-    let (one, other) = (name_words(one), name_words(other));
-    let share_a_word = one.iter().any(|word| word.len() > 2 && other.contains(word));
-    let (one, other) = (one.concat(), other.concat());
-    let nested = one.contains(&other) || other.contains(&one);
-    !share_a_word && !nested && strsim::normalized_levenshtein(&one, &other) < SIMILARITY_MIN
+    likeness(one, other) == Likeness::Different
 }
 
 /// Ignores punctuation, leading zeros, and the letters that OCR takes for 0 and 1.
@@ -88,6 +116,7 @@ mod tests {
     #[test]
     fn keys_keep_their_encoding() {
         assert_eq!(vendor_key("The Müller-Gas GmbH & Co. KG").unwrap(), "mullergas");
+        assert_eq!(vendor_key("Lim and Tan Pte Ltd").unwrap(), "limtanpte");
         assert_eq!(vendor_key("AB").unwrap(), "ab");
         assert_eq!(number_key("INV-2026/OO42").unwrap(), "1nv20260042");
         assert_eq!(number_key("# 0042").unwrap(), "42");
@@ -95,13 +124,19 @@ mod tests {
     }
 
     #[test]
-    fn a_slip_or_a_longer_name_is_not_another_vendor() {
-        for (one, other) in
-            [("Acme Gas", "ACME Gas Ltd"), ("Starbucks", "5tarbuck"), ("Acme", "Acme Holdings")]
-        {
-            assert!(!vendors_clearly_differ(one, other), "{one} / {other}");
+    fn names_agree_by_degrees() {
+        for (one, other, expected) in [
+            ("Acme Gas", "ACME Gas Ltd", Likeness::Same),
+            ("Marks and Spencer plc", "Marks & Spencer", Likeness::Same),
+            ("Żabka Sp. z o.o.", "ZABKA", Likeness::Same),
+            ("Acme", "Acme Holdings", Likeness::Fuller),
+            ("DHL", "DHL Express", Likeness::Fuller),
+            ("Art", "Smart Parts", Likeness::Possible),
+            ("Starbucks", "5tarbuck", Likeness::Possible),
+            ("Acme Gas Pte Ltd", "Blue Cab Pte Ltd", Likeness::Different),
+        ] {
+            assert_eq!([likeness(one, other), likeness(other, one)], [expected; 2], "{one}");
         }
-        assert!(vendors_clearly_differ("Acme Gas Ltd", "Blue Cab Ltd"));
     }
 
     #[test]

@@ -27,6 +27,19 @@ pub fn comparable_words(text: &str) -> Vec<String> {
     words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
+/// Lowercase ASCII letters and digits.
+pub fn fold(text: &str) -> String {
+    let mut folded = if text.is_ascii() { text.to_owned() } else { deunicode::deunicode(text) };
+    folded.retain(|c| c.is_ascii_alphanumeric());
+    folded.make_ascii_lowercase();
+    folded
+}
+
+/// The rows of a built-in table, written `heading: entries`. A comment starts with `//`.
+pub fn rows(table: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
+    table.lines().filter(|row| !row.starts_with("//")).filter_map(|row| row.split_once(':'))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,8 +1,9 @@
-//! What each country's bills look like, from `data/countries.txt`.
+//! What gives away each country on a bill, from `data/countries.txt`, beside its locale.
 
 use std::sync::LazyLock;
 
-use crate::sheet::date::Order;
+use docket_core::typed::{DateOrder, Locale, Sign};
+
 use crate::sheet::lexicon::Clue;
 
 pub struct Country {
@@ -11,7 +12,7 @@ pub struct Country {
     /// The shared sign, such as `$` or `kr`, that means this country's currency there.
     pub sign: &'static str,
     /// `None` where several orders are in daily use.
-    pub order: Option<Order>,
+    pub order: Option<DateOrder>,
     pub calling_code: &'static str,
     pub domain: &'static str,
     /// Comma-separated phrases.
@@ -27,16 +28,15 @@ fn rows() -> impl Iterator<Item = &'static str> {
 fn parse(row: &'static str) -> Option<Country> {
     let mut columns = row.split('|');
     let mut facts = columns.next()?.split_whitespace();
+    let locale = Locale::of_country(facts.next()?);
+    let currency = locale.currency?;
+    let is_shared =
+        |sign: &Sign| sign.name != currency.code() && sign.currencies().any(|it| it == currency);
     Some(Country {
-        code: facts.next()?,
-        currency: facts.next()?,
-        sign: facts.next()?,
-        order: match facts.next()? {
-            "dmy" => Some(Order::Dmy),
-            "mdy" => Some(Order::Mdy),
-            "ymd" => Some(Order::Ymd),
-            _ => None,
-        },
+        code: locale.country,
+        currency: currency.code(),
+        sign: Sign::all().find(is_shared).map_or("", |sign| sign.name),
+        order: locale.date_order,
         calling_code: facts.next()?,
         domain: facts.next()?,
         clues: [Clue::Name, Clue::City, Clue::Institution, Clue::Habit]
@@ -54,15 +54,10 @@ pub fn find(code: &str) -> Option<&'static Country> {
 
 #[cfg(test)]
 mod tests {
-    use docket_core::money::Currency;
-
     use super::*;
 
     #[test]
-    fn every_row_names_a_real_currency() {
+    fn every_country_has_a_locale() {
         assert_eq!(all().len(), rows().count());
-        for country in all() {
-            assert!(country.currency.parse::<Currency>().is_ok(), "{}", country.code);
-        }
     }
 }

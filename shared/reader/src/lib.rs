@@ -14,7 +14,6 @@ mod category;
 mod countries;
 pub mod einvoice;
 pub mod model;
-mod names;
 pub mod page;
 pub mod pdf;
 pub mod preferences;

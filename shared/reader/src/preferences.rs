@@ -3,7 +3,9 @@
 use std::str::FromStr;
 
 use docket_core::bill::FIELD_CHARS_MAX;
+use docket_core::names::{Likeness, likeness};
 use docket_core::text::one_line;
+use docket_core::typed::Locale;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
@@ -27,44 +29,21 @@ pub struct Context<'a> {
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum InvalidPreference {
-    #[error("`{0}` is not a locale that Docket knows; give a language and a country, like en-US")]
-    Locale(String),
     #[error("a category has no name; write them like `Travel: hotel, taxi; Meals: restaurant`")]
     UnnamedCategory,
     #[error("there are more than {CATEGORIES_MAX} categories; merge some")]
     TooManyCategories,
 }
 
-/// Parsed from `en-US`, `de_DE.UTF-8` or `CH`. Only the country matters.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Locale {
-    country: String,
-}
-
-impl Locale {
-    /// The ISO 3166 code, in upper case.
-    pub fn country(&self) -> &str {
-        &self.country
-    }
-}
-
-impl FromStr for Locale {
-    type Err = InvalidPreference;
-
-    fn from_str(text: &str) -> Result<Self, InvalidPreference> {
-        let tag = text.trim().split(['.', '@']).next().unwrap_or_default();
-        let country = tag.rsplit(['-', '_']).next().unwrap_or_default().to_ascii_uppercase();
-        if crate::countries::find(&country).is_some() {
-            Ok(Self { country })
-        } else {
-            Err(InvalidPreference::Locale(one_line(text, 40)))
-        }
-    }
-}
-
 /// The user's own companies, which are never the vendor. Parsed from `Acme Ltd; Acme, Inc.`
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct OwnNames(pub Vec<String>);
+
+impl OwnNames {
+    pub fn includes(&self, name: &str) -> bool {
+        self.0.iter().any(|own| likeness(own, name) == Likeness::Same)
+    }
+}
 
 impl FromStr for OwnNames {
     type Err = InvalidPreference;

@@ -2,43 +2,13 @@
 
 use rust_decimal::Decimal;
 
-use super::{Locale, Mistyped, tidy};
-use crate::money::{AMOUNT_MAX, Currency};
-
-const DOLLARS: &str = "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP";
-
-/// Signs and names in lower case, and the currencies that each can mean.
-const SIGNS: [(&str, &str); 24] = [
-    ("€ euro euros", "EUR"),
-    ("£ pound pounds sterling", "GBP"),
-    ("$ dollar dollars", DOLLARS),
-    ("us$ $us", "USD"),
-    ("c$ ca$ can$", "CAD"),
-    ("a$ au$", "AUD"),
-    ("nz$", "NZD"),
-    ("s$", "SGD"),
-    ("hk$", "HKD"),
-    ("mx$", "MXN"),
-    ("r$", "BRL"),
-    ("¥", "JPY CNY"),
-    ("円 yen", "JPY"),
-    ("元 yuan rmb", "CNY"),
-    ("kr", "SEK NOK DKK ISK"),
-    ("fr sfr franc francs franken", "CHF"),
-    ("₹", "INR"),
-    ("₩", "KRW"),
-    ("₺", "TRY"),
-    ("₪", "ILS"),
-    ("zł zl", "PLN"),
-    ("kč kc", "CZK"),
-    ("ft", "HUF"),
-    ("rm", "MYR"),
-];
+use super::{Locale, Mistyped, Number, Shape, currencies_written, tidy};
+use crate::money::Currency;
 
 /// A code, a sign or an English name.
 pub fn currency(text: &str, locale: Locale) -> Result<Currency, Mistyped> {
     let text = tidy(text)?;
-    let meanings = meanings(&text);
+    let meanings = currencies_written(&text);
     settle(&meanings, [locale.currency]).ok_or_else(|| match meanings.as_slice() {
         [first, second, ..] => Mistyped(format!(
             "Several currencies use {text}. Type a code, like {first} or {second}."
@@ -49,7 +19,7 @@ pub fn currency(text: &str, locale: Locale) -> Result<Currency, Mistyped> {
 
 /// An amount in `currency`, where that is known. One typed in another currency is refused.
 pub fn amount(text: &str, currency: Option<Currency>, locale: Locale) -> Result<Decimal, Mistyped> {
-    let written = Written::of(text)?;
+    let written = WrittenAmount::parse(text)?;
     if let Some(currency) = currency
         && !written.currencies.is_empty()
         && !written.currencies.contains(&currency)
@@ -67,7 +37,7 @@ pub fn money(
     usual: Option<Currency>,
     locale: Locale,
 ) -> Result<(Decimal, Option<Currency>), Mistyped> {
-    let written = Written::of(text)?;
+    let written = WrittenAmount::parse(text)?;
     let named = settle(&written.currencies, [usual, locale.currency]);
     if named.is_none() && usual.is_some() && !written.currencies.is_empty() {
         let example = written.currencies[0];
@@ -76,15 +46,6 @@ pub fn money(
         )));
     }
     Ok((written.value(named.or(usual), locale)?, named))
-}
-
-fn meanings(sign: &str) -> Vec<Currency> {
-    let sign = sign.trim_end_matches('.').to_lowercase();
-    let listed = SIGNS.iter().find(|(signs, _)| signs.split(' ').any(|known| known == sign));
-    match listed {
-        Some((_, codes)) => codes.split(' ').filter_map(|code| code.parse().ok()).collect(),
-        None => sign.parse().into_iter().collect(),
-    }
 }
 
 fn settle<const N: usize>(meanings: &[Currency], hints: [Option<Currency>; N]) -> Option<Currency> {
@@ -98,17 +59,17 @@ fn not_an_amount() -> Mistyped {
     Mistyped("That is not an amount. Type it like 1234.50 or 1.234,50.".into())
 }
 
-/// An amount taken apart, before its separators are understood.
-struct Written {
-    /// From the first digit to the last.
-    figure: String,
-    is_negative: bool,
+/// An amount taken apart, before anything that it leaves open is settled.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct WrittenAmount {
+    pub number: Number,
+    pub is_negative: bool,
     /// Empty if there was no sign or code.
-    currencies: Vec<Currency>,
+    pub currencies: Vec<Currency>,
 }
 
-impl Written {
-    fn of(text: &str) -> Result<Self, Mistyped> {
+impl WrittenAmount {
+    pub fn parse(text: &str) -> Result<Self, Mistyped> {
         let text = tidy(text)?;
         let start = text.find(|c: char| c.is_ascii_digit()).ok_or_else(not_an_amount)?;
         let end = text.rfind(|c: char| c.is_ascii_digit()).ok_or_else(not_an_amount)? + 1;
@@ -133,79 +94,58 @@ impl Written {
         };
         let mut currencies: Vec<Currency> = Vec::new();
         for sign in around.split(['+', '-', '(', ')', ' ']).filter(|sign| !sign.is_empty()) {
-            let mut meant = meanings(sign);
+            let mut meant = currencies_written(sign);
             meant.retain(|currency| currencies.is_empty() || currencies.contains(currency));
             if meant.is_empty() {
                 return Err(not_an_amount());
             }
             currencies = meant;
         }
-        Ok(Self { figure, is_negative, currencies })
+        let number = Number::parse(&figure).ok_or_else(|| match figure.len() {
+            ..=15 => not_an_amount(),
+            _ => Mistyped("That has too many digits to be an amount.".into()),
+        })?;
+        Ok(Self { number, is_negative, currencies })
+    }
+
+    /// The signed value where `decimal_mark` starts the decimals.
+    pub fn value_with(&self, decimal_mark: char) -> Decimal {
+        let value = self.number.value_with(decimal_mark);
+        if self.is_negative && !value.is_zero() { -value } else { value }
     }
 
     fn value(&self, currency: Option<Currency>, locale: Locale) -> Result<Decimal, Mistyped> {
-        let (whole, fraction) = self.split(currency, locale)?;
-        let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-        let whole = ungrouped(whole).filter(|whole| is_digits(whole) && is_digits(fraction));
-        let whole = whole.ok_or_else(not_an_amount)?;
-
+        let value = self.value_with(self.decimal_mark(currency, locale)?);
         if let Some(currency) = currency
-            && fraction.trim_end_matches('0').len() > currency.decimal_places() as usize
+            && value.normalize().scale() > currency.decimal_places()
         {
             return Err(Mistyped(match currency.decimal_places() {
                 0 => format!("{currency} has no decimal places. Type a whole number."),
                 places => format!("{currency} has {places} decimal places. Round the amount."),
             }));
         }
-        let value = Decimal::from_str_exact(format!("{whole}.{fraction}").trim_end_matches('.'));
-        match value.ok().filter(|value| *value <= AMOUNT_MAX) {
-            Some(value) if self.is_negative && !value.is_zero() => Ok(-value),
-            Some(value) => Ok(value),
-            None => Err(Mistyped("That has too many digits to be an amount.".into())),
-        }
+        Ok(value)
     }
 
-    /// What stands before and after the decimal mark.
-    fn split(&self, currency: Option<Currency>, locale: Locale) -> Result<(&str, &str), Mistyped> {
-        let figure = self.figure.as_str();
-        let Some((whole, fraction)) = figure.rsplit_once(['.', ',']) else {
-            return Ok((figure, ""));
-        };
-        let mark = char::from(figure.as_bytes()[whole.len()]);
-        if whole.contains(mark) {
-            return Ok((figure, ""));
-        }
-        if fraction.len() != 3 || whole.len() > 3 || whole.starts_with('0') {
-            return Ok((whole, fraction));
-        }
+    fn decimal_mark(&self, currency: Option<Currency>, locale: Locale) -> Result<char, Mistyped> {
+        let Shape::Unclear(mark) = self.number.shape else { return Ok('.') };
         let is_decimal_here = locale.decimal_mark.map(|decimal_mark| decimal_mark == mark);
         let has_thousandths = currency.map(|currency| currency.decimal_places() >= 3);
         match (is_decimal_here, has_thousandths) {
-            (Some(false), _) | (None, Some(false)) => Ok((figure, "")),
-            (Some(true), Some(true)) => Ok((whole, fraction)),
+            (Some(false), _) | (None, Some(false)) => Ok(if mark == '.' { ',' } else { '.' }),
+            (Some(true), Some(true)) => Ok(mark),
             _ => {
+                let large = self.number.value;
+                let figure =
+                    self.number.value_with(mark).to_string().replace('.', &mark.to_string());
                 let small = match has_thousandths {
                     Some(true) => format!("{figure}0"),
-                    _ => figure[..figure.floor_char_boundary(figure.len() - 1)].to_owned(),
+                    _ => figure[..figure.len() - 1].to_owned(),
                 };
-                Err(Mistyped(format!(
-                    "{figure} can be read two ways. Type {whole}{fraction} or {small}."
-                )))
+                Err(Mistyped(format!("{figure} can be read two ways. Type {large} or {small}.")))
             }
         }
     }
-}
-
-/// The digits of `1,234,567`, `1 234` or India's `12,34,567`, if the groups are regular.
-fn ungrouped(whole: &str) -> Option<String> {
-    let Some(separator) = whole.chars().find(|c| ['.', ',', ' ', '\''].contains(c)) else {
-        return Some(whole.to_owned());
-    };
-    let groups: Vec<_> = whole.split(separator).collect();
-    let [first, middle @ .., last] = groups.as_slice() else { return None };
-    let all_of = |len: usize| middle.iter().all(|group| group.len() == len);
-    let is_regular = (1..=3).contains(&first.len()) && last.len() == 3 && (all_of(3) || all_of(2));
-    is_regular.then(|| groups.concat())
 }
 
 #[cfg(test)]

@@ -1,56 +1,25 @@
 //! `4 Mar 2026`, `4.3.26`, `yesterday`, `March`
 
-use std::ops::RangeInclusive;
-
 use jiff::civil::Date;
 
+use super::DateOrder::{DayFirst, MonthFirst};
 use super::month::not_a_month;
-use super::{DateOrder, Locale, Mistyped, Month, tidy};
-
-/// A year outside these is a slip of the finger.
-const YEARS: RangeInclusive<i16> = 1970..=2099;
+use super::written_date::Part::{self, Named, Small, Year};
+use super::written_date::YEARS;
+use super::{Locale, Mistyped, Month, WrittenDate, tidy};
 
 /// `26-03-04` is not a bill from 2004.
 const SHORT_YEAR_DISTANCE_MAX: i16 = 10;
 
-/// In English, German, French, Spanish, Italian, Dutch and Portuguese, without accents.
-const MONTH_NAMES: [&str; 12] = [
-    "january januar janner janvier enero gennaio januari janeiro",
-    "february februar fevrier febrero febbraio februari fevereiro",
-    "march marz maerz mrz mars marzo maart mrt marco",
-    "april avril abril aprile",
-    "may mai mayo maggio mei maio",
-    "june juni juin junio giugno junho",
-    "july juli juillet julio luglio julho",
-    "august aout agosto augustus",
-    "september septembre septiembre settembre setembro",
-    "october oktober octobre octubre ottobre outubro",
-    "november novembre noviembre novembro",
-    "december dezember decembre diciembre dicembre dezembro",
-];
-
-/// Words within a date that say nothing. The last three are how 年, 月 and 日 are transliterated.
-const FILLERS: &str = "st nd rd th er of the de del monday tuesday wednesday thursday friday \
-                       saturday sunday mon tue wed thu fri sat sun nian yue ri";
-
-#[derive(Clone, Copy)]
-enum Part {
-    /// Of one or two digits.
-    Small(i8),
-    Year(i16),
-    Named(i8),
-}
-
 /// A month without a year is the latest that has begun.
 pub fn month(text: &str, today: Date) -> Result<Month, Mistyped> {
-    use Part::{Named, Small, Year};
     let text = tidy(text)?.to_lowercase();
     match text.replace(['-', '_'], " ").as_str() {
         "this month" | "this" | "current" => return Ok(Month::of(today)),
         "last month" | "last" | "previous" => return Ok(Month::of(today).previous()),
         _ => {}
     }
-    let (year, number) = match parts(&text).as_deref() {
+    let (year, number) = match Part::all(&text).as_deref() {
         Some(
             &([Year(year), Small(number) | Named(number)]
             | [Small(number) | Named(number), Year(year)]),
@@ -61,7 +30,10 @@ pub fn month(text: &str, today: Date) -> Result<Month, Mistyped> {
         }
         _ => return Err(not_a_month()),
     };
-    Date::new(plausible(year)?, number, 1).map(Month::of).map_err(|_| not_a_month())
+    if !YEARS.contains(&year) {
+        return Err(implausible_year());
+    }
+    Date::new(year, number, 1).map(Month::of).map_err(|_| not_a_month())
 }
 
 /// A date without a year is the latest that is not after today.
@@ -84,7 +56,6 @@ fn read_date(
     locale: Locale,
     implied_year: impl Fn(i8, i8) -> i16,
 ) -> Result<Date, Mistyped> {
-    use Part::{Named, Small, Year};
     let text = tidy(text)?.to_lowercase();
     let relative = match text.as_str() {
         "today" => Some(today),
@@ -96,85 +67,59 @@ fn read_date(
         return Ok(date);
     }
 
-    let parts = parts(&text).ok_or_else(not_a_date)?;
-    let (first, second, year) = match *parts.as_slice() {
-        [Year(year), Small(month) | Named(month), Small(day)] => {
-            (Named(month), Small(day), Some(year))
-        }
-        [Small(year), Small(month), Small(day)]
-            if locale.date_order == Some(DateOrder::YearFirst) =>
-        {
-            (Named(month), Small(day), Some(full_year(year, today)?))
-        }
-        [first, second, Year(year)] => (first, second, Some(year)),
-        [first, second, Small(year)] => (first, second, Some(full_year(year, today)?)),
-        [first, second] => (first, second, None),
-        _ => return Err(not_a_date()),
-    };
-    let on = |month: i8, day: i8| {
-        let year = plausible(year.unwrap_or_else(|| implied_year(month, day)))?;
-        Date::new(year, month, day)
-            .map_err(|_| Mistyped("The calendar has no such day. Check the day and month.".into()))
-    };
-    match (first, second, locale.date_order) {
-        (Named(month), Small(day), _) | (Small(day), Named(month), _) => on(month, day),
-        (Small(day), Small(month), _) if day > 12 || day == month => on(month, day),
-        (Small(month), Small(day), _) if day > 12 => on(month, day),
-        (Small(month), Small(day), Some(DateOrder::MonthFirst)) => on(month, day),
-        (Small(day), Small(month), Some(DateOrder::DayFirst)) => on(month, day),
-        // Wherever dates are written with points, the day comes first.
-        (Small(day), Small(month), None) if text.contains('.') => on(month, day),
-        (Small(first), Small(second), _) => {
-            let spelled = |date: Date| date.strftime("%-d %b %Y").to_string();
-            let (one, other) = (spelled(on(second, first)?), spelled(on(first, second)?));
-            Err(Mistyped(format!("{text} can be read two ways. Type {one} or {other}.")))
-        }
-        _ => Err(not_a_date()),
-    }
-}
-
-/// `None` if any word is not part of a date.
-fn parts(text: &str) -> Option<Vec<Part>> {
-    let ascii = deunicode::deunicode(text).to_lowercase();
-    let class = |byte: &u8| (byte.is_ascii_digit(), byte.is_ascii_alphabetic());
-    let mut parts = Vec::new();
-    for run in ascii.as_bytes().chunk_by(|one, other| class(one) == class(other)) {
-        let word = str::from_utf8(run).ok()?;
-        let small = |digits: &str| digits.parse().ok().map(Part::Small);
-        match (class(&run[0]), word.len()) {
-            ((true, _), 1 | 2) => parts.push(small(word)?),
-            ((true, _), 4) => parts.push(Part::Year(word.parse().ok()?)),
-            ((true, _), 8) => {
-                let year = Part::Year(word[..4].parse().ok()?);
-                parts.extend([year, small(&word[4..6])?, small(&word[6..])?]);
+    let parts = Part::all(&text).ok_or_else(not_a_date)?;
+    let meaning = |order| {
+        let parts = match *parts.as_slice() {
+            [first, second, third] => [first, second, third],
+            [first @ (Small(_) | Named(_)), second @ (Small(_) | Named(_))] => {
+                // 2000 was a leap year, so it has every day.
+                let day =
+                    WrittenDate::of_parts([first, second, Year(2000)], None).meaning(order)?;
+                [first, second, Year(implied_year(day.month(), day.day()))]
             }
-            ((true, _), _) => return None,
-            ((_, true), _) if FILLERS.split(' ').any(|filler| filler == word) => {}
-            ((_, true), _) => parts.push(Part::Named(month_named(word)?)),
-            _ if word.chars().all(|c| " .,/-'".contains(c)) => {}
             _ => return None,
+        };
+        WrittenDate::of_parts(parts, None).in_country(locale.country).meaning(order)
+    };
+    // Wherever dates are written with points, the day comes first.
+    let custom = locale.date_order.or(text.contains('.').then_some(DayFirst));
+    let date = match (custom.and_then(meaning), meaning(DayFirst), meaning(MonthFirst)) {
+        (Some(date), ..) => date,
+        (None, Some(one), Some(other)) if one != other => {
+            let [one, other] = [one, other].map(|date| date.strftime("%-d %b %Y"));
+            return Err(Mistyped(format!("{text} can be read two ways. Type {one} or {other}.")));
         }
+        (None, one, other) => one.or(other).ok_or_else(|| fault_in(&parts))?,
+    };
+    let is_near = (date.year() - today.year()).abs() <= SHORT_YEAR_DISTANCE_MAX;
+    match parts.as_slice() {
+        [Small(_) | Named(_), _, Small(_)] if !is_near => Err(short_year()),
+        _ => Ok(date),
     }
-    Some(parts)
 }
 
-/// By its name, or by three or more letters that begin no other month's.
-fn month_named(word: &str) -> Option<i8> {
-    let begins = |names: &str| word.len() >= 3 && names.split(' ').any(|it| it.starts_with(word));
-    let mut months = (1..).zip(MONTH_NAMES).filter(|(_, names)| begins(names));
-    months.next().filter(|_| months.next().is_none()).map(|(number, _)| number)
+fn fault_in(parts: &[Part]) -> Mistyped {
+    match *parts {
+        [Year(year), _, _] | [_, _, Year(year)] if !YEARS.contains(&year) => implausible_year(),
+        [_, _, _] | [Small(_) | Named(_), Small(_) | Named(_)] => {
+            Mistyped("The calendar has no such day. Check the day and month.".into())
+        }
+        _ => not_a_date(),
+    }
 }
 
 fn full_year(short: i8, today: Date) -> Result<i16, Mistyped> {
     Some(2000 + i16::from(short))
         .filter(|year| (year - today.year()).abs() <= SHORT_YEAR_DISTANCE_MAX)
-        .ok_or_else(|| Mistyped("Type the year with four digits.".into()))
+        .ok_or_else(short_year)
 }
 
-fn plausible(year: i16) -> Result<i16, Mistyped> {
-    Some(year)
-        .filter(|year| YEARS.contains(year))
-        .ok_or_else(|| Mistyped(format!("Type a year from {} to {}.", YEARS.start(), YEARS.end())))
+fn short_year() -> Mistyped {
+    Mistyped("Type the year with four digits.".into())
+}
+
+fn implausible_year() -> Mistyped {
+    Mistyped(format!("Type a year from {} to {}.", YEARS.start(), YEARS.end()))
 }
 
 fn not_a_date() -> Mistyped {

@@ -1,58 +1,51 @@
-//! How a country writes dates and numbers.
+//! How a country writes dates and numbers, from `data/locales.txt`.
 
+use std::fmt;
 use std::str::FromStr;
+
+use serde_with::{DeserializeFromStr, SerializeDisplay};
 
 use super::Mistyped;
 use crate::money::Currency;
+use crate::text::{one_line, rows};
 
-const MONTH_FIRST: &str = "US PH PR GU VI";
-const YEAR_FIRST: &str = "CN HU JP KR LT SE TW";
-/// More than one order is in daily use.
-const MIXED_ORDER: &str = "CA ZA";
-
-const DECIMAL_POINT: &str = "AE AU CH CN GB HK IE IL IN JP KE KR LI MT MX MY NG NZ PH PK PR SG TH \
-                             TW US";
-const DECIMAL_COMMA: &str = "AR AT BE BG BR CL CO CY CZ DE DK EE ES FI FR GR HR HU ID IS IT LT LU \
-                             LV NL NO PL PT RO RS RU SE SI SK TR UA UY VN";
-
-/// The countries whose currency shares its sign with others.
-const HOME_CURRENCIES: &str = "AR:ARS AU:AUD CA:CAD CL:CLP CN:CNY CO:COP DK:DKK HK:HKD IS:ISK \
-                               JP:JPY MX:MXN NO:NOK NZ:NZD PR:USD SE:SEK SG:SGD TW:TWD US:USD";
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum DateOrder {
     DayFirst,
     MonthFirst,
     YearFirst,
 }
 
-/// Parsed from `en-US`, `de_DE.UTF-8` or `CH`. The default settles nothing.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+/// Parsed from `en-US`, `de_DE.UTF-8` or `CH`. Only the country matters. The default settles nothing.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, SerializeDisplay, DeserializeFromStr)]
 pub struct Locale {
+    /// The ISO 3166 code, in upper case.
+    pub country: &'static str,
     pub date_order: Option<DateOrder>,
     pub decimal_mark: Option<char>,
-    /// What `$`, `¥` or `kr` means here.
+    /// The country's own, which is what `$`, `¥` or `kr` means there.
     pub currency: Option<Currency>,
 }
 
 impl Locale {
     /// From an ISO 3166 code. A country that is not listed settles nothing.
     pub fn of_country(code: &str) -> Self {
-        let code = code.to_ascii_uppercase();
-        let among = |countries: &str| countries.split(' ').any(|country| country == code);
-        let decimal_mark = [(DECIMAL_POINT, '.'), (DECIMAL_COMMA, ',')]
-            .into_iter()
-            .find_map(|(countries, mark)| among(countries).then_some(mark));
-        let date_order = match () {
-            () if among(MONTH_FIRST) => Some(DateOrder::MonthFirst),
-            () if among(YEAR_FIRST) => Some(DateOrder::YearFirst),
-            () if among(MIXED_ORDER) => None,
-            () => decimal_mark.map(|_| DateOrder::DayFirst),
-        };
-        let currency = HOME_CURRENCIES
-            .split(' ')
-            .find_map(|pair| pair.strip_prefix(&code)?.strip_prefix(':')?.parse().ok());
-        Self { date_order, decimal_mark, currency }
+        let listed =
+            rows(include_str!("../../data/locales.txt")).find_map(|(customs, countries)| {
+                let mut countries = countries.split(',').filter_map(|it| it.trim().split_once(' '));
+                let (country, currency) =
+                    countries.find(|(it, _)| it.eq_ignore_ascii_case(code))?;
+                let (order, mark) = customs.split_once(' ')?;
+                let date_order = match order {
+                    "dmy" => Some(DateOrder::DayFirst),
+                    "mdy" => Some(DateOrder::MonthFirst),
+                    "ymd" => Some(DateOrder::YearFirst),
+                    _ => None,
+                };
+                let decimal_mark = mark.chars().find(|mark| *mark != '-');
+                Some(Self { country, date_order, decimal_mark, currency: currency.parse().ok() })
+            });
+        listed.unwrap_or_default()
     }
 }
 
@@ -61,9 +54,19 @@ impl FromStr for Locale {
 
     fn from_str(text: &str) -> Result<Self, Mistyped> {
         let tag = text.trim().split(['.', '@']).next().unwrap_or_default();
-        match tag.rsplit(['-', '_']).next() {
-            Some(country) if country.len() == 2 => Ok(Self::of_country(country)),
-            _ => Err(Mistyped("Give a language and a country, like en-US.".into())),
+        let locale = Self::of_country(tag.rsplit(['-', '_']).next().unwrap_or_default());
+        if locale.country.is_empty() {
+            return Err(Mistyped(format!(
+                "`{}` is not a locale that Docket knows; give a language and a country, like en-US",
+                one_line(text, 40)
+            )));
         }
+        Ok(locale)
+    }
+}
+
+impl fmt::Display for Locale {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.country)
     }
 }

@@ -1,4 +1,4 @@
-//! Amounts, dates, months and currencies as people type them.
+//! Amounts, dates, months and currencies as people, bills and banks write them.
 //!
 //! What could mean two things is settled by the [`Locale`] or the currency, or else refused.
 
@@ -6,11 +6,17 @@ mod amounts;
 mod calendar;
 mod locale;
 mod month;
+mod number;
+mod signs;
+mod written_date;
 
-pub use amounts::{amount, currency, money};
+pub use amounts::{WrittenAmount, amount, currency, money};
 pub use calendar::{date, due_date, month};
 pub use locale::{DateOrder, Locale};
 pub use month::Month;
+pub use number::{Number, Shape};
+pub use signs::{Sign, currencies_written};
+pub use written_date::{DATE_FILLERS, MONTH_NAMES, MonthName, WrittenDate};
 
 use crate::bill::Kind;
 use crate::text::{comparable_words, one_line};

@@ -3,11 +3,10 @@
 use docket_core::bill::{Bill, FIELD_CHARS_MAX, Kind};
 use docket_core::money::AMOUNT_MAX;
 use docket_core::reading::{Doubt, DoubtKind, LINE_ITEMS_MAX, LineItem, Reading};
+use docket_core::text::fold;
 use docket_core::text::one_line;
 use iban::{Iban, IbanLike};
 use rust_decimal::{Decimal, dec};
-
-use crate::sheet::lexicon::fold;
 
 /// Covers tax rounded item by item, and cash rounded to five cents.
 const ROUNDING_MAX: Decimal = dec!(0.04);

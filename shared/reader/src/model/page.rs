@@ -1,6 +1,7 @@
 //! The doubts that the page's words, and the rules' reading of them, raise about an answer.
 
 use docket_core::bill::Field;
+use docket_core::names::{self, same_company};
 use docket_core::reading::{Doubt, DoubtKind, Reading, Verdict};
 use docket_core::text::comparable_words;
 use jiff::civil::Date;
@@ -8,7 +9,6 @@ use rust_decimal::Decimal;
 
 use super::answer::{adds_up, failed_sum};
 use super::printed::{is_amount_printed, is_date_printed, is_run_of, shape_of, stands_whole};
-use crate::names::{self, are_one_vendor};
 use crate::rules::Draft;
 use crate::sheet::Sheet;
 use crate::validate::spell;
@@ -44,11 +44,11 @@ pub fn check_against_page(reading: &mut Reading, sheet: &Sheet, draft: &Draft) {
 
 /// The name is kept for the reviewer, because it may stand in a logo and nowhere else.
 fn vendor_doubt(vendor: &str, sheet: &Sheet, draft: &Draft) -> Option<Doubt> {
-    if draft.reading.bill.vendor.as_deref().is_some_and(|found| are_one_vendor(vendor, found)) {
+    if draft.reading.bill.vendor.as_deref().is_some_and(|found| same_company(vendor, found)) {
         return None;
     }
     let words = sheet.lines.iter().flat_map(|line| comparable_words(&line.text));
-    (!is_run_of(&names::key(vendor), words)).then(|| not_on_page("vendor", vendor))
+    (!is_run_of(&names::bare_name(vendor), words)).then(|| not_on_page("vendor", vendor))
 }
 
 fn total_doubt(

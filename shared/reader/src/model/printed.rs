@@ -1,10 +1,10 @@
 //! Whether a value is printed on the page, allowing for what OCR cannot tell apart.
 
+use docket_core::text::fold;
+use docket_core::typed::Shape;
 use jiff::civil::Date;
 use rust_decimal::Decimal;
 
-use crate::sheet::amount::Shape;
-use crate::sheet::lexicon::fold;
 use crate::sheet::{Line, Sheet, Value};
 
 pub fn is_amount_printed(amount: Decimal, sheet: &Sheet) -> bool {

@@ -1,11 +1,11 @@
 //! With no words on the page, an answer must add up and agree with a second one.
 
 use docket_core::bill::Kind;
+use docket_core::names::same_company;
 use docket_core::reading::{Doubt, DoubtKind, Reading};
+use docket_core::text::fold;
 
 use super::answer::{Answer, adds_up, failed_sum, tidy};
-use crate::names::are_one_vendor;
-use crate::sheet::lexicon::fold;
 
 pub fn check_against_second(reading: &mut Reading, second: Option<&Answer>) {
     let unconfirmed = |why: &str| {
@@ -26,7 +26,7 @@ pub fn check_against_second(reading: &mut Reading, second: Option<&Answer>) {
         (Some(true), Some(second)) => {
             let first = &reading.bill;
             let is_confirmed = |vendor: &str| {
-                second.vendor.as_deref().is_some_and(|other| are_one_vendor(vendor, other))
+                second.vendor.as_deref().is_some_and(|other| same_company(vendor, other))
             };
             let numbers = first.number.as_deref().zip(second.number.as_deref());
             let agreement = [

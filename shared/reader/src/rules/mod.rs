@@ -96,7 +96,7 @@ pub(crate) fn draft(sheet: &Sheet, pages_unread: usize, context: Context<'_>) ->
     }
 
     let preferences = context.preferences;
-    let home = preferences.locale.as_ref().and_then(|locale| countries::find(locale.country()));
+    let home = preferences.locale.as_ref().and_then(|locale| countries::find(locale.country));
     let region = region::find(sheet, is_from_till);
     let sums = Sums::new(sheet, &figures);
     let candidates = total::candidates(&sums);

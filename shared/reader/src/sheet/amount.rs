@@ -1,32 +1,20 @@
-//! Numbers as bills print them: `1,234.56`, `1.234,56`, `1 234,56`, `1'234.56`, `1,23,456.78`, `12,-`.
+//! Finds where a printed number ends.
 
-use rust_decimal::Decimal;
+use docket_core::money::Currency;
+use docket_core::typed::{Number, Shape, currencies_written};
 
-/// Keeps every sum and product of amounts far from overflow.
-const DIGITS_MAX: usize = 15;
+use super::lexicon::{Clue, Term};
+use super::{Line, Value};
+use crate::countries;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Shape {
-    /// Two decimal places after this mark.
-    Cents(char),
-    /// No decimal places, or an unusual number of them.
-    Loose,
-    /// Three digits after this one mark, which may be either kind. The value takes it as grouping.
-    Unclear(char),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Number {
-    /// Unsigned.
-    pub value: Decimal,
-    pub shape: Shape,
-}
+/// Enough for the largest amount.
+const GROUPS_MAX: usize = 5;
 
 /// Reads the run of digits and marks that `text` starts with. Returns its length, and its value
 /// if it is a well-formed number.
 pub fn scan(text: &str) -> (usize, Option<Number>) {
     let length = spaced_length(text).unwrap_or_else(|| run_length(text));
-    let number = parse(&text[..length]);
+    let number = Number::parse(&text[..length]);
     let dash = [",--", ",-", ".--", ".-", ".–", ",–"]
         .iter()
         .find(|dash| text[length..].starts_with(**dash));
@@ -54,17 +42,16 @@ fn spaced_length(text: &str) -> Option<usize> {
         return None;
     }
     let mut length = head;
-    for _ in 0..DIGITS_MAX / 3 {
+    for _ in 0..GROUPS_MAX {
         let rest = text[length..].strip_prefix(' ')?;
         let (group, after) = rest.split_at(run_length(rest));
         length += 1 + group.len();
         let after = after.trim_start();
-        let is_money = ["€", "kr", "Ft", "Kč", "zł", ",-", "EUR", "HUF", "CZK", "SEK", "NOK"]
-            .iter()
-            .any(|sign| after.starts_with(sign));
+        let sign = after.split([' ', '\t', '.']).next().unwrap_or_default();
+        let is_money = || after.starts_with(",-") || is_written_after(sign);
         match (group.len(), group.find(['.', ',', '\''])) {
             (6, Some(3)) => return Some(length),
-            (3, None) if is_money => return Some(length),
+            (3, None) if is_money() => return Some(length),
             (3, None) => {}
             _ => return None,
         }
@@ -72,40 +59,49 @@ fn spaced_length(text: &str) -> Option<usize> {
     None
 }
 
-fn parse(run: &str) -> Option<Number> {
-    let digits: String = run.chars().filter(char::is_ascii_digit).collect();
-    if digits.len() > DIGITS_MAX {
-        return None;
-    }
-    let scaled = |places: usize| Decimal::try_new(digits.parse().ok()?, places as u32).ok();
-    let Some(at) = run.rfind(['.', ',']) else {
-        return is_grouped(run).then_some(Number { value: scaled(0)?, shape: Shape::Loose });
-    };
-    let (whole, mark, places) = (&run[..at], char::from(run.as_bytes()[at]), run.len() - at - 1);
-    let is_only_mark = whole.bytes().all(|byte| byte.is_ascii_digit());
-    if places == 3 && (is_only_mark || whole.contains(mark)) && is_grouped(run) {
-        let shape = if is_only_mark { Shape::Unclear(mark) } else { Shape::Loose };
-        return Some(Number { value: scaled(0)?, shape });
-    }
-    if whole.contains(mark) || run[at..].contains('\'') || !is_grouped(whole) {
-        return None;
-    }
-    let shape = if places == 2 { Shape::Cents(mark) } else { Shape::Loose };
-    Some(Number { value: scaled(places)?, shape })
+/// `$` and `£` belong to the number that follows them, and "ft" or "all" is a word.
+fn is_written_after(sign: &str) -> bool {
+    let is_word = sign.chars().all(char::is_lowercase) && !matches!(sign, "kr" | "zł");
+    !is_word && !sign.contains(['$', '£']) && !currencies_written(sign).is_empty()
 }
 
-/// Whether any marks fall where thousands, or Indian lakhs, put them.
-fn is_grouped(whole: &str) -> bool {
-    let groups: Vec<&str> = whole.split(['.', ',', '\'', ' ']).collect();
-    match groups.as_slice() {
-        [first, middle @ .., last] => {
-            (1..=3).contains(&first.len())
-                && !first.starts_with('0')
-                && last.len() == 3
-                && middle
-                    .iter()
-                    .all(|group| group.len() == 3 || (group.len() == 2 && whole.contains(',')))
+/// Makes `13.750` a price of thirteen and three quarters, on a page whose money has thousandths.
+pub(super) fn settle_thousandths(lines: &mut [Line]) {
+    let terms = || lines.iter().flat_map(|line| &line.labels).map(|label| label.term);
+    let mut named: Vec<&str> = terms()
+        .filter_map(|term| if let Term::Currency(code) = term { Some(code) } else { None })
+        .collect();
+    if named.is_empty() {
+        named.extend(terms().filter_map(|term| match term {
+            Term::Place(code, Clue::Name | Clue::City) => Some(countries::find(code)?.currency),
+            _ => None,
+        }));
+    }
+    let has_thousandths =
+        |code: &&str| code.parse().is_ok_and(|it| Currency::decimal_places(it) == 3);
+    let (dinars, others): (Vec<&str>, Vec<&str>) = named.into_iter().partition(has_thousandths);
+    if dinars.len() <= others.len() {
+        return;
+    }
+    // Elsewhere, "1,250" is more than a thousand dinars.
+    let marks: &[char] = if dinars.contains(&"TND") { &['.', ','] } else { &['.'] };
+    let (mut prices, mut cents) = (Vec::new(), 0);
+    for line in lines {
+        for token in &mut line.tokens {
+            cents += usize::from(token.is_price());
+            if let Value::Number(number) = &mut token.value
+                && let Some((whole, fraction)) = line.text[token.span.clone()].rsplit_once(marks)
+                && let mark = char::from(line.text.as_bytes()[token.span.start + whole.len()])
+                && fraction.len() == 3
+                && !whole.contains(mark)
+            {
+                prices.push((number, mark));
+            }
         }
-        _ => true,
+    }
+    if prices.len() > cents {
+        for (number, mark) in prices {
+            *number = Number { value: number.value_with(mark), shape: Shape::Cents(mark) };
+        }
     }
 }

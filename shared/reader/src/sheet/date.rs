@@ -1,46 +1,10 @@
-//! Dates and times as bills print them.
+//! Finds where a printed date or time ends.
 
-use jiff::civil::{Date, Time};
-
-use super::lexicon::{self, fold};
-
-/// Outside these, four digits are a code and not a year.
-const YEARS: std::ops::RangeInclusive<i16> = 1970..=2099;
-/// Two-digit years from here on are in the last century.
-const CENTURY_PIVOT: i16 = 80;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Order {
-    Dmy,
-    Mdy,
-    Ymd,
-}
-
-/// What a printed date means in each order. A date that names its month, or starts with a
-/// four-digit year, means the same in all.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct PrintedDate {
-    meanings: [Option<Date>; 3],
-    /// Between the numbers, if the order is open.
-    pub separator: Option<char>,
-}
-
-impl PrintedDate {
-    fn certain(date: Date) -> Self {
-        Self { meanings: [Some(date); 3], separator: None }
-    }
-
-    pub fn meaning(&self, order: Order) -> Option<Date> {
-        self.meanings[order as usize]
-    }
-
-    pub fn may_mean(&self, date: Date) -> bool {
-        self.meanings.contains(&Some(date))
-    }
-}
+use docket_core::typed::{DATE_FILLERS, WrittenDate};
+use jiff::civil::Time;
 
 /// Reads the date that `text` starts with, and gives its length.
-pub fn scan(text: &str) -> Option<(usize, PrintedDate)> {
+pub fn scan(text: &str) -> Option<(usize, WrittenDate)> {
     [numeric, day_then_month, month_then_day, year_then_month].into_iter().find_map(|form| {
         let mut cursor = Cursor(text);
         let date = form(&mut cursor)?;
@@ -69,7 +33,7 @@ pub fn scan_time(text: &str) -> Option<(usize, Time)> {
     Some((text.len() - cursor.0.len(), Time::new(hour, minute, 0, 0).ok()?))
 }
 
-fn numeric(cursor: &mut Cursor<'_>) -> Option<PrintedDate> {
+fn numeric(cursor: &mut Cursor<'_>) -> Option<WrittenDate> {
     let first = cursor.digits(1..=4)?;
     let separator = cursor.separator()?;
     let second = cursor.digits(1..=2)?;
@@ -79,8 +43,8 @@ fn numeric(cursor: &mut Cursor<'_>) -> Option<PrintedDate> {
     }
     if first.len() == 4 {
         let day = cursor.last_part(&[2, 1])?;
-        let date = calendar(first, second.parse().ok()?, day)?;
-        return (second_separator == Some(separator)).then_some(PrintedDate::certain(date));
+        return WrittenDate::new([first, second, day], None)
+            .filter(|_| second_separator == Some(separator));
     }
     let third = cursor.last_part(&[4, 2])?;
     // OCR drops or bends a dot now and then, but "12.05 20" is a price and a count.
@@ -94,58 +58,38 @@ fn numeric(cursor: &mut Cursor<'_>) -> Option<PrintedDate> {
     if first.len() == 3 || runs_on || (second_separator != Some(separator) && !is_bent) {
         return None;
     }
-    let year_first = calendar(first, second.parse().ok()?, third);
-    let meanings = [
-        calendar(third, second.parse().ok()?, first),
-        calendar(third, first.parse().ok()?, second),
-        year_first.filter(|_| third.len() == 2 && second.len() == 2),
-    ];
-    meanings
-        .iter()
-        .any(Option::is_some)
-        .then_some(PrintedDate { meanings, separator: Some(separator) })
+    WrittenDate::new([first, second, third], Some(separator))
 }
 
 /// `7. Mai 2014`, `1er mars 2024`, `3 de abril de 2023`, `04-MAR-18`, `18Mar'17`
-fn day_then_month(cursor: &mut Cursor<'_>) -> Option<PrintedDate> {
+fn day_then_month(cursor: &mut Cursor<'_>) -> Option<WrittenDate> {
     let day = cursor.digits(1..=2)?;
     cursor.filler();
-    let month = lexicon::month(&fold(cursor.letters()))?;
+    let month = cursor.letters();
     cursor.filler();
-    calendar(cursor.year()?, month, day).map(PrintedDate::certain)
+    WrittenDate::new([day, month, cursor.year()?], None)
 }
 
 /// `April 13th, 2023`, `Mar18'17`
-fn month_then_day(cursor: &mut Cursor<'_>) -> Option<PrintedDate> {
-    let name = cursor.letters();
+fn month_then_day(cursor: &mut Cursor<'_>) -> Option<WrittenDate> {
+    let month = cursor.letters();
     cursor.skip(" \t.-/");
     let day = cursor.digits(1..=2)?;
-    let month = lexicon::month(&fold(name))?;
     // "Mars 12.50" is a price.
     if cursor.0.starts_with(['.', ',']) && Cursor(&cursor.0[1..]).digit_count() == 2 {
         return None;
     }
     cursor.filler();
-    calendar(cursor.year()?, month, day).map(PrintedDate::certain)
+    WrittenDate::new([month, day, cursor.year()?], None)
 }
 
 /// `2023-Apr-13`
-fn year_then_month(cursor: &mut Cursor<'_>) -> Option<PrintedDate> {
+fn year_then_month(cursor: &mut Cursor<'_>) -> Option<WrittenDate> {
     let year = cursor.digits(4..=4)?;
     let separator = cursor.one_of("-/")?;
-    let month = lexicon::month(&fold(cursor.letters()))?;
+    let month = cursor.letters();
     cursor.0 = cursor.0.strip_prefix(separator)?;
-    calendar(year, month, cursor.digits(1..=2)?).map(PrintedDate::certain)
-}
-
-fn calendar(year: &str, month: i8, day: &str) -> Option<Date> {
-    let year = match (year.len(), year.parse::<i16>().ok()?) {
-        (2, year) if year < CENTURY_PIVOT => 2000 + year,
-        (2, year) => 1900 + year,
-        (4, year) if YEARS.contains(&year) => year,
-        _ => return None,
-    };
-    Date::new(year, month, day.parse().ok()?).ok()
+    WrittenDate::new([year, month, cursor.digits(1..=2)?], None)
 }
 
 #[derive(Clone, Copy)]
@@ -212,12 +156,11 @@ impl<'a> Cursor<'a> {
 
     /// Punctuation, ordinal endings and small words between the parts of a date.
     fn filler(&mut self) {
-        const SMALL_WORDS: [&str; 9] = ["st", "nd", "rd", "th", "er", "de", "del", "of", "o"];
         for _ in 0..3 {
             self.skip(" \t.,-/'°");
             let mut ahead = *self;
             let word = ahead.letters();
-            if SMALL_WORDS.iter().any(|small| small.eq_ignore_ascii_case(word)) {
+            if DATE_FILLERS.iter().any(|small| small.eq_ignore_ascii_case(word)) {
                 *self = ahead;
             }
         }

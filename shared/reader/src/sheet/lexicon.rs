@@ -5,6 +5,10 @@
 
 use std::sync::LazyLock;
 
+use docket_core::names::legal_forms;
+use docket_core::text::rows;
+use docket_core::typed::{MONTH_NAMES, Sign};
+
 use crate::countries;
 
 /// Stands in for a country, since English hints at none.
@@ -175,19 +179,20 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     };
     for (table, language) in LANGUAGES {
         for (heading, phrases) in rows(table) {
-            for (index, phrase) in phrases.split(',').enumerate() {
-                if heading == "months" {
-                    let month = Term::Month(index as i8 + 1);
-                    phrase.split('/').for_each(|name| add(name, month, language));
-                } else if let Some(term) = term(heading) {
-                    add(phrase, term, language);
-                }
+            if let Some(term) = term(heading) {
+                phrases.split(',').for_each(|phrase| add(phrase, term, language));
             }
         }
     }
-    for (code, signs) in rows(include_str!("../../data/currencies.txt")) {
-        signs.split(',').for_each(|sign| add(sign, Term::Currency(code), None));
+    for month in MONTH_NAMES.iter() {
+        let country = countries::find(month.language).map(|country| country.code);
+        let language = country.or((month.language == "English").then_some(ENGLISH));
+        add(month.name, Term::Month(month.number), language);
     }
+    for sign in Sign::all() {
+        sign.spellings().for_each(|spelling| add(spelling, Term::Currency(sign.name), None));
+    }
+    legal_forms().for_each(|form| add(form, Term::Party(Party::LegalForm), None));
     for country in countries::all() {
         for (clue, phrases) in country.clues {
             phrases
@@ -198,10 +203,6 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     entries.sort_unstable_by(|a, b| a.key.cmp(&b.key));
     entries
 });
-
-pub(super) fn rows(table: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
-    table.lines().filter(|row| !row.starts_with("//")).filter_map(|row| row.split_once(':'))
-}
 
 fn term(heading: &str) -> Option<Term> {
     Some(match heading {
@@ -253,7 +254,6 @@ fn term(heading: &str) -> Option<Term> {
         "buyer" => Term::Party(Party::Buyer),
         "name" => Term::Party(Party::Name),
         "greeting" => Term::Party(Party::Greeting),
-        "legal form" => Term::Party(Party::LegalForm),
         "trade" => Term::Party(Party::Trade),
         "street" => Term::Party(Party::Street),
         "noise" => Term::Party(Party::Noise),
@@ -305,25 +305,6 @@ pub fn ending(word: &str) -> &'static [Entry] {
     ending.map_or(&[], |ending| look_up(ending).0)
 }
 
-pub fn month(name: &str) -> Option<i8> {
-    look_up(name).0.iter().find_map(|entry| match entry.term {
-        Term::Month(month) => Some(month),
-        _ => None,
-    })
-}
-
-pub fn means(key: &str, term: Term) -> bool {
-    look_up(key).0.iter().any(|entry| entry.term == term)
-}
-
-/// Lowercase ASCII letters and digits.
-pub fn fold(text: &str) -> String {
-    let mut folded = if text.is_ascii() { text.to_owned() } else { deunicode::deunicode(text) };
-    folded.retain(|c| c.is_ascii_alphanumeric());
-    folded.make_ascii_lowercase();
-    folded
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -332,11 +313,7 @@ mod tests {
     fn every_row_of_every_table_is_understood() {
         for (table, _) in LANGUAGES {
             for row in table.lines().filter(|row| !row.is_empty() && !row.starts_with("//")) {
-                let (heading, phrases) = row.split_once(':').unwrap();
-                match heading {
-                    "months" => assert_eq!(phrases.split(',').count(), 12, "{row}"),
-                    _ => assert!(term(heading).is_some(), "{row}"),
-                }
+                assert!(term(row.split_once(':').unwrap().0).is_some(), "{row}");
             }
         }
     }
@@ -347,15 +324,6 @@ mod tests {
             let is_sign = matches!(entry.term, Term::Currency(_)) || entry.key.contains('#');
             let is_letters = entry.key.bytes().all(|byte| byte.is_ascii_lowercase());
             assert!(is_sign || is_letters, "{}", entry.key);
-        }
-    }
-
-    #[test]
-    fn no_name_stands_for_two_months() {
-        for entry in ENTRIES.iter() {
-            if let Term::Month(number) = entry.term {
-                assert_eq!(month(&entry.key), Some(number), "{}", entry.key);
-            }
         }
     }
 }

@@ -3,9 +3,9 @@
 use std::mem::discriminant;
 use std::ops::Range;
 
+use docket_core::typed::Shape;
 use unicode_normalization::UnicodeNormalization;
 
-use super::amount::Shape;
 use super::layout::Run;
 use super::lexicon::{self, Term};
 use super::token::{self, Value};

@@ -6,10 +6,11 @@ use std::sync::LazyLock;
 
 use docket_core::bill::FIELD_CHARS_MAX;
 use docket_core::text::one_line;
+use docket_core::text::{fold, rows};
+use docket_core::typed::WrittenDate;
 use rust_decimal::Decimal;
 
-use super::date::PrintedDate;
-use super::lexicon::{Reference, Term, fold, rows};
+use super::lexicon::{Reference, Term};
 use super::{Line, Value};
 
 /// Room for long lists of recipients.
@@ -19,7 +20,7 @@ const ESSENTIAL_FIELDS: [&str; 3] = ["from", "date", "subject"];
 /// What the header over the bill says. It describes the email, so it is only a fallback.
 #[derive(Default)]
 pub struct Envelope {
-    pub sent: Option<PrintedDate>,
+    pub sent: Option<WrittenDate>,
     /// Unless the subject shows that they only passed the email on.
     pub sender: Option<String>,
     /// Another text in the chain has a bill's number and an amount of its own.
@@ -161,7 +162,7 @@ fn display_name(sender: &str) -> Option<String> {
     (!name.is_empty() && !name.contains('@')).then(|| one_line(name, FIELD_CHARS_MAX))
 }
 
-fn date_on(line: &Line) -> Option<PrintedDate> {
+fn date_on(line: &Line) -> Option<WrittenDate> {
     line.tokens.iter().find_map(|token| match token.value {
         Value::Date(date) => Some(date),
         _ => None,

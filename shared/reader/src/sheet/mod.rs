@@ -30,7 +30,8 @@ impl Sheet {
         for (number, page) in text.pages.iter().filter(|page| !page.words.is_empty()).enumerate() {
             lines.extend(layout::rows(page).iter().map(|row| Line::new(row, number, page.origin)));
         }
-        let (lines, envelope) = mail::set_aside(lines);
+        let (mut lines, envelope) = mail::set_aside(lines);
+        amount::settle_thousandths(&mut lines);
         let cells = lines.iter().filter(|line| line.page == 0).flat_map(|line| &line.cells);
         let mut heights: Vec<f32> = cells.map(|cell| cell.height).collect();
         heights.sort_by(f32::total_cmp);

@@ -1,17 +1,17 @@
+use docket_core::typed::{DateOrder, Number, Shape};
 use jiff::civil::{Date, date};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use rust_decimal::Decimal;
 
-use super::date::Order;
 use super::{Value, amount, token};
 
 fn values(text: &str) -> Vec<Value> {
     token::split(text).into_iter().map(|(_, value)| value).collect()
 }
 
-fn dates(text: &str, order: Order) -> Vec<Date> {
+fn dates(text: &str, order: DateOrder) -> Vec<Date> {
     let meaning =
         |value| if let Value::Date(printed) = value { printed.meaning(order) } else { None };
     values(text).into_iter().filter_map(meaning).collect()
@@ -34,7 +34,7 @@ fn dates_are_read_in_the_forms_that_people_print() {
         "Sun, 01/03/26 9:00",
     ];
     for form in forms {
-        assert_eq!(dates(form, Order::Dmy), [date(2026, 3, 1)], "{form}");
+        assert_eq!(dates(form, DateOrder::DayFirst), [date(2026, 3, 1)], "{form}");
     }
 }
 
@@ -49,7 +49,7 @@ fn codes_phones_and_prices_are_not_dates() {
         "31/02/2026",
         "2 Mars 12.50",
     ] {
-        assert_eq!(dates(text, Order::Dmy), [], "{text}");
+        assert_eq!(dates(text, DateOrder::DayFirst), [], "{text}");
     }
 }
 
@@ -70,14 +70,14 @@ fn grouped(whole: u64, mark: &str) -> String {
 /// The marks that group thousands and that start the decimals.
 const AMOUNT_STYLES: &[(&str, char)] =
     &[(",", '.'), (".", ','), (" ", ','), ("'", '.'), ("", '.'), ("", ',')];
-const DATE_STYLES: &[(&str, Order)] = &[
-    ("%d.%m.%Y", Order::Dmy),
-    ("%-d/%-m/%y", Order::Dmy),
-    ("%m/%d/%Y", Order::Mdy),
-    ("%y-%m-%d", Order::Ymd),
-    ("%Y-%m-%d", Order::Mdy),
-    ("%B %-d, %Y", Order::Dmy),
-    ("%d %b %y", Order::Mdy),
+const DATE_STYLES: &[(&str, DateOrder)] = &[
+    ("%d.%m.%Y", DateOrder::DayFirst),
+    ("%-d/%-m/%y", DateOrder::DayFirst),
+    ("%m/%d/%Y", DateOrder::MonthFirst),
+    ("%y-%m-%d", DateOrder::YearFirst),
+    ("%Y-%m-%d", DateOrder::MonthFirst),
+    ("%B %-d, %Y", DateOrder::DayFirst),
+    ("%d %b %y", DateOrder::MonthFirst),
 ];
 
 fn seeded() -> ProptestConfig {
@@ -98,8 +98,8 @@ proptest! {
         (group, mark) in select(AMOUNT_STYLES),
     ) {
         let printed = format!("{}{mark}{:02}", grouped(cents / 100, group), cents % 100);
-        let (value, shape) = (Decimal::new(cents as i64, 2), amount::Shape::Cents(mark));
-        prop_assert_eq!(values(&printed), [Value::Number(amount::Number { value, shape })]);
+        let (value, shape) = (Decimal::new(cents as i64, 2), Shape::Cents(mark));
+        prop_assert_eq!(values(&printed), [Value::Number(Number { value, shape })]);
     }
 
     #[test]

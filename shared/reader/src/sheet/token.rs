@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use docket_core::text::fold;
+use docket_core::typed::{Number, Shape, WrittenDate};
 use jiff::civil::Time;
 use rust_decimal::Decimal;
 
-use super::amount::{self, Number, Shape};
-use super::date::{self, PrintedDate};
-use super::lexicon::{self, fold};
+use super::amount;
+use super::date;
+use super::lexicon;
 
 const SIGNS: &str = "$€£¥₹₩₺₪₫฿₱₽₴₦円#";
 
@@ -17,7 +19,7 @@ pub enum Value {
     Word(String),
     Number(Number),
     Percent(Decimal),
-    Date(PrintedDate),
+    Date(WrittenDate),
     Time(Time),
     /// Digits that are none of the above.
     Code,
@@ -80,7 +82,7 @@ fn digits(before: &str, text: &str) -> (usize, Value) {
     let after = text[length..].trim_start_matches(' ');
     if after.starts_with('%') {
         let percent = match number.shape {
-            Shape::Unclear(_) => number.value / Decimal::ONE_THOUSAND,
+            Shape::Unclear(mark) => number.value_with(mark),
             _ => number.value,
         };
         return (text.len() - after.len() + 1, Value::Percent(percent.normalize()));

@@ -200,6 +200,6 @@ fn an_article_is_ignored_though_it_mentions_money() {
 
 #[test]
 fn an_unknown_locale_is_refused_with_an_example() {
-    let error = "German".parse::<docket_reader::preferences::Locale>().unwrap_err();
+    let error = "German".parse::<docket_core::typed::Locale>().unwrap_err();
     assert!(error.to_string().contains("like en-US"));
 }

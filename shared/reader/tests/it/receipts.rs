@@ -272,3 +272,28 @@ fn a_dish_named_after_a_place_does_not_move_the_restaurant() {
         .replace("1 Walleye      ", "1 Singapore Mee");
     assert_eq!(row(&read_photo(&page)), DINER_ROW.replace("Blue Heron Diner", "Taste of India"));
 }
+
+#[test]
+fn dinars_have_three_decimal_places() {
+    let till = |place: &str, sign: &str| {
+        row(&read(&format!(
+            "Pearl Coast Cafe W.L.L.\n{place}\nRECEIPT\nDate: 22/02/2026\n\
+             Sandwich        12.500\nSub Total       12.500\nVAT 10%          1.250\n\
+             Total {sign:3}       13.750\nCard            13.750"
+        )))
+    };
+    assert!(till("Road 2803", "BD").ends_with("13.750 BHD | tax 1.250"));
+    assert!(till("Sultanate of Oman", "").ends_with("13.750 OMR | tax 1.250"));
+    assert!(!till("Jakarta", "Rp").contains("13.75"));
+}
+
+#[test]
+fn a_thai_till_counts_buddhist_years() {
+    for date in ["14/03/69", "14/03/2569", "14/03/26"] {
+        let page = format!(
+            "Baan Rim Khlong Co., Ltd.\n88 Sukhumvit Road, Bangkok 10110\nRECEIPT\nDate {date}\n\
+             Green curry     428.00\nTotal (THB)     428.00\nCash            428.00"
+        );
+        assert!(row(&read(&page)).contains("| 2026-03-14 | 428.00 THB"), "{date}");
+    }
+}

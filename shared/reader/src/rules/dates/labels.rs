@@ -1,8 +1,8 @@
 //! What the words around a date say that it is.
 
+use docket_core::typed::DateOrder;
 use jiff::civil::Date;
 
-use crate::sheet::date::Order;
 use crate::sheet::lexicon::{Dated, Money, Reference, Term, Title};
 use crate::sheet::{Cell, Line, Sheet, Value};
 
@@ -70,7 +70,9 @@ fn is_print_header(sheet: &Sheet, index: usize, at: usize) -> bool {
 /// The latest day that the browser's header can mean.
 pub fn printed_on(sheet: &Sheet) -> Option<Date> {
     let Value::Date(printed) = sheet.lines.first()?.tokens.first()?.value else { return None };
-    let days = [Order::Dmy, Order::Mdy].into_iter().filter_map(|order| printed.meaning(order));
+    let days = [DateOrder::DayFirst, DateOrder::MonthFirst]
+        .into_iter()
+        .filter_map(|order| printed.meaning(order));
     days.max().filter(|_| is_print_header(sheet, 0, 0))
 }
 

@@ -6,6 +6,7 @@ mod order;
 use std::collections::BTreeMap;
 
 use docket_core::reading::{Doubt, DoubtKind};
+use docket_core::typed::WrittenDate;
 use jiff::civil::{Date, Time};
 
 use self::labels::{label, printed_on};
@@ -13,7 +14,6 @@ use self::order::meanings;
 use super::Finding;
 use super::region::Region;
 use crate::countries::Country;
-use crate::sheet::date::PrintedDate;
 use crate::sheet::lexicon::Dated;
 use crate::sheet::{Line, Sheet, Value};
 use crate::validate::spell;
@@ -35,7 +35,7 @@ pub struct Dates {
 }
 
 struct Sighting<'a> {
-    printed: PrintedDate,
+    printed: WrittenDate,
     label: Option<Dated>,
     line: &'a Line,
     token: usize,

@@ -1,11 +1,11 @@
 //! Which numbers on a line are money, with their sign and currency.
 
+use docket_core::typed::{Number, Shape};
 use rust_decimal::Decimal;
 
 use super::{Figure, Role, stray_words};
 use crate::page::Origin;
 use crate::rules::currency;
-use crate::sheet::amount::{Number, Shape};
 use crate::sheet::lexicon::Term;
 use crate::sheet::{Line, Sheet, Value};
 

@@ -1,8 +1,9 @@
 //! Clues to a country in the shape of postcodes, phone numbers, tax ids and web addresses.
 
+use docket_core::typed::DateOrder;
+
 use super::{Evidence, FAIR, STRONG, WEAK};
 use crate::countries::{self, Country};
-use crate::sheet::date::Order;
 use crate::sheet::lexicon::{Reference, Term};
 use crate::sheet::{Line, Value};
 
@@ -59,7 +60,8 @@ pub fn find(line: &Line) -> Vec<Evidence> {
     }
     let is_month_first = |value: &Value| match value {
         Value::Date(date) => {
-            date.meaning(Order::Dmy).is_none() && date.meaning(Order::Mdy).is_some()
+            date.meaning(DateOrder::DayFirst).is_none()
+                && date.meaning(DateOrder::MonthFirst).is_some()
         }
         _ => false,
     };
