@@ -43,6 +43,7 @@ impl Extraction {
             total: amount(&json["total"]),
             balance_due: amount(&json["balance_due"]),
             category: categories.iter().find(|name| name.to_lowercase() == category).cloned(),
+            ..Bill::default()
         };
         Some(Self {
             bill,
