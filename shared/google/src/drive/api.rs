@@ -8,7 +8,7 @@ use http::Method;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::item::DriveId;
+use super::item::{DriveId, Place};
 use crate::client::{Call, Client, Failure, Service, garbled};
 
 pub const FOLDER_TYPE: &str = "application/vnd.google-apps.folder";
@@ -53,6 +53,13 @@ impl File {
     /// The revision for which Docket last named the file.
     pub fn revision(&self) -> Option<u32> {
         self.app_properties.get("revision")?.parse().ok()
+    }
+
+    /// Whether Docket last named the file for this place. After a restore, one revision can have
+    /// had two places. A file from format 1 has only its revision to tell by.
+    pub fn was_put_at(&self, place: &Place) -> bool {
+        self.revision() == Some(place.revision)
+            && self.app_properties.get("place").is_none_or(|held| *held == place.fingerprint())
     }
 
     pub fn link(&self) -> String {
@@ -113,9 +120,24 @@ impl Api {
         Ok(self.0.json(call.json(changes)).await?)
     }
 
-    /// What is in the folder and meets the `conditions`, which must hold no text from a document.
-    /// Search lags, so absence proves nothing.
+    /// What is in the folder and meets the `conditions`.
     pub async fn children(&self, folder: &File, conditions: &[String]) -> Result<Vec<File>, Fault> {
+        self.search(folder, &[&[format!("'{}' in parents", folder.id)], conditions].concat()).await
+    }
+
+    /// Whether the file is in the folder, or up to `depth` folders below it.
+    pub async fn is_below(&self, file: &File, folder: &str, depth: usize) -> Result<bool, Fault> {
+        let mut parent = file.parents.first().cloned();
+        for _ in 0..depth {
+            let Some(id) = parent.as_ref().filter(|id| id.as_str() != folder) else { break };
+            parent = self.get_if_any(id).await?.and_then(|it| it.parents.into_iter().next());
+        }
+        Ok(parent.is_some_and(|id| id.as_str() == folder))
+    }
+
+    /// What is on the same drive as `near` and meets the `conditions`, which must hold no text from
+    /// a document. Search lags, so absence proves nothing.
+    pub async fn search(&self, near: &File, conditions: &[String]) -> Result<Vec<File>, Fault> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct Page {
@@ -123,8 +145,7 @@ impl Api {
             files: Vec<File>,
             next_page_token: Option<String>,
         }
-        let inside = [format!("'{}' in parents", folder.id), "trashed=false".to_owned()];
-        let query = [&inside, conditions].concat().join(" and ");
+        let query = format!("{} and trashed=false", conditions.join(" and "));
         let (mut files, mut page_token) = (Vec::new(), None::<String>);
         loop {
             let mut call = Call::new(Service::Drive, Method::GET, "/drive/v3/files")
@@ -133,7 +154,7 @@ impl Api {
                 .query("supportsAllDrives", "true")
                 .query("includeItemsFromAllDrives", "true")
                 .query("fields", &format!("nextPageToken,files({FIELDS})"));
-            if let Some(drive) = &folder.drive_id {
+            if let Some(drive) = &near.drive_id {
                 call = call.query("corpora", "drive").query("driveId", drive);
             }
             if let Some(token) = &page_token {

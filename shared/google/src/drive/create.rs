@@ -8,7 +8,7 @@ use jiff::SignedDuration;
 use serde_json::json;
 
 use super::api::{FOLDER_TYPE, File};
-use super::item::{DriveId, DriveItem, ItemEvent, ItemKey, Place};
+use super::item::{DEPTH_MAX, DriveId, DriveItem, ItemEvent, ItemKey, Place};
 use super::upload::Upload;
 use super::{Drive, ROUNDS_MAX, SETTLING_TIME, keeps_changing};
 use crate::client::Failure;
@@ -25,20 +25,6 @@ impl Content<'_> {
         match self {
             Self::Folder { .. } => file.is_folder() && !file.trashed,
             Self::Copy { original, .. } => file.holds(original),
-        }
-    }
-
-    fn search_conditions(self) -> Vec<String> {
-        match self {
-            Self::Folder { name } => {
-                vec![format!("name='{name}'"), format!("mimeType='{FOLDER_TYPE}'")]
-            }
-            Self::Copy { original, .. } => {
-                vec![format!(
-                    "appProperties has {{ key='record' and value='{}' }}",
-                    original.record()
-                )]
-            }
         }
     }
 }
@@ -93,8 +79,7 @@ impl Drive {
                 self.note_created(key, state, &file).await?;
                 return Ok(file);
             }
-            // Search serves only to adopt what a person, or earlier books, put there.
-            let candidates = self.api.children(parent, &content.search_conditions()).await?;
+            let candidates = self.adoptable(parent, content).await?;
             let given_up = state.facts.id.clone();
             let is_usable =
                 |it: &File| content.is_served_by(it) && Some(&it.id) != given_up.as_ref();
@@ -108,6 +93,26 @@ impl Drive {
             (state, ()) = self.journal.update_from(key, state, unless_another_was_first).await?;
         }
         Err(keeps_changing())
+    }
+
+    /// What a person or earlier books put there, or these books before they were restored. A copy
+    /// may then be in any of Docket's folders.
+    async fn adoptable(&self, parent: &File, content: Content<'_>) -> Result<Vec<File>, Fault> {
+        let record = match content {
+            Content::Copy { original, .. } => original.record(),
+            Content::Folder { name } => {
+                let conditions = [format!("name='{name}'"), format!("mimeType='{FOLDER_TYPE}'")];
+                return self.api.children(parent, &conditions).await;
+            }
+        };
+        let condition = format!("appProperties has {{ key='record' and value='{record}' }}");
+        let mut copies = Vec::new();
+        for file in self.api.search(parent, &[condition]).await? {
+            if self.api.is_below(&file, &self.root.to_string(), DEPTH_MAX).await? {
+                copies.push(file);
+            }
+        }
+        Ok(copies)
     }
 
     /// `None` when the item needs a new id.
@@ -171,7 +176,10 @@ impl Drive {
         let mime_type = original.media.mime_type();
         let metadata = &json!({
             "id": id, "name": place.name, "mimeType": mime_type, "parents": [parent.id],
-            "appProperties": {"record": original.record(), "revision": place.revision.to_string()},
+            "appProperties": {
+                "record": original.record(), "revision": place.revision.to_string(),
+                "place": place.fingerprint(),
+            },
         });
         Upload { api: &self.api, journal: &self.journal, deadline, metadata, mime_type, bytes }
             .send()

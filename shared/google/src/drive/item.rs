@@ -2,11 +2,15 @@
 
 use docket_core::filing::{Filing, Role};
 use docket_core::identity;
+use docket_core::ids::hashed_key;
 use docket_core::journal::Stream;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub const VOIDED_FOLDER: &str = "voided";
+
+/// `voided/2026/03`
+pub const DEPTH_MAX: usize = 3;
 
 identity!(
     /// Drive's id of a file or folder.
@@ -36,6 +40,11 @@ impl Place {
             folders,
             name: filing.placement.file_name(&filing.original),
         }
+    }
+
+    /// Short enough for one of a file's properties.
+    pub fn fingerprint(&self) -> String {
+        hashed_key([self.folders.join("/").as_str(), self.name.as_str()])
     }
 }
 

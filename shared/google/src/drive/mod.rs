@@ -99,7 +99,7 @@ impl Drive {
     ) -> Result<File, Fault> {
         for _ in 0..ROUNDS_MAX {
             let state = self.journal.load::<DriveItem>(key).await?;
-            let is_due = |place: &Place| file.trashed || file.revision() != Some(place.revision);
+            let is_due = |place: &Place| file.trashed || !file.was_put_at(place);
             let Some(place) = state.facts.place.clone().filter(is_due) else { return Ok(file) };
             let folder = self.folder(&place.folders, deadline).await?;
             deadline.ensure(self.journal.now(), EFFECT_TIME)?;
@@ -113,7 +113,7 @@ impl Drive {
             };
             let changes = json!({
                 "name": place.name, "trashed": false,
-                "appProperties": {"revision": place.revision.to_string()},
+                "appProperties": {"revision": place.revision.to_string(), "place": place.fingerprint()},
             });
             let moved = self.api.update(&file, &changes, &folder.id).await;
             if !moved.as_ref().is_err_and(|fault| fault.kind == FaultKind::Outage) {

@@ -10,11 +10,8 @@ use docket_core::ports::{Destination, Finding, Severity};
 
 use super::Drive;
 use super::api::File;
-use super::item::{DriveId, DriveItem, Place, VOIDED_FOLDER};
+use super::item::{DEPTH_MAX, DriveId, DriveItem, Place, VOIDED_FOLDER};
 use crate::client::patiently;
-
-/// `voided/2026/03`
-const DEPTH_MAX: usize = 3;
 
 /// Docket's files in Docket's folders, each with the path of its folder.
 type Listing = BTreeMap<DriveId, (File, Vec<String>)>;
@@ -45,9 +42,7 @@ impl Drive {
                     "was overwritten with other contents"
                 }
                 Some(file) if file.trashed => "is in the trash",
-                Some(file) if file.revision() != Some(filing.revision) => {
-                    "has an earlier revision's name"
-                }
+                Some(file) if !file.was_put_at(&place) => "has another revision's name",
                 Some(file) => {
                     if file.name != place.name || folders.is_some_and(|it| it != place.folders) {
                         let text = "The copy in Google Drive was renamed or moved by hand.";

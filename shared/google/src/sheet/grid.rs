@@ -7,6 +7,7 @@ use docket_core::text::one_line;
 use rust_decimal::Decimal;
 use serde_json::Value;
 
+use super::ledger::FIGURES;
 use super::line::{CHANGE, Cell, Column, ENTRY, Holds, Line, RECORD, Schema};
 use super::streams::Batch;
 
@@ -102,6 +103,43 @@ impl Grid {
         entries
     }
 
+    /// Zero if none of Docket's rows is here.
+    pub fn latest_batch(&self) -> u64 {
+        let batch = |row| self.text(row, ENTRY).rsplit_once('#')?.1.parse::<u32>().ok();
+        (0..self.rows.len()).filter_map(batch).max().map_or(0, u64::from)
+    }
+
+    /// What to write so that the tab agrees with one subject's lines, of which the journal knows
+    /// that the first `written` were written. The tab may hold others, from before a restore.
+    ///
+    /// While the new lines only repeat those, nothing is written. Once they part from them, the
+    /// rows that the books no longer have are cancelled.
+    pub fn reconcile(&self, lines: Vec<Line>, written: usize, entries: &Entries<'_>) -> Vec<Line> {
+        let (mut kept, mut missing, mut has_parted) = (BTreeSet::new(), Vec::new(), false);
+        let subject = lines.first().and_then(|line| line.key.split_once('/'));
+        let prefix = subject.map(|(record, _)| format!("{record}/"));
+        for (index, line) in lines.into_iter().enumerate() {
+            let is_new = index >= written;
+            let differs = |row| self.differences(&line, row).iter().any(|it| FIGURES.contains(it));
+            let mut rows = self.rows_of(&line, entries);
+            // A row without its entry cannot be cancelled, so it stands whatever it says.
+            rows.retain(|row| !is_new || !differs(*row) || self.text(*row, ENTRY).is_empty());
+            if rows.is_empty() {
+                has_parted |= is_new;
+                missing.push(line);
+            }
+            kept.extend(rows);
+        }
+        let Some(prefix) = prefix.filter(|_| has_parted) else { return missing };
+        let later = entries.by_key.range(prefix.as_str()..);
+        let own = later.take_while(|(key, _)| key.starts_with(&prefix)).flat_map(|(_, rows)| rows);
+        let cancel = |row: &usize| {
+            let label = "Cancels a row that the books no longer have";
+            self.cancellation(*row, self.text(*row, ENTRY), label)
+        };
+        own.filter(|row| !kept.contains(*row)).map(cancel).chain(missing).collect()
+    }
+
     /// The rows that stand for this line. One whose Entry cell was cleared still counts.
     pub fn rows_of(&self, line: &Line, entries: &Entries<'_>) -> Vec<usize> {
         let unmarked = || {
@@ -135,7 +173,9 @@ impl Grid {
             match rows_by_entry.get(entry.as_str()) {
                 None => landing.missing.push(line.clone()),
                 Some(&row) if self.text(row, ENTRY) != entry || self.is_shifted(line, row) => {
-                    landing.amendments.extend([self.cancellation(row, &entry), line.clone()]);
+                    let label = "Cancels a row that landed in the wrong columns";
+                    let cancellation = self.cancellation(row, &entry, label);
+                    landing.amendments.extend([cancellation, line.clone()]);
                 }
                 Some(_) => {}
             }
@@ -155,7 +195,7 @@ impl Grid {
     }
 
     /// Mirrors the row with its amounts negated, so that every sum and `SUMIF` cancels out.
-    fn cancellation(&self, row: usize, entry: &str) -> Line {
+    fn cancellation(&self, row: usize, entry: &str, label: &str) -> Line {
         let mirror = |column: &Column| {
             let found = self.cell(row, column.header)?;
             let number = found.as_f64().and_then(|it| it.to_string().parse::<Decimal>().ok());
@@ -169,7 +209,7 @@ impl Grid {
             }
         };
         let cells = self.columns.iter().filter(|(_, column)| column.header != ENTRY);
-        let label = Cell::Text("Cancels a row that landed in the wrong columns".into());
+        let label = Cell::Text(label.into());
         let cells =
             cells.map(|(_, column)| (column.header, mirror(column))).chain([(CHANGE, Some(label))]);
         Line::new(format!("{CANCELS}{entry}"), cells)

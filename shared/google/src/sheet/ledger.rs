@@ -20,6 +20,10 @@ use crate::client::Client;
 pub const FILE: &str = "File";
 pub const TOTAL: &str = "Total";
 
+/// What a row says of the bill, as against who sent it and where its file is.
+pub const FIGURES: [&str; 10] =
+    ["Date", "Vendor", "Number", "Kind", "Category", "Currency", TOTAL, "Tax", "Due date", CHANGE];
+
 const TEXT_CHARS_MAX: usize = 200;
 
 const SCHEMA: Schema = Schema {

@@ -10,6 +10,7 @@ mod audit;
 mod grid;
 mod ledger;
 mod line;
+mod markers;
 mod prepare;
 mod requests;
 mod streams;

@@ -79,12 +79,7 @@ impl Writer {
                     }
                     if requests.is_empty() {
                         let ids = TabIds { rows: tab.sheet_id, markers };
-                        let had_rows =
-                            lease.facts().batches == 0 && !grid.entries().by_key.is_empty();
-                        if known != Some(ids) || had_rows {
-                            lease.record([TabEvent::Located { ids, had_rows }]).await?;
-                        }
-                        return Ok((ids, grid));
+                        return note_found(lease, ids, grid).await;
                     }
                 }
                 Found::Empty(tab) => requests.extend(self.build(Some(tab), markers, lease.facts())),
@@ -156,6 +151,19 @@ impl Writer {
             markers.len()
         ))
     }
+}
+
+/// Journals where the tab is, and whether it holds a batch that this journal never wrote.
+pub(super) async fn note_found(
+    lease: &mut Lease<SheetTab>,
+    ids: TabIds,
+    grid: Grid,
+) -> Result<(TabIds, Grid), Fault> {
+    let had_rows = !lease.facts().had_rows && grid.latest_batch() > lease.facts().batches;
+    if lease.facts().ids != Some(ids) || had_rows {
+        lease.record([TabEvent::Located { ids, had_rows }]).await?;
+    }
+    Ok((ids, grid))
 }
 
 /// The header has a marker too: a late second one would overwrite whatever is on top by then.

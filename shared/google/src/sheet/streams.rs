@@ -42,7 +42,7 @@ pub enum TabEvent {
         marker_prefix: String,
     },
     Wanted,
-    /// `had_rows` if the tab held Docket's rows before this stream wrote any.
+    /// `had_rows` if the tab held rows from earlier books, or from before a restore.
     Located {
         ids: TabIds,
         had_rows: bool,

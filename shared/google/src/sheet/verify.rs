@@ -65,8 +65,9 @@ impl Ledger {
             let expected_lines = expected.get(record).map_or(0, Vec::len);
             if !in_flux.contains(record) && !self.has_moved_on(record, expected_lines).await? {
                 let text = format!(
-                    "The Google Sheet has an entry that is not in these books (row {}). Delete it, \
-                     unless other books share the sheet.",
+                    "The Google Sheet has an entry that is not in these books (row {}). After a \
+                     restore, file that bill or repeat that decision, and the row is used again. \
+                     Otherwise delete it, unless other books share the sheet.",
                     named(rows)
                 );
                 findings.push(Finding::new(Severity::Fault, one_line(record, 40), text));

@@ -1,5 +1,9 @@
 //! Writing the rows that wait, in batches that can land only once.
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
 use docket_core::Fault;
 use docket_core::job::{Deadline, EFFECT_TIME};
 use docket_core::journal::{Claim, Journal, Lease, Query, State};
@@ -9,6 +13,7 @@ use jiff::SignedDuration;
 use super::api::Api;
 use super::grid::Grid;
 use super::line::{Line, Schema};
+use super::prepare::note_found;
 use super::requests;
 use super::streams::{
     Answer, Batch, RowsEvent, RowsKey, SheetRows, SheetTab, TabEvent, TabIds, TabKey,
@@ -32,17 +37,14 @@ const SENDS_MAX: usize = 4;
 
 const JOURNAL_CALLS_AT_ONCE: usize = 8;
 
-/// How long a marker outlives its batch. A job lasts minutes, so no writer can be this late.
-const MARKER_LIFE: SignedDuration = SignedDuration::from_hours(72);
-
-const PRUNED_AT_ONCE: usize = 500;
-
 #[derive(Clone)]
 pub struct Writer {
     pub id: TabKey,
     pub(super) api: Api,
     pub(super) journal: Journal,
     pub(super) schema: &'static Schema,
+    /// How many batches the journal knew when this process last found none later in the sheet.
+    pub(super) batches_checked: Arc<AtomicU64>,
 }
 
 pub struct Ask {
@@ -66,7 +68,8 @@ impl Writer {
         schema: &'static Schema,
     ) -> Self {
         let id = TabKey::new(format!("{spreadsheet}/{}", schema.title.to_lowercase()));
-        Self { id, api: Api { client, spreadsheet: spreadsheet.clone() }, journal, schema }
+        let api = Api { client, spreadsheet: spreadsheet.clone() };
+        Self { id, api, journal, schema, batches_checked: Arc::new(AtomicU64::new(u64::MAX)) }
     }
 
     pub(super) fn rows_key(&self, subject: &str) -> RowsKey {
@@ -162,16 +165,19 @@ impl Writer {
             return Ok(());
         }
         let asks_recheck = |rows: &SheetRows| rows.waiting.as_ref().is_some_and(|it| it.recheck);
-        let needs_all =
-            lease.facts().had_rows || waiting.iter().any(|(_, rows)| asks_recheck(rows));
+        let needs_all = lease.facts().had_rows
+            || waiting.iter().any(|(_, rows)| asks_recheck(rows))
+            || self.may_have_later_batches(lease.facts()).await?;
         let (ids, grid) = self.read(lease, (!needs_all).then_some(TOP_ROWS)).await?;
+        self.batches_checked.store(lease.facts().batches, Relaxed);
 
         let (entries, mut lines, mut answers) = (grid.entries(), Vec::new(), Vec::new());
         for (key, rows) in waiting {
-            let recheck = lease.facts().had_rows || asks_recheck(&rows);
+            let (had_rows, recheck) = (lease.facts().had_rows, asks_recheck(&rows));
             let all = rows.waiting.map(|waiting| waiting.lines).unwrap_or_default();
             answers.push((key, Answer { request: rows.requests, lines: all.len() }));
-            match recheck {
+            match had_rows || recheck {
+                true if had_rows => lines.extend(grid.reconcile(all, rows.answer.lines, &entries)),
                 true => lines
                     .extend(all.into_iter().filter(|line| grid.rows_of(line, &entries).is_empty())),
                 false => lines.extend(all.into_iter().skip(rows.answer.lines)),
@@ -180,7 +186,7 @@ impl Writer {
         if lines.is_empty() {
             return self.answer(answers).await;
         }
-        self.open_batch(lease, lines, answers).await?;
+        self.open_batch(lease, &grid, lines, answers).await?;
         self.complete(lease, ids, grid, false).await
     }
 
@@ -217,7 +223,7 @@ impl Writer {
     ) -> Result<(TabIds, Grid), Fault> {
         if let Some(ids) = lease.facts().ids {
             match self.api.read(ids.rows, rows).await.map(|rows| Grid::of(rows, self.schema)) {
-                Ok(Ok(Some(grid))) => return Ok((ids, grid)),
+                Ok(Ok(Some(grid))) => return note_found(lease, ids, grid).await,
                 Err(failure) if failure.status != Some(400) => return Err(failure.fault),
                 _ => {}
             }
@@ -228,11 +234,12 @@ impl Writer {
     async fn open_batch(
         &self,
         lease: &mut Lease<SheetTab>,
+        grid: &Grid,
         lines: Vec<Line>,
         answers: Vec<(RowsKey, Answer)>,
     ) -> Result<(), Fault> {
-        let number = lease.facts().batches + 1;
-        // The random end keeps a journal restored from a backup clear of markers already spent.
+        // A restored journal must stay clear of the entries and the markers that it has forgotten.
+        let number = lease.facts().batches.max(grid.latest_batch()) + 1;
         let marker = format!("{}_{number}_{}", lease.facts().marker_prefix, self.short_token());
         lease.record([TabEvent::Opened { batch: Batch { number, marker, lines, answers } }]).await
     }
@@ -279,7 +286,7 @@ impl Writer {
                 self.answer(batch.answers).await?;
                 return lease.record([TabEvent::Written]).await;
             }
-            self.open_batch(lease, lines, batch.answers).await?;
+            self.open_batch(lease, &grid, lines, batch.answers).await?;
             is_resumed = false;
         }
         Err(Fault::outage(
@@ -296,35 +303,6 @@ impl Writer {
             self.journal.update(&key, if_news).await.map(drop)
         };
         stream::iter(answers).map(tell).buffered(JOURNAL_CALLS_AT_ONCE).try_collect().await
-    }
-
-    /// Deletes the markers of batches that were complete more than [`MARKER_LIFE`] ago.
-    pub async fn prune(&self, deadline: Deadline) -> Result<(), Fault> {
-        let state = self.journal.load::<SheetTab>(&self.id).await?;
-        let ripe = state.facts.prunable.filter(|(_, at)| *at + MARKER_LIFE <= self.journal.now());
-        let Some((through, _)) = ripe else { return Ok(()) };
-        let prefix = format!("{}_", state.facts.marker_prefix);
-        let number =
-            |name: &str| name.strip_prefix(&prefix)?.split('_').next()?.parse::<u64>().ok();
-        let mut spent = self.api.named_ranges().await?;
-        spent.retain(|range| number(&range.name).is_some_and(|number| number <= through));
-        for chunk in spent.chunks(PRUNED_AT_ONCE) {
-            deadline.ensure(self.journal.now(), EFFECT_TIME)?;
-            self.api
-                .update(
-                    chunk.iter().map(|it| requests::delete_marker(&it.named_range_id)).collect(),
-                )
-                .await?;
-        }
-        let if_unchanged = |seen: &State<SheetTab>| {
-            (
-                Vec::from_iter(
-                    (seen.facts.prunable == ripe).then_some(TabEvent::Pruned { through }),
-                ),
-                (),
-            )
-        };
-        self.journal.update_from(&self.id, state, if_unchanged).await.map(drop)
     }
 
     fn short_token(&self) -> String {

@@ -5,6 +5,7 @@ mod credentials;
 mod drive;
 mod faults;
 mod office;
+mod restore;
 mod sheet;
 mod standin;
 mod verify;

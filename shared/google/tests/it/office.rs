@@ -87,7 +87,7 @@ pub struct Office {
     /// Every fault that a job has returned.
     pub faults: Vec<Fault>,
     pub receives_max: u32,
-    store: Arc<MemoryStore>,
+    pub store: Arc<MemoryStore>,
     queue: Arc<MemoryQueue>,
     connected: Option<(Google, Services, Arc<Worker>)>,
     messages: Vec<Message>,
