@@ -25,14 +25,16 @@ def test_totals_keep_currencies_apart_and_mention_what_is_open(march):
     assert "like 2026-03" in march.run("totals", "--month", "2026-13", status=1).stderr
 
 
-def test_an_export_goes_to_a_folder_or_replaces_a_zip_and_nothing_else(march):
-    for _ in range(2):
-        [line] = march.json("export", "--month", "2026-03", "--output", "packs/")
+def test_an_export_goes_to_a_folder_or_replaces_a_zip_if_asked_and_nothing_else(march):
+    export = ("export", "--month", "2026-03", "--output", "packs/")
+    march.run(*export)
+    assert "--force" in march.run(*export, status=1).stderr
+    [line] = march.json(*export, "--force")
     assert (line["file"], line["bills"], line["open"]) == ("packs/docket-2026-03.zip", 3, 1)
     assert [path.name for path in (march.folder / "packs").iterdir()] == ["docket-2026-03.zip"]
     assert zipfile.ZipFile(march.folder / line["file"]).testzip() is None
 
-    refusal = march.run("export", "--output", march.data / "ledger.csv", status=1)
+    refusal = march.run("export", "--output", march.data / "ledger.csv", "--force", status=1)
     assert "is no zip" in refusal.stderr and len(march.ledger()) == 3
 
 

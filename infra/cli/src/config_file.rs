@@ -47,7 +47,7 @@ pub fn remember(root: &Path, config: Option<&Path>) -> anyhow::Result<()> {
     let pointer = root.join(POINTER);
     let written = match config {
         Some(config) => {
-            file::write(&pointer, config.as_os_str().as_encoded_bytes(), Readers::AsUmaskAllows)
+            file::write(&pointer, config.as_os_str().as_encoded_bytes(), Readers::Owner)
         }
         None if pointer.exists() => {
             output::note(format!("{VARIABLE} is no longer set, so its file is out of use."));

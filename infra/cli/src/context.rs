@@ -47,7 +47,7 @@ impl Context {
     /// Refuses a folder that holds no books, since its name is probably mistyped.
     pub async fn books(&self) -> anyhow::Result<Books> {
         if let Target::Folder(root) = self.target()?
-            && !Folder::holds_books(&root)
+            && Folder::is_unused(&root)
         {
             let root = root.display();
             bail!("There are no books in {root}. Check --data, or start them with `docket file`.");
@@ -63,7 +63,7 @@ impl Context {
     pub fn has_empty_folder(&self) -> anyhow::Result<bool> {
         let Target::Folder(root) = self.target()? else { return Ok(false) };
         let is_meant = root.is_dir() || Some(&root) == per_user_folder().as_ref();
-        Ok(is_meant && !Folder::holds_books(&root))
+        Ok(is_meant && Folder::is_unused(&root))
     }
 
     /// A command to suggest, with the flag that chose these books.
@@ -86,7 +86,7 @@ fn per_user_folder() -> Option<PathBuf> {
     Some(dirs::data_dir()?.join("docket").join("books"))
 }
 
-fn quoted(word: &str) -> String {
+pub fn quoted(word: &str) -> String {
     match word.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) {
         true => word.to_owned(),
         false => format!("'{}'", word.replace('\'', r"'\''")),

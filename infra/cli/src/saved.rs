@@ -73,7 +73,7 @@ impl Books {
             folder.to_str().context("The home folder's name is not UTF-8. Use variables.")?;
         let made = DirBuilder::new().recursive(true).mode(0o700).create(&folder);
         made.with_context(|| format!("Could not make {path}"))?;
-        std::fs::write(root.join(POINTER), path)
+        file::write(&root.join(POINTER), path.as_bytes(), Readers::Owner)
             .with_context(|| format!("Could not write to {}", root.display()))?;
         Ok(folder)
     }

@@ -1,37 +1,49 @@
-//! Books in one folder, which several processes may share.
+//! Books in one folder, which several processes may share. All of it is its owner's alone.
 //!
 //! ```text
 //! docket.sqlite    the journal, the queue and the ledger's rows
 //! ledger.csv       one current row for each booked record
 //! filed/ voided/   copies under readable names
 //! originals/       every document, under its hash
-//! .docket/         locks and unfinished writes
+//! .docket/         locks, unfinished writes, and a note of the journal's latest entry
 //! ```
 
 mod database;
 mod disk;
 mod journal;
+mod layout;
 mod ledger;
+mod mark;
 mod presence;
+mod privacy;
 mod queue;
+mod recovery;
 mod store;
+mod upgrade;
 
+use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 
 use docket_core::Fault;
 use docket_core::ports::Clock;
+use rustix::fs::Access;
+use rustix::io::Errno;
 
 pub use journal::SqliteJournal;
+pub use layout::DATABASE_NAME;
 pub use ledger::CsvLedger;
 pub use presence::LockPresence;
-pub use queue::{Message, RECEIVES_MAX, SqliteQueue};
+pub use queue::{Lane, Message, RECEIVES_MAX, SqliteQueue};
+pub use recovery::{Backup, Contents, Restored, restore};
 pub use store::FolderStore;
 
 use database::Database;
+use layout::Layout;
+use ledger::Ledger;
 
-pub const DATABASE_NAME: &str = "docket.sqlite";
-const PRIVATE_FOLDER: &str = ".docket";
+const READ_ONLY: &str =
+    "These books are read-only. Copy them, or give this user write access to their folder.";
 
 /// One process's handles on the books. The process counts as alive while any of them is held.
 #[derive(Clone)]
@@ -41,29 +53,87 @@ pub struct Folder {
     pub store: Arc<FolderStore>,
     pub ledger: Arc<CsvLedger>,
     pub presence: Arc<LockPresence>,
+    layout: Layout,
+    database: Database,
 }
 
 impl Folder {
+    /// Whether it has a journal.
     pub fn holds_books(root: &Path) -> bool {
-        root.join(DATABASE_NAME).is_file()
+        Layout::of(root).database().is_file()
     }
 
-    /// Makes the books if there are none.
+    /// Whether it has neither a journal nor any sign that one was lost.
+    pub fn is_unused(root: &Path) -> bool {
+        !Self::holds_books(root) && !recovery::needs_journal(&Layout::of(root)).unwrap_or(true)
+    }
+
+    /// Makes the books if there are none, and upgrades those of format 1. Books that this user
+    /// cannot write to are opened as they are, to be read.
+    ///
+    /// Fails, having changed nothing, if the journal is missing or older than the other files.
     pub fn open(root: &Path, clock: Arc<dyn Clock>) -> Result<Self, Fault> {
-        let private = root.join(PRIVATE_FOLDER);
-        let cannot_open = |error| disk::fault("open the books in", root, &error);
-        disk::make_folders(&private).map_err(cannot_open)?;
-        // One at a time: neither SQLite's switch to WAL nor clearing up after the dead can race.
-        let _opening = disk::lock(&private.join("open.lock")).map_err(cannot_open)?;
-        let presence = LockPresence::announce(&private.join("processes")).map_err(cannot_open)?;
+        let layout = Layout::of(root);
+        if Self::holds_books(root) && is_read_only(&layout) {
+            recovery::inspect(&layout)?;
+            let presence = LockPresence::unannounced(&layout.processes());
+            return Ok(Self::of(Database::read(&layout.database())?, presence, layout, clock));
+        }
+        let _opening = lock_out_others(&layout)?;
+        let compared = recovery::inspect(&layout)?;
+        privacy::close_to_others(&layout);
+        let presence = announce(&layout)?;
+        let database = Database::open(&layout)?;
+        if database.format()? == 1 {
+            upgrade::upgrade(&layout, &database, presence.scratch()?)?;
+        }
+        // Both only spare the next process a longer check, so a full disk is no reason to stop.
+        let _ = compared.map(|it| Ledger::new(database.clone(), &layout).note_compared(it));
+        database.update_mark();
+        Ok(Self::of(database, presence, layout, clock))
+    }
+
+    /// If so, every write fails, and the books may still be in format 1.
+    pub fn is_read_only(&self) -> bool {
+        self.database.is_read_only()
+    }
+
+    fn of(
+        database: Database,
+        presence: LockPresence,
+        layout: Layout,
+        clock: Arc<dyn Clock>,
+    ) -> Self {
         let presence = Arc::new(presence);
-        let database = Database::open(&root.join(DATABASE_NAME))?;
-        Ok(Self {
+        Self {
             journal: Arc::new(SqliteJournal::new(database.clone())),
             queue: Arc::new(SqliteQueue::new(database.clone(), clock, presence.clone())),
-            store: Arc::new(FolderStore::new(root, presence.clone())),
-            ledger: Arc::new(CsvLedger::new(database, root, &private)),
+            store: Arc::new(FolderStore::new(&layout.root, presence.clone())),
+            ledger: Arc::new(CsvLedger::new(Ledger::new(database.clone(), &layout))),
             presence,
-        })
+            layout,
+            database,
+        }
     }
+}
+
+fn is_read_only(layout: &Layout) -> bool {
+    [layout.root.clone(), layout.database(), layout.private()].iter().any(|path| {
+        let access = rustix::fs::access(path, Access::WRITE_OK);
+        matches!(access, Err(Errno::ACCESS | Errno::PERM | Errno::ROFS))
+    })
+}
+
+/// One process opens the books at a time: checking, upgrading, restoring, SQLite's switch to its
+/// log and clearing up after the dead cannot race.
+fn lock_out_others(layout: &Layout) -> Result<File, Fault> {
+    let private = layout.private();
+    disk::make_folders(&private)
+        .and_then(|()| disk::lock(&private.join("open.lock")))
+        .map_err(|error| disk::fault("open the books in", &layout.root, &error))
+}
+
+fn announce(layout: &Layout) -> Result<LockPresence, Fault> {
+    LockPresence::announce(&layout.processes())
+        .map_err(|error| disk::fault("open the books in", &layout.root, &error))
 }

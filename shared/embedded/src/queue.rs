@@ -21,15 +21,29 @@ const HIDDEN_FOR: SignedDuration = JOB_TIME.saturating_add(LEASE_MARGIN);
 /// How soon an idle worker notices a delayed message, or one from another process.
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
 
+/// The streams of a notification's channel and of a workflow's run.
+const IS_OUTBOUND: &str = r#"(body GLOB '{"job":"resume","stream":"dispatch/*'
+                           OR body GLOB '{"job":"resume","stream":"run/*')"#;
+
 pub struct SqliteQueue {
     database: Database,
     clock: Arc<dyn Clock>,
     presence: Arc<dyn Presence>,
-    arrivals: Notify,
+    /// One for each lane.
+    arrivals: [Notify; 2],
+}
+
+/// Jobs that are served apart, so that those of one lane never hold up the other's.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Lane {
+    /// Documents, decisions and replies.
+    Books,
+    /// Notifications and workflows, which wait for whatever server the config file names.
+    Outbound,
 }
 
 /// A job that this process holds, until it deletes or releases it.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Message {
     id: i64,
     receives: u32,
@@ -42,28 +56,28 @@ impl SqliteQueue {
         clock: Arc<dyn Clock>,
         presence: Arc<dyn Presence>,
     ) -> Self {
-        Self { database, clock, presence, arrivals: Notify::new() }
+        Self { database, clock, presence, arrivals: Default::default() }
     }
 
-    /// The message that has waited longest, if any is due.
-    pub async fn receive(&self) -> Result<Option<Message>, Fault> {
+    /// The lane's message that has waited longest, if any is due.
+    pub async fn receive(&self, lane: Lane) -> Result<Option<Message>, Fault> {
         let (now_ms, hidden_until_ms) = (self.ms_in(SignedDuration::ZERO), self.ms_in(HIDDEN_FOR));
         let presence = self.presence.clone();
         let receive = move |connection: &mut Connection| {
             free_messages_of_the_dead(connection, presence.as_ref())?;
             // An idle worker only reads, so it never holds up a writer.
-            if next_due(connection, now_ms)?.is_none() {
+            if next_due(connection, lane, now_ms)?.is_none() {
                 return Ok(None);
             }
             let holder = presence.this_process();
-            write(connection, |transaction| take(transaction, &holder, now_ms, hidden_until_ms))
+            write(connection, |it| take(it, lane, &holder, now_ms, hidden_until_ms))
         };
         self.database.run(receive).await
     }
 
     /// Returns when it is worth calling [`Self::receive`] again.
-    pub async fn idle(&self) {
-        let _ = tokio::time::timeout(POLL_INTERVAL, self.arrivals.notified()).await;
+    pub async fn idle(&self, lane: Lane) {
+        let _ = tokio::time::timeout(POLL_INTERVAL, self.arrivals[lane as usize].notified()).await;
     }
 
     pub async fn delete(&self, message: Message) -> Result<(), Fault> {
@@ -115,23 +129,29 @@ fn free_messages_of_the_dead(
     Ok(())
 }
 
-fn next_due(connection: &Connection, now_ms: i64) -> rusqlite::Result<Option<(i64, u32, String)>> {
+fn next_due(
+    connection: &Connection,
+    lane: Lane,
+    now_ms: i64,
+) -> rusqlite::Result<Option<(i64, u32, String)>> {
     connection
-        .prepare_cached(
-            "SELECT id, receives, body FROM jobs WHERE is_dead = 0 AND visible_at_ms <= ?
+        .prepare_cached(&format!(
+            "SELECT id, receives, body FROM jobs
+             WHERE is_dead = 0 AND visible_at_ms <= ? AND {IS_OUTBOUND} = ?
              ORDER BY visible_at_ms, id LIMIT 1",
-        )?
-        .query_row([now_ms], |row| row.try_into())
+        ))?
+        .query_row((now_ms, lane == Lane::Outbound), |row| row.try_into())
         .optional()
 }
 
 fn take(
     connection: &Connection,
+    lane: Lane,
     holder: &ProcessId,
     now_ms: i64,
     hidden_until_ms: i64,
 ) -> rusqlite::Result<Option<Message>> {
-    while let Some((id, earlier_receives, body)) = next_due(connection, now_ms)? {
+    while let Some((id, earlier_receives, body)) = next_due(connection, lane, now_ms)? {
         let Ok(job) = serde_json::from_str(&body) else {
             connection.execute("UPDATE jobs SET is_dead = 1, holder = NULL WHERE id = ?", [id])?;
             continue;
@@ -156,7 +176,7 @@ impl Queue for SqliteQueue {
         let values = (body, self.ms_in(SignedDuration::ZERO));
         let sql = "INSERT INTO jobs (body, visible_at_ms) VALUES (?, ?)";
         self.database.run(move |it| it.prepare_cached(sql)?.execute(values)).await?;
-        self.arrivals.notify_one();
+        self.arrivals.iter().for_each(Notify::notify_one);
         Ok(())
     }
 }

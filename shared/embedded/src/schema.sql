@@ -50,4 +50,4 @@ CREATE TABLE ledger_file (
     written TEXT NOT NULL
 ) STRICT;
 
-PRAGMA user_version = 1;
+PRAGMA user_version = 2;

@@ -10,9 +10,10 @@ use bytes::Bytes;
 use docket_core::Fault;
 use docket_core::media::FILE_BYTES_MAX;
 use docket_core::ports::Store;
+use tempfile::NamedTempFile;
 
 use crate::LockPresence;
-use crate::disk::{self, blocking, unless_absent};
+use crate::disk::{self, blocking, folder_of, unless_absent};
 
 pub struct FolderStore {
     root: PathBuf,
@@ -33,12 +34,13 @@ impl FolderStore {
     }
 }
 
+// Faults name the folder only: a filed copy's name holds text from the document.
 #[async_trait]
 impl Store for FolderStore {
     async fn create(&self, key: &str, bytes: Bytes, _mime_type: &str) -> Result<bool, Fault> {
         let (path, presence) = (self.path(key)?, self.presence.clone());
         blocking(move || {
-            create(&path, &bytes, presence.scratch())
+            create(&path, &bytes, presence.scratch()?)
                 .map_err(|error| disk::fault("write to", folder_of(&path), &error))
         })
         .await
@@ -55,6 +57,7 @@ impl Store for FolderStore {
 
     async fn delete(&self, key: &str) -> Result<(), Fault> {
         let path = self.path(key)?;
+        self.presence.scratch()?;
         blocking(move || {
             let removed = fs::remove_file(&path).and_then(|()| disk::sync_folder(folder_of(&path)));
             unless_absent(removed)
@@ -77,12 +80,7 @@ impl Store for FolderStore {
     }
 }
 
-/// Faults name the folder only: a filed copy's name holds text from the document.
-fn folder_of(path: &Path) -> &Path {
-    path.parent().unwrap_or(path)
-}
-
-fn create(path: &Path, bytes: &[u8], scratch: &Path) -> io::Result<bool> {
+pub(crate) fn create(path: &Path, bytes: &[u8], scratch: &Path) -> io::Result<bool> {
     let folder = folder_of(path);
     let is_new = !path.is_file() && {
         disk::make_folders(folder)?;
@@ -98,7 +96,7 @@ fn create(path: &Path, bytes: &[u8], scratch: &Path) -> io::Result<bool> {
 }
 
 fn place(path: &Path, bytes: &[u8], scratch: &Path) -> io::Result<bool> {
-    let mut draft = tempfile::Builder::new().make_in(scratch, |path| File::create_new(path))?;
+    let mut draft = NamedTempFile::new_in(scratch)?;
     draft.as_file_mut().write_all(bytes)?;
     draft.as_file().sync_all()?;
     match draft.persist_noclobber(path) {
@@ -108,7 +106,7 @@ fn place(path: &Path, bytes: &[u8], scratch: &Path) -> io::Result<bool> {
     }
 }
 
-fn read(path: &Path) -> io::Result<Bytes> {
+pub(crate) fn read(path: &Path) -> io::Result<Bytes> {
     let (file, bytes_max) = (File::open(path)?, FILE_BYTES_MAX as u64 + 1);
     let mut bytes = Vec::with_capacity(file.metadata()?.len().min(bytes_max) as usize);
     file.take(bytes_max).read_to_end(&mut bytes)?;

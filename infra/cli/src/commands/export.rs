@@ -1,6 +1,5 @@
 //! `docket export`
 
-use std::io::{BufWriter, IntoInnerError};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -12,7 +11,7 @@ use serde::Serialize;
 
 use super::totals;
 use crate::context::Context;
-use crate::output::file::{self, Readers};
+use crate::output::file::NewFile;
 use crate::output::{self, counted};
 
 #[derive(clap::Args)]
@@ -23,6 +22,9 @@ pub struct Args {
     /// The zip to write, or a folder for it [default: docket-MONTH.zip]
     #[arg(long, short, visible_alias = "out", value_name = "PATH", value_hint = ValueHint::AnyPath)]
     output: Option<PathBuf>,
+    /// Replace a zip of that name
+    #[arg(long)]
+    force: bool,
 }
 
 #[derive(Serialize)]
@@ -36,11 +38,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     let books = context.books().await?;
     let month = typed::month(&args.month, books.today()).context("--month")?;
     let path = destination(args.output, month)?;
-    let unwritable = || format!("Could not write {}", path.display());
-
-    // An earlier pack of the same name stays whole until this one is.
-    let mut draft =
-        BufWriter::new(file::draft(&path, Readers::AsUmaskAllows).with_context(unwritable)?);
+    let mut zip = NewFile::start(&path, args.force)?;
     let pack = Pack {
         journal: books.journal(),
         store: books.ports.store.as_ref(),
@@ -49,9 +47,8 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
         time_zone: books.settings.policy.time_zone.clone(),
         locale: books.settings.locale,
     };
-    let packed = pack.write(&mut draft).await?;
-    let flushed = draft.into_inner().map_err(IntoInnerError::into_error);
-    flushed.and_then(|draft| file::keep(draft, &path)).with_context(unwritable)?;
+    let packed = pack.write(&mut zip.draft).await?;
+    zip.finish()?;
 
     match context.json {
         true => output::json(&Exported { file: path.display().to_string(), packed: &packed }),

@@ -1,6 +1,7 @@
 //! One module for each command, or for each family of them.
 
 mod backfill;
+mod backup;
 mod completions;
 mod config;
 mod correct;
@@ -14,6 +15,7 @@ mod models;
 mod notifications;
 mod read;
 mod rebuild;
+mod restore;
 mod retry;
 mod rules;
 mod runs;
@@ -71,6 +73,10 @@ pub enum Command {
     Verify(verify::Args),
     /// Bring every destination up to date, such as a new Sheet
     Rebuild(rebuild::Args),
+    /// Write a folder's books to one zip, even while they are served, or check such a zip
+    Backup(backup::Args),
+    /// Bring a folder's books back from a backup, or carry on from an older journal
+    Restore(restore::Args),
     /// Create, list or revoke API keys
     Keys(keys::Args),
     /// List notifications, or see how one fared on each channel
@@ -111,6 +117,8 @@ impl Command {
             Self::Export(args) => export::run(context, args).await,
             Self::Verify(args) => verify::run(context, args).await,
             Self::Rebuild(args) => rebuild::run(context, args).await,
+            Self::Backup(args) => backup::run(context, args).await,
+            Self::Restore(args) => restore::run(context, args).await,
             Self::Keys(args) => keys::run(context, args).await,
             Self::Notifications(args) => notifications::run(context, args).await,
             Self::Runs(args) => runs::run(context, args).await,

@@ -19,7 +19,7 @@ use crate::report::keep_whole;
 pub struct Args {
     /// Restore what is missing. A person's edits are never undone
     #[arg(long)]
-    repair: bool,
+    pub repair: bool,
 }
 
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {

@@ -88,7 +88,7 @@ fn compare(rows: &[StoredRow], contents: &[u8]) -> Faults {
 
 /// Counts the rows of each record, however a spreadsheet saved the file: any separator, any
 /// encoding, and the header on any line.
-fn records_in(contents: &[u8]) -> BTreeMap<RecordId, usize> {
+pub(crate) fn records_in(contents: &[u8]) -> BTreeMap<RecordId, usize> {
     // Record ids are ASCII, and so is what is left of UTF-16 without its zeros.
     let ascii: Vec<u8> = contents.iter().copied().filter(|byte| (1..128).contains(byte)).collect();
     let with_separator = |separator: u8| {

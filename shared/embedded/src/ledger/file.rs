@@ -11,6 +11,7 @@ use std::time::SystemTime;
 
 use docket_core::Fault;
 use serde::{Deserialize, Serialize};
+use tempfile::NamedTempFile;
 
 use super::Ledger;
 use super::rows::render;
@@ -18,7 +19,7 @@ use crate::disk::{self, unless_absent};
 
 /// Enough to tell whether anyone else has written a file. A rename keeps it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Stamp {
+pub(crate) struct Stamp {
     bytes: u64,
     modified: SystemTime,
 }
@@ -31,6 +32,8 @@ pub(super) struct Written {
     /// Whether the latest file starts with all of the one that it replaced.
     pub only_grew: bool,
     pub lacks_changes: bool,
+    /// Someone else's file, which was found to hold nothing newer than the journal.
+    pub compared: Option<Stamp>,
 }
 
 impl Written {
@@ -41,8 +44,38 @@ impl Written {
 
 impl Ledger {
     /// Keeps every other thread and process away from the ledger.
-    pub(super) fn take_turn(&self) -> Result<File, Fault> {
-        disk::lock(&self.private.join("ledger.lock")).map_err(|error| self.fault(&error))
+    pub(super) fn take_turn(&self) -> Result<Option<File>, Fault> {
+        let lock = || disk::lock(&self.private.join("ledger.lock"));
+        (!self.database.is_read_only()).then(lock).transpose().map_err(|error| self.fault(&error))
+    }
+
+    /// The file's stamp, unless this journal wrote the file or has been compared with it.
+    pub(crate) fn unfamiliar_stamp(&self) -> Result<Option<Stamp>, Fault> {
+        let (found, written) = (self.stamp()?, self.written()?);
+        Ok(found.filter(|_| !written.includes(found) && found != written.compared))
+    }
+
+    pub(crate) fn note_compared(&self, stamp: Stamp) -> Result<(), Fault> {
+        let _turn = self.take_turn()?;
+        self.note_written(&Written { compared: Some(stamp), ..self.written()? })
+    }
+
+    /// Copying the books changes the file's stamp. Its bytes show that it is still Docket's own,
+    /// but only until a row changes.
+    pub(super) fn recognise_copy(&self) -> Result<(), Fault> {
+        let found = self.stamp()?;
+        if found.is_none() || self.written()?.includes(found) {
+            return Ok(());
+        }
+        let (own, contents) = (render(&self.rows()?), self.contents()?.unwrap_or_default());
+        let ((own_header, own_rows), (header, rows)) =
+            (split_header(&own), split_header(&contents));
+        // An earlier Docket's header lacks the columns that have been added since.
+        if own_header.starts_with(header) && own_rows == rows {
+            let lacks_changes = own != contents;
+            self.note_written(&Written { latest: found, lacks_changes, ..Written::default() })?;
+        }
+        Ok(())
     }
 
     /// Whether the file holds every stored row, and is as Docket left it.
@@ -82,7 +115,7 @@ impl Ledger {
 
     /// Writes every row again. A file that someone else has saved is first kept under another
     /// name, which is returned: rows added to it would not match its dates, separators or encoding.
-    pub(super) fn rewrite(&self) -> Result<Option<PathBuf>, Fault> {
+    pub(crate) fn rewrite(&self) -> Result<Option<PathBuf>, Fault> {
         let (bytes, found) = (render(&self.rows()?), self.stamp()?);
         let is_own = self.written()?.includes(found);
         let edited = match is_own {
@@ -102,8 +135,7 @@ impl Ledger {
     }
 
     fn keep(&self, contents: &[u8]) -> io::Result<PathBuf> {
-        let mut draft =
-            tempfile::Builder::new().make_in(&self.private, |path| File::create_new(path))?;
+        let mut draft = NamedTempFile::new_in(&self.private)?;
         draft.as_file_mut().write_all(contents)?;
         draft.as_file().sync_all()?;
         let mut number = 1;
@@ -126,7 +158,7 @@ impl Ledger {
 
     fn publish(&self, replaced: Option<Stamp>, only_grew: bool) -> Result<(), Fault> {
         let latest = stamp(&self.spare()).map_err(|error| self.fault(&error))?;
-        self.note_written(&Written { latest, replaced, only_grew, lacks_changes: false })?;
+        self.note_written(&Written { latest, replaced, only_grew, ..Written::default() })?;
         let swap = || {
             let outgoing = self.private.join("ledger.outgoing");
             unless_absent(fs::remove_file(&outgoing))?;
@@ -146,12 +178,17 @@ impl Ledger {
     /// A new file, since someone may still be reading the old one.
     fn fresh_spare(&self) -> io::Result<File> {
         unless_absent(fs::remove_file(self.spare()))?;
-        File::create_new(self.spare())
+        disk::private().create_new(true).open(self.spare())
     }
 
     fn fault(&self, error: &io::Error) -> Fault {
         disk::fault("write", &self.path, error)
     }
+}
+
+fn split_header(contents: &[u8]) -> (&[u8], &[u8]) {
+    let end = contents.iter().position(|byte| matches!(byte, b'\r' | b'\n'));
+    contents.split_at(end.unwrap_or(contents.len()))
 }
 
 fn stamp(path: &Path) -> io::Result<Option<Stamp>> {

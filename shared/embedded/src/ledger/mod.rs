@@ -4,7 +4,7 @@ mod check;
 mod file;
 mod rows;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -16,21 +16,28 @@ use docket_core::ports::{Destination, Finding};
 
 use crate::database::Database;
 use crate::disk::blocking;
+use crate::layout::{LEDGER_NAME, Layout};
+pub(crate) use check::records_in;
+pub(crate) use file::Stamp;
 use rows::Change;
-
-const LEDGER_NAME: &str = "ledger.csv";
 
 pub struct CsvLedger(Arc<Ledger>);
 
-struct Ledger {
+pub(crate) struct Ledger {
     database: Database,
     path: PathBuf,
     private: PathBuf,
 }
 
+impl Ledger {
+    pub(crate) fn new(database: Database, layout: &Layout) -> Self {
+        Self { database, path: layout.ledger(), private: layout.private() }
+    }
+}
+
 impl CsvLedger {
-    pub(crate) fn new(database: Database, root: &Path, private: &Path) -> Self {
-        Self(Arc::new(Ledger { database, path: root.join(LEDGER_NAME), private: private.into() }))
+    pub(crate) fn new(ledger: Ledger) -> Self {
+        Self(Arc::new(ledger))
     }
 }
 
@@ -44,6 +51,7 @@ impl Destination for CsvLedger {
         let (ledger, filing) = (self.0.clone(), filing.clone());
         blocking(move || {
             let _turn = ledger.take_turn()?;
+            ledger.recognise_copy()?;
             let was_current = ledger.is_current()?;
             match ledger.put(&filing)? {
                 Change::None if was_current => Ok(()),

@@ -17,7 +17,7 @@ pub(super) enum Change {
     Other,
 }
 
-pub(super) struct StoredRow {
+pub(crate) struct StoredRow {
     pub record: RecordId,
     pub revision: u32,
     /// `None` for a record that is not booked.
@@ -31,7 +31,7 @@ impl Ledger {
         self.database.with(|connection| write(connection, |it| put(it, filing, line)))
     }
 
-    pub(super) fn rows(&self) -> Result<Vec<StoredRow>, Fault> {
+    pub(crate) fn rows(&self) -> Result<Vec<StoredRow>, Fault> {
         let sql = "SELECT record, revision, line FROM ledger_rows ORDER BY place";
         let stored = |row: &rusqlite::Row| {
             let record = RecordId::new(row.get::<_, String>(0)?);

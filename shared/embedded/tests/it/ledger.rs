@@ -1,23 +1,22 @@
 use std::fs;
 use std::path::PathBuf;
-use std::sync::Arc;
 
+use bytes::Bytes;
 use docket_core::bill::{Bill, Kind};
-use docket_core::document::{Document, DocumentEvent, Origin};
+use docket_core::document::Origin;
 use docket_core::filing::{Filing, Placement, Role};
-use docket_core::ids::DeliveryKey;
+use docket_core::ids::{DeliveryKey, Token};
 use docket_core::job::Deadline;
-use docket_core::journal::Journal;
+use docket_core::journal::{Append, Head, JournalStore, StoredEntry, StreamKey};
 use docket_core::media::Original;
-use docket_core::ports::{Clock, Destination, Severity};
+use docket_core::ports::{Clock, Destination, Severity, Store};
 use docket_core::upload::{Person, Route};
 use docket_embedded::Folder;
-use docket_testkit::SeededEntropy;
 use futures::future::join_all;
 
 use crate::Shared;
 
-fn filing(vendor: &str) -> Filing {
+pub fn filing(vendor: &str) -> Filing {
     let original = Original::of(format!("%PDF- {vendor}").as_bytes()).unwrap();
     let bill = Bill {
         kind: Kind::Invoice,
@@ -30,7 +29,7 @@ fn filing(vendor: &str) -> Filing {
     let origin = Origin {
         delivery: DeliveryKey::new("command/1"),
         at: jiff::Timestamp::UNIX_EPOCH,
-        file_name: "bill.pdf".into(),
+        file_name: vendor.into(),
         submitter: Person::new(Route::Command, "clerk"),
         memo: None,
         message: None,
@@ -49,30 +48,59 @@ fn filing(vendor: &str) -> Filing {
     }
 }
 
-fn revised(filing: &Filing, change: impl FnOnce(&mut Placement)) -> Filing {
+pub fn revised(filing: &Filing, change: impl FnOnce(&mut Placement)) -> Filing {
     let mut next = Filing { revision: filing.revision + 1, ..filing.clone() };
     change(&mut next.placement);
     next
 }
 
 impl Shared {
+    /// The whole of filing: the original, the journal, the row and the copy.
+    pub async fn book(&self, process: &Folder, filing: &Filing) {
+        let bytes = Bytes::from(format!("%PDF- {}", filing.origin.file_name));
+        process.store.create(&filing.original.store_key(), bytes.clone(), "").await.unwrap();
+        self.file(process, filing).await;
+        for folder in ["filed/", "voided/"] {
+            let copies = process.store.list(folder).await.unwrap();
+            for copy in copies.iter().filter(|key| key.contains(filing.record.as_str())) {
+                process.store.delete(copy).await.unwrap();
+            }
+        }
+        process.store.create(&filing.path(), bytes, "").await.unwrap();
+    }
+
+    pub async fn with_bills(vendors: &[&str]) -> Self {
+        let books = Self::new();
+        books.add(vendors).await;
+        books
+    }
+
+    pub async fn add(&self, vendors: &[&str]) {
+        let process = self.process();
+        for vendor in vendors {
+            self.book(&process, &filing(vendor)).await;
+        }
+    }
+
     async fn file(&self, process: &Folder, filing: &Filing) {
-        let entropy = SeededEntropy::new(filing.original.hash.as_bytes()[0].into());
-        let journal = Journal::new(process.journal.clone(), self.clock.clone(), Arc::new(entropy));
-        let (original, origin) = (filing.original, Box::new(filing.origin.clone()));
-        let received = DocumentEvent::Received { original, origin };
-        journal
-            .open::<Document, _>(&filing.record, |_| (vec![received.clone()], ()))
-            .await
-            .unwrap();
+        let key = StreamKey::new(format!("document/{}", filing.record));
+        let seen = process.journal.head(&key).await.unwrap().map_or(0, |head| head.version);
+        let (version, format, at) = (seen + 1, 1, self.clock.now());
+        let token = Token::new(format!("{key}/{version}"));
+        let entry = StoredEntry { version, format, at, token: token.clone(), body: "{}".into() };
+        // As large as a real one, so that a few fill a page.
+        let state = format!("{{{:2000}}}", "");
+        let head = Head { key, version, format, token, state, listings: Vec::new() };
+        let append = Append { expected_version: seen, entries: vec![entry], head };
+        process.journal.append(&append).await.unwrap();
         process.ledger.apply(filing, Deadline::for_job_starting(self.clock.now())).await.unwrap();
     }
 
-    fn ledger(&self) -> PathBuf {
+    pub fn ledger(&self) -> PathBuf {
         self.root.path().join("ledger.csv")
     }
 
-    fn vendors(&self) -> Vec<String> {
+    pub fn vendors(&self) -> Vec<String> {
         let rows = csv::Reader::from_path(self.ledger()).unwrap().into_records();
         rows.map(|row| row.unwrap()[1].to_owned()).collect()
     }
@@ -200,4 +228,13 @@ async fn a_row_that_could_not_be_written_appears_with_the_next() {
     fs::remove_dir(obstacle).unwrap();
     books.file(&process, &filing("C")).await;
     assert_eq!(books.vendors(), ["A", "B", "C"]);
+}
+
+#[tokio::test]
+async fn a_copy_of_the_books_takes_its_ledger_for_its_own() {
+    let books = Shared::with_bills(&["Acne", "Other"]).await.copy();
+    let corrected = revised(&filing("Acne"), |it| it.bill.vendor = Some("Acme".into()));
+    books.file(&books.process(), &corrected).await;
+    assert_eq!(books.vendors(), ["Acme", "Other"]);
+    assert!(!books.path("ledger (edited 1).csv").exists());
 }

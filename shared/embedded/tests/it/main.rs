@@ -1,9 +1,15 @@
 //! The embedded adapters on a real folder. Each `Folder` stands for one process.
 #![allow(clippy::unwrap_used, reason = "a failed step should fail the test")]
 
+mod backup;
 mod ledger;
+mod opening;
 mod queue;
+mod stale;
 
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use docket_core::ports::{Presence, Store};
@@ -25,6 +31,52 @@ impl Shared {
     fn process(&self) -> Folder {
         Folder::open(self.root.path(), self.clock.clone()).unwrap()
     }
+
+    fn path(&self, key: &str) -> PathBuf {
+        self.root.path().join(key)
+    }
+
+    /// As `cp -r` makes it. While a process runs, that is also what its crash would leave.
+    fn copy(&self) -> Self {
+        let copy = Self::new();
+        for (key, bytes) in contents(self.root.path()) {
+            fs::create_dir_all(copy.path(&key).parent().unwrap()).unwrap();
+            fs::write(copy.path(&key), bytes).unwrap();
+        }
+        copy
+    }
+
+    /// As the first format had them: the same tables, and no mark.
+    fn in_format_1(self) -> Self {
+        let database = rusqlite::Connection::open(self.path(DATABASE_NAME)).unwrap();
+        database.pragma_update(None, "user_version", 1).unwrap();
+        fs::remove_file(self.path(".docket/latest-entry")).unwrap();
+        self
+    }
+
+    fn put_back(&self, older: &Self) {
+        fs::copy(older.path(DATABASE_NAME), self.path(DATABASE_NAME)).unwrap();
+    }
+
+    /// Why opening the books fails. It must have changed nothing but SQLite's index of its log.
+    fn refusal(&self) -> String {
+        let look = || {
+            let mut files = contents(self.root.path());
+            files.remove("docket.sqlite-shm");
+            files
+        };
+        let before = look();
+        let fault = Folder::open(self.root.path(), self.clock.clone()).err().expect("it opened");
+        assert!(look() == before, "the books changed");
+        fault.message
+    }
+}
+
+fn contents(root: &Path) -> BTreeMap<String, Vec<u8>> {
+    let files = walkdir::WalkDir::new(root).into_iter().map(Result::unwrap);
+    let key = |path: &Path| path.strip_prefix(root).unwrap().to_str().unwrap().to_owned();
+    let files = files.filter(|entry| entry.file_type().is_file());
+    files.map(|entry| (key(entry.path()), fs::read(entry.path()).unwrap())).collect()
 }
 
 #[tokio::test]
@@ -73,7 +125,7 @@ fn many_processes_can_make_the_books_at_once() {
 fn books_from_a_newer_docket_are_left_alone() {
     let books = Shared::new();
     let database = rusqlite::Connection::open(books.root.path().join(DATABASE_NAME)).unwrap();
-    database.pragma_update(None, "user_version", 2).unwrap();
+    database.pragma_update(None, "user_version", 3).unwrap();
     let fault = Folder::open(books.root.path(), books.clock.clone()).err().unwrap();
     assert!(fault.message.contains("Upgrade Docket"), "{fault}");
 }

@@ -19,6 +19,7 @@ use self::manifest::{URL_FILE, creation_link};
 use self::secrets::{BOT_TOKEN, MODEL_KEY, SIGNING_SECRET, Wanted};
 use crate::books::Books;
 use crate::context::{Context, variable};
+use crate::output::file::{self, Readers};
 use crate::output::{self, counted};
 use crate::{config_file, saved};
 
@@ -108,7 +109,8 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
         outcome.stored.push(SecretName::Config.as_str());
     }
     if let Some((root, url)) = books.root().zip(args.url) {
-        std::fs::write(root.join(URL_FILE), url.join("\n")).context("Could not keep the URL")?;
+        file::write(&root.join(URL_FILE), url.join("\n").as_bytes(), Readers::Owner)
+            .context("Could not keep the URL")?;
     }
 
     let missing = missing(&books, &wanted).await?;

@@ -1,22 +1,23 @@
 //! `docket serve`
 
+mod connections;
+mod jobs;
+mod uploads;
+
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context as _;
-use docket_app::App;
-use docket_core::Fault;
-use docket_core::job::{Deadline, EFFECT_TIME, JOB_TIME, Job};
-use docket_core::journal::backoff;
+use docket_core::job::EFFECT_TIME;
 use docket_core::ports::SecretName;
-use docket_embedded::SqliteQueue;
-use jiff::Timestamp;
+use docket_embedded::Lane;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 
+use self::jobs::Jobs;
 use crate::config_file;
 use crate::context::{Context, Target};
 use crate::inputs::cores;
@@ -24,7 +25,8 @@ use crate::output;
 
 /// Most of a job is spent waiting for Slack, so even one core has use for several.
 const WORKERS_MIN: usize = 4;
-const PAUSE_AFTER_QUEUE_FAULT: Duration = Duration::from_secs(2);
+/// These only wait for other servers. With many, one that hangs leaves room for the rest.
+const OUTBOUND_WORKERS: usize = 32;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -46,7 +48,8 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     let config = config_file::checked_from_variable()?;
     let books = context.new_or_existing_books().await?;
     let (root, folder) = books.folder().context(only_a_folder)?;
-    let app = Arc::new(books.app().await?);
+    anyhow::ensure!(!folder.is_read_only(), "These books are read-only, so they cannot be served.");
+    let app = books.app().await?;
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
     let mut asked_to_stop = async || {
@@ -81,13 +84,12 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
 
     let (stopping, stop) = watch::channel(false);
     let mut tasks = JoinSet::new();
-    tasks.spawn(sweep(app.clone(), Duration::from_secs(args.sweep_every), stop.clone()));
-    for _ in 0..cores().max(WORKERS_MIN) {
-        tasks.spawn(work(app.clone(), folder.queue.clone(), stop.clone()));
-    }
+    let jobs = Arc::new(Jobs::new(app, folder.queue.clone(), stop.clone()));
+    tasks.spawn(jobs.clone().sweep(Duration::from_secs(args.sweep_every)));
+    tasks.spawn(jobs.clone().work(Lane::Books, cores().max(WORKERS_MIN)));
+    tasks.spawn(jobs.work(Lane::Outbound, OUTBOUND_WORKERS));
     let router = docket_app::router(&books.settings, &books.ports);
-    let server = axum::serve(listener, router).with_graceful_shutdown(stopped(stop));
-    tasks.spawn(async { drop(server.await) });
+    tasks.spawn(connections::serve(listener, router, stop));
 
     asked_to_stop().await;
     tracing::info!("Stopping once the running jobs end. Interrupt again to stop now.");
@@ -102,45 +104,4 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
 
 async fn stopped(mut stop: Stop) {
     stop.wait_for(|stop| *stop).await.ok();
-}
-
-async fn sweep(app: Arc<App>, interval: Duration, stop: Stop) {
-    while !*stop.borrow() {
-        // The worker has logged any fault, and the next sweep covers the same ground.
-        run_job(&app, Job::Sweep).await.ok();
-        tokio::time::timeout(interval, stopped(stop.clone())).await.ok();
-    }
-}
-
-async fn work(app: Arc<App>, queue: Arc<SqliteQueue>, stop: Stop) {
-    while !*stop.borrow() {
-        if let Err(fault) = work_on_next(&app, &queue).await {
-            tracing::error!(%fault, "the queue is out of order");
-            tokio::time::timeout(PAUSE_AFTER_QUEUE_FAULT, stopped(stop.clone())).await.ok();
-        }
-    }
-}
-
-async fn work_on_next(app: &Arc<App>, queue: &SqliteQueue) -> Result<(), Fault> {
-    let Some(message) = queue.receive().await? else {
-        queue.idle().await;
-        return Ok(());
-    };
-    match run_job(app, message.job.clone()).await {
-        Ok(()) => queue.delete(message).await,
-        Err(fault) => queue.release(message, fault.retry_after.unwrap_or(backoff(1))).await,
-    }
-}
-
-/// Stops the job at its deadline, as Lambda would. A panic costs only this job.
-async fn run_job(app: &Arc<App>, job: Job) -> Result<(), Fault> {
-    let (app, deadline) = (app.clone(), Deadline::for_job_starting(Timestamp::now()));
-    let run = async move { app.worker.run(&job, deadline).await };
-    match tokio::spawn(tokio::time::timeout(JOB_TIME.unsigned_abs(), run)).await {
-        Ok(Ok(result)) => result,
-        _ => {
-            tracing::error!("a job panicked or ran out of time");
-            Err(Fault::outage("The job was stopped before it finished."))
-        }
-    }
 }

@@ -1,0 +1,10 @@
+//! Noticing a lost or outdated journal, and the ways back from one.
+
+mod backup;
+mod compare;
+mod inspect;
+mod restore;
+
+pub use backup::{Backup, Contents};
+pub(crate) use inspect::{inspect, needs_journal};
+pub use restore::{Restored, restore};

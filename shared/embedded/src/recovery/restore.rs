@@ -1,0 +1,182 @@
+//! Going back to an earlier journal. Whatever is in the way is set aside, and nothing is deleted.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use docket_core::Fault;
+use docket_core::ids::{ContentHash, RecordId};
+use serde::Serialize;
+
+use super::backup::Backup;
+use super::compare::{Files, lines, records};
+use crate::database::Database;
+use crate::layout::{BEFORE_RESTORE, DATABASE_NAME, LEDGER_NAME, Layout, Named, ORIGINALS, VOIDED};
+use crate::ledger::Ledger;
+use crate::{announce, disk, lock_out_others, presence, privacy, store};
+
+const TO_FILE: &str = "to-file";
+const WAS_VOIDED: &str = "was-voided";
+
+#[derive(Debug, PartialEq, Eq, Serialize)]
+pub struct Restored {
+    pub records: usize,
+    /// The folder that holds whatever was replaced.
+    pub set_aside: Option<PathBuf>,
+    /// Copies of the originals that the journal lacks, in one folder.
+    pub to_file: Vec<PathBuf>,
+    /// The same, for those that had been voided.
+    pub was_voided: Vec<PathBuf>,
+    /// Records that had been approved, corrected or voided after the journal's last entry.
+    pub changed: Vec<RecordId>,
+}
+
+/// Makes the backup's journal that of the books. Without a backup, it accepts the journal that is
+/// there, or starts one. Only with `may_replace` does a backup take the place of a journal.
+///
+/// The ledger is written again. Copies that the ledger does not name are left for a repair to make.
+/// If this is cut short, the books stay shut until it is run again.
+pub fn restore(root: &Path, backup: Option<&Path>, may_replace: bool) -> Result<Restored, Fault> {
+    let layout = Layout::of(root);
+    let _opening = lock_out_others(&layout)?;
+    if presence::is_anyone_alive(&layout.processes()) {
+        let advice = "Stop `docket serve` and any other command, and restore again.";
+        return Err(Fault::misconfigured(format!("These books are in use. {advice}")));
+    }
+    let has_journal = layout.database().metadata().is_ok_and(|it| it.len() > 0);
+    if backup.is_some() && has_journal && !may_replace {
+        return Err(Fault::misconfigured(format!(
+            "{} already has a journal. Give --force to set it aside, or restore to another folder.",
+            root.display()
+        )));
+    }
+    let presence = announce(&layout)?;
+    let restore =
+        Restore { layout: &layout, aside: layout.restoring(), scratch: presence.scratch()? };
+    let backup = backup.map(|path| Backup::check(path, restore.scratch)).transpose()?;
+    let set_aside = match backup {
+        None if has_journal => unusable_files(&layout)?,
+        _ => &["-wal", "-shm", ""],
+    };
+
+    privacy::close_to_others(&layout);
+    restore.io(disk::make_folders(&restore.aside))?;
+    for name in set_aside.iter().map(|suffix| format!("{DATABASE_NAME}{suffix}")) {
+        restore.set_aside(&name)?;
+    }
+    if let Some(backup) = backup {
+        restore.unpack(backup)?;
+    }
+    restore.finish()
+}
+
+/// The endings of those of the database's files that must go for the rest to be sound.
+fn unusable_files(layout: &Layout) -> Result<&'static [&'static str], Fault> {
+    let alone = Database::read_without_log(&layout.database())?;
+    let together = Database::read(&layout.database())?;
+    if together.is_whole() {
+        together.format().map(|_| &[][..])
+    } else if alone.is_whole() {
+        alone.format().map(|_| &["-wal", "-shm"][..])
+    } else {
+        Err(Fault::misconfigured(format!(
+            "{} is damaged. Restore a backup, or move it away to start a new journal.",
+            layout.database().display()
+        )))
+    }
+}
+
+struct Restore<'a> {
+    layout: &'a Layout,
+    aside: PathBuf,
+    scratch: &'a Path,
+}
+
+impl Restore<'_> {
+    fn unpack(&self, mut backup: Backup) -> Result<(), Fault> {
+        for key in std::mem::take(&mut backup.keys) {
+            let (path, bytes) = (self.layout.root.join(&key), backup.read(&key)?);
+            // Only an original is known to be damaged if it differs. Any other file may be newer.
+            if key.starts_with(ORIGINALS) && !store::read(&path).is_ok_and(|held| held == bytes) {
+                self.set_aside(&key)?;
+            }
+            self.io(store::create(&path, &bytes, self.scratch))?;
+        }
+        self.io(disk::keep(backup.journal, &self.layout.database()))
+    }
+
+    /// Brings the other files into line with the journal, and opens the books again.
+    fn finish(&self) -> Result<Restored, Fault> {
+        let (layout, database) = (self.layout, Database::open(self.layout)?);
+        let files = Files::of(layout)?;
+        let changed = files.changed_records(&database, layout)?.into_iter().collect();
+        let (to_file, was_voided) = self.offer(&files, &database)?;
+
+        let (known, lines) = (records(&database)?, lines(&database, layout)?);
+        for Named { key, id } in &files.copies {
+            let is_current = match lines.get(id) {
+                Some(line) => line.contains(key),
+                // A voided or supporting copy has no row to tell by. A repair makes a plain one again.
+                None => known.contains(id) && self.is_edited(key, id),
+            };
+            if !is_current {
+                self.set_aside(key)?;
+            }
+        }
+        self.set_aside(LEDGER_NAME)?;
+        Ledger::new(database.clone(), layout).rewrite()?;
+        self.io(disk::unless_absent(fs::remove_file(layout.mark())))?;
+        database.update_mark();
+        self.io(disk::sync_folder(&layout.private()))?;
+
+        let kept = disk::free_name(&layout.root.join(BEFORE_RESTORE));
+        let is_empty = fs::remove_dir(&self.aside).is_ok();
+        self.io(disk::move_file(&self.aside, &kept))?;
+        let within = |paths: Vec<PathBuf>| paths.iter().map(|path| kept.join(path)).collect();
+        Ok(Restored {
+            records: known.len(),
+            to_file: within(to_file),
+            was_voided: within(was_voided),
+            changed,
+            set_aside: (!is_empty).then_some(kept),
+        })
+    }
+
+    /// Copies out the originals that the journal lacks, under the names that they were filed by.
+    fn offer(
+        &self,
+        files: &Files,
+        database: &Database,
+    ) -> Result<(Vec<PathBuf>, Vec<PathBuf>), Fault> {
+        // A restore that was cut short may have set some of the copies aside already.
+        let moved = self.io(Layout::of(&self.aside).copies())?;
+        let copies = moved.iter().chain(&files.copies);
+        let copies: BTreeMap<_, _> = copies.map(|copy| (&copy.id, &copy.key)).collect();
+        let (mut to_file, mut was_voided) = (Vec::new(), Vec::new());
+        for original in files.unknown_originals(database)? {
+            let key = copies.get(&original.id.record_id()).copied().unwrap_or(&original.key);
+            let (folder, offered) = match key.starts_with(VOIDED) {
+                true => (WAS_VOIDED, &mut was_voided),
+                false => (TO_FILE, &mut to_file),
+            };
+            let path = Path::new(folder).join(key.rsplit('/').next().unwrap_or(key));
+            let bytes = self.io(store::read(&self.layout.root.join(&original.key)))?;
+            self.io(store::create(&self.aside.join(&path), &bytes, self.scratch))?;
+            offered.push(path);
+        }
+        Ok((to_file, was_voided))
+    }
+
+    fn is_edited(&self, key: &str, record: &RecordId) -> bool {
+        let bytes = store::read(&self.layout.root.join(key));
+        bytes.is_ok_and(|bytes| ContentHash::of(&bytes).record_id() != *record)
+    }
+
+    fn set_aside(&self, key: &str) -> Result<(), Fault> {
+        self.io(disk::move_file(&self.layout.root.join(key), &self.aside.join(key)))
+    }
+
+    fn io<T>(&self, result: io::Result<T>) -> Result<T, Fault> {
+        result.map_err(|error| disk::fault("restore the books in", &self.layout.root, &error))
+    }
+}
