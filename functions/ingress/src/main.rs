@@ -3,10 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use docket_app::{Ports, Settings, SystemClock, system_journal};
+use docket_app::secrets::process_variables;
+use docket_app::{Ports, SystemClock, system_journal};
 use docket_aws::{Aws, SqsQueue};
 use docket_core::Fault;
 use docket_core::ports::{SecretName, Secrets};
+use docket_net::Network;
 
 /// Slack's three seconds include a cold start, so warming up may take only part of them.
 const WARM_UP_TIME: Duration = Duration::from_millis(1200);
@@ -14,20 +16,27 @@ const WARM_UP_TIME: Duration = Duration::from_millis(1200);
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), lambda_http::Error> {
     docket_aws::log_as_json();
-    let (settings, ports) = connect().await.inspect_err(|fault| tracing::error!(%fault))?;
-    lambda_http::run(docket_app::router(&settings, &ports)).await
+    let router = connect().await.inspect_err(|fault| tracing::error!(%fault))?;
+    lambda_http::run(router).await
 }
 
-async fn connect() -> Result<(Settings, Ports), Fault> {
-    let (settings, aws) = (Settings::from_env()?, Aws::for_this_function()?);
+async fn connect() -> Result<axum::Router, Fault> {
+    let aws = Aws::for_this_function()?;
     let (store, queue) = (Arc::new(aws.store()), Arc::new(aws.queue()));
     let secrets = Arc::new(aws.secrets(Arc::new(SystemClock)));
     warm_up(&queue, secrets.as_ref()).await;
     let ports = Ports {
         upload_urls: Some(store.clone()),
-        ..Ports::new(system_journal(Arc::new(aws.journal())), store, queue, secrets)
+        ..Ports::new(
+            system_journal(Arc::new(aws.journal())),
+            store,
+            queue,
+            secrets,
+            process_variables(),
+            Arc::new(Network::default()),
+        )
     };
-    Ok((settings, ports))
+    docket_app::router(&ports)
 }
 
 /// Makes both TLS handshakes side by side, while Lambda still lends the function a whole CPU.

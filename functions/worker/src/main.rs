@@ -4,23 +4,24 @@ mod batch;
 
 use std::sync::Arc;
 
-use docket_app::{App, Ports, Settings, SystemClock, system_journal};
+use docket_app::secrets::process_variables;
+use docket_app::{App, Live, Ports, SystemClock, system_journal};
 use docket_aws::{Aws, SqsQueue};
 use docket_core::Fault;
 use docket_core::job::{Deadline, Job};
-use docket_pipeline::Worker;
+use docket_net::Network;
 use jiff::{SignedDuration, Timestamp};
 use lambda_runtime::{Error, LambdaEvent, service_fn};
 use serde_json::Value;
 
 struct Function {
-    worker: Worker,
+    app: App,
     queue: SqsQueue,
 }
 
 impl batch::Jobs for Function {
     async fn run(&self, job: &Job, deadline: Deadline) -> Result<(), Fault> {
-        self.worker.run(job, deadline).await
+        self.app.run(job, deadline).await
     }
 
     async fn postpone(&self, receipt: &str, wait: SignedDuration) -> Result<(), Fault> {
@@ -36,7 +37,7 @@ fn main() -> Result<(), Error> {
 #[tokio::main]
 async fn serve() -> Result<(), Error> {
     docket_aws::log_as_json();
-    let function = &connect().await.inspect_err(|fault| tracing::error!(%fault))?;
+    let function = &connect().inspect_err(|fault| tracing::error!(%fault))?;
     lambda_runtime::run(service_fn(|event: LambdaEvent<Value>| async move {
         let deadline = Deadline(Timestamp::try_from(event.context.deadline())?);
         Ok::<_, Error>(batch::handle(function, event.payload, deadline).await?)
@@ -44,8 +45,8 @@ async fn serve() -> Result<(), Error> {
     .await
 }
 
-async fn connect() -> Result<Function, Fault> {
-    let (settings, aws) = (Settings::from_env()?, Aws::for_this_function()?);
+fn connect() -> Result<Function, Fault> {
+    let (aws, http) = (Aws::for_this_function()?, Arc::new(Network::default()));
     let (clock, queue) = (Arc::new(SystemClock), aws.queue());
     let journal = system_journal(Arc::new(aws.journal()));
     let secrets = Arc::new(aws.secrets(clock.clone()));
@@ -55,7 +56,14 @@ async fn connect() -> Result<Function, Fault> {
         dead_letters: Some(Arc::new(aws.dead_letters())),
         sms: sends_texts.then(|| Arc::new(aws.sms()) as _),
         aws: Some(aws.sdk_config().clone()),
-        ..Ports::new(journal, Arc::new(aws.store()), Arc::new(queue.clone()), secrets)
+        ..Ports::new(
+            journal,
+            Arc::new(aws.store()),
+            Arc::new(queue.clone()),
+            secrets,
+            process_variables(),
+            http,
+        )
     };
-    Ok(Function { worker: App::new(&settings, &ports).await?.worker, queue })
+    Ok(Function { app: App::new(ports, Arc::new(Live)), queue })
 }

@@ -6,7 +6,7 @@ use anyhow::{Context as _, bail};
 use clap::{Args, ValueHint};
 use docket_embedded::Folder;
 
-use crate::books::Books;
+use crate::site::Site;
 
 #[derive(Args)]
 #[command(next_help_heading = "Options for every command")]
@@ -45,18 +45,18 @@ impl Context {
     }
 
     /// Refuses a folder that holds no books, since its name is probably mistyped.
-    pub async fn books(&self) -> anyhow::Result<Books> {
+    pub async fn site(&self) -> anyhow::Result<Site> {
         if let Target::Folder(root) = self.target()?
             && Folder::is_unused(&root)
         {
             let root = root.display();
             bail!("There are no books in {root}. Check --data, or start them with `docket file`.");
         }
-        self.new_or_existing_books().await
+        self.new_or_existing_site().await
     }
 
-    pub async fn new_or_existing_books(&self) -> anyhow::Result<Books> {
-        Books::open(self.target()?).await
+    pub async fn new_or_existing_site(&self) -> anyhow::Result<Site> {
+        Site::open(self.target()?).await
     }
 
     /// Whether the folder is surely the one that was meant, and nothing has been filed there.

@@ -1,15 +1,14 @@
 //! The `docket` command.
 
-mod books;
 mod commands;
 mod config_file;
 mod context;
-mod finish;
 mod google_link;
 mod inputs;
 mod output;
 mod report;
 mod saved;
+mod site;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;

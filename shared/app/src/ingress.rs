@@ -1,18 +1,13 @@
 //! The HTTP routes. Nothing here reads a document.
 
+use docket_core::Fault;
 use docket_router::{SlackIngress, api};
 
-use crate::{Ports, Settings};
+use crate::ports::Ports;
 
-pub fn router(settings: &Settings, ports: &Ports) -> axum::Router {
-    let api = api::routes(ports.intake(settings), ports.store.clone(), ports.upload_urls.clone());
-    docket_router::router(SlackIngress {
-        secrets: ports.secrets.clone(),
-        queue: ports.queue.clone(),
-        clock: ports.journal.clock().clone(),
-        slack: ports.slack(settings),
-        time_zone: settings.policy.time_zone.clone(),
-        locale: settings.locale,
-    })
-    .merge(api)
+pub fn router(ports: &Ports) -> Result<axum::Router, Fault> {
+    let Ports { store, upload_urls, secrets, .. } = ports.clone();
+    let api = api::routes(ports.of_books(), ports.intake(), store, upload_urls);
+    let slack = SlackIngress { secrets, books: ports.of_books(), slack: ports.slack()? };
+    Ok(docket_router::router(slack).merge(api))
 }

@@ -1,28 +1,30 @@
-//! Settings, and the one wiring that the two functions and the `docket` command share.
+//! The one wiring, which the two functions, the `docket` command and the simulation share.
 //!
-//! A caller supplies [`Ports`], from AWS or from a folder. [`router`] makes the ingress of them,
-//! and `App` (feature `worker`) makes everything that reads and files.
+//! A caller supplies [`Ports`], from AWS, a folder or memory. [`router`] makes the ingress of them.
+//! `App` (feature `worker`) makes everything that reads and files, and `Finishing` sees a command's
+//! work through. `Live` (feature `live`) is the real reader and Google's real sign-in.
 
 #[cfg(feature = "worker")]
-mod checkup;
+mod finishing;
 #[cfg(feature = "worker")]
 mod google;
 mod ingress;
+#[cfg(feature = "live")]
+mod live;
 mod ports;
-#[cfg(feature = "worker")]
-mod reading;
-mod settings;
+pub mod secrets;
 mod system;
 #[cfg(feature = "worker")]
-mod worker;
+mod wiring;
 
 #[cfg(feature = "worker")]
-pub use checkup::{Check, Examiner, Health};
-pub use ingress::router;
-pub use ports::Ports;
+pub use finishing::Finishing;
 #[cfg(feature = "worker")]
-pub use reading::{ModelAccess, reader};
-pub use settings::{Settings, secrets_from, text_file};
+pub use google::google_settings;
+pub use ingress::router;
+#[cfg(feature = "live")]
+pub use live::{Check, Doctor, Health, Live, ModelAccess, check_settings, model_of, reader};
+pub use ports::Ports;
 pub use system::{SystemClock, SystemEntropy, system_journal};
 #[cfg(feature = "worker")]
-pub use worker::App;
+pub use wiring::{Adapters, App, Wiring};

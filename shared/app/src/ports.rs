@@ -2,16 +2,15 @@
 
 use std::sync::Arc;
 
+use docket_books::settings::Variables;
+use docket_books::{Books, BooksPorts, Settings};
+use docket_core::Fault;
 use docket_core::journal::Journal;
 use docket_core::ports::{
     DeadLetters, Destination, Http, Metrics, NoMetrics, Queue, Secrets, Sms, Store, UploadUrls,
 };
 use docket_events::Intake;
-use docket_net::Network;
-use docket_pipeline::Desk;
 use docket_slack::Slack;
-
-use crate::Settings;
 
 #[derive(Clone)]
 pub struct Ports {
@@ -19,8 +18,10 @@ pub struct Ports {
     pub store: Arc<dyn Store>,
     pub queue: Arc<dyn Queue>,
     pub secrets: Arc<dyn Secrets>,
-    /// True where they come from variables, so that one which is unset will stay so.
-    pub secrets_are_fixed: bool,
+    pub variables: Variables,
+    /// A folder is shared by processes that each have their own variables and secrets. A stack
+    /// has one worker, whose secrets may be stored at any time.
+    pub is_folder: bool,
     pub http: Arc<dyn Http>,
     pub metrics: Arc<dyn Metrics>,
     pub dead_letters: Option<Arc<dyn DeadLetters>>,
@@ -34,20 +35,23 @@ pub struct Ports {
 }
 
 impl Ports {
-    /// On the real network, with no metrics and none of the optional ports.
+    /// With no metrics and none of the optional ports.
     pub fn new(
         journal: Journal,
         store: Arc<dyn Store>,
         queue: Arc<dyn Queue>,
         secrets: Arc<dyn Secrets>,
+        variables: Variables,
+        http: Arc<dyn Http>,
     ) -> Self {
         Self {
             journal,
             store,
             queue,
             secrets,
-            secrets_are_fixed: false,
-            http: Arc::new(Network::default()),
+            variables,
+            is_folder: false,
+            http,
             metrics: Arc::new(NoMetrics),
             dead_letters: None,
             sms: None,
@@ -58,18 +62,25 @@ impl Ports {
         }
     }
 
-    pub fn desk(&self, settings: &Settings) -> Desk {
-        Desk::new(self.journal.clone(), self.queue.clone(), settings.policy.clone())
+    pub fn of_books(&self) -> BooksPorts {
+        let Self { journal, queue, variables, .. } = self.clone();
+        BooksPorts { journal, queue, variables }
     }
 
-    pub fn intake(&self, settings: &Settings) -> Intake {
+    pub async fn books(&self) -> Result<Books, Fault> {
+        Books::open(&self.of_books()).await
+    }
+
+    pub fn intake(&self) -> Intake {
         let Self { journal, queue, secrets, .. } = self.clone();
-        Intake::new(journal, queue, secrets, self.desk(settings))
+        Intake::new(journal, queue, secrets)
     }
 
     /// It asks for the bot token at each call, so it can be made before there is one.
-    pub fn slack(&self, settings: &Settings) -> Arc<Slack> {
-        let (api_url, clock) = (settings.slack_api_url.clone(), self.journal.clock().clone());
-        Arc::new(Slack::new(self.http.clone(), self.secrets.clone(), clock, api_url))
+    pub fn slack(&self) -> Result<Arc<Slack>, Fault> {
+        let api_url = Settings::read_variable(&self.variables, "slack-api-url", str::parse)?;
+        let (http, secrets, clock) =
+            (self.http.clone(), self.secrets.clone(), self.journal.clock().clone());
+        Ok(Arc::new(Slack::new(http, secrets, clock, api_url.unwrap_or_default())))
     }
 }

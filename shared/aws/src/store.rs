@@ -119,10 +119,26 @@ impl Store for S3Store {
 #[async_trait]
 impl UploadUrls for S3Store {
     async fn presign(&self, store_key: &str, valid_for: SignedDuration) -> Result<String, Fault> {
-        let validity = PresigningConfig::expires_in(valid_for.unsigned_abs())
-            .map_err(|error| Fault::misconfigured(error.to_string()))?;
         let request = self.client.put_object().bucket(&self.bucket).key(store_key);
-        let signed = request.presigned(validity).await;
+        let signed = request.presigned(validity(valid_for)?).await;
         Ok(signed.map_err(|error| fault("s3:PutObject", &error))?.uri().to_owned())
     }
+
+    async fn presign_download(
+        &self,
+        store_key: &str,
+        valid_for: SignedDuration,
+    ) -> Result<String, Fault> {
+        let request = self.client.get_object().bucket(&self.bucket).key(store_key);
+        let signed = request
+            .response_content_disposition("attachment")
+            .presigned(validity(valid_for)?)
+            .await;
+        Ok(signed.map_err(|error| fault("s3:GetObject", &error))?.uri().to_owned())
+    }
+}
+
+fn validity(valid_for: SignedDuration) -> Result<PresigningConfig, Fault> {
+    PresigningConfig::expires_in(valid_for.unsigned_abs())
+        .map_err(|error| Fault::misconfigured(error.to_string()))
 }

@@ -1,17 +1,32 @@
-//! The books as a bookkeeper sees them: ledger rows, search, totals and the month-end pack.
+//! The books: the record, the rules that book it, and [`Books`], the one service through which the
+//! command, Slack and the API read and change them.
 
+mod bounded;
+mod delivery;
+mod document;
+mod event;
 mod filter;
-#[cfg(feature = "pack")]
-mod pack;
+mod followers;
+pub mod originals;
+mod record;
 mod row;
-mod shelves;
+mod rules;
+mod service;
+pub mod settings;
 mod table;
 mod totals;
+mod trail;
 
+pub use delivery::{Delivery, DeliveryEvent, Payload};
+pub use document::{Document, FILED_COPIES, Step};
+pub use event::DocumentEvent;
 pub use filter::{AmountRange, FILTER_NAMES, Filter};
-#[cfg(feature = "pack")]
-pub use pack::{Pack, PackError, Packed};
+pub use record::{RecordState, allowed_actions};
 pub use row::{COLUMNS, Row};
-pub use shelves::{due_soon, month_totals, search, still_open};
+pub use rules::vendors::VendorRule;
+pub use rules::{ApprovalLimits, status_as_read};
+pub use service::{Actor, Books, BooksPorts, Caller, Error, UploadOutcome, Waiting};
+pub use settings::Settings;
 pub use table::{Cell, CsvWriter};
-pub use totals::{CategoryTotal, CurrencyTotals, RateTotal, Sum, Totals};
+pub use totals::{CategoryTotal, CurrencyTotals, RateTotal, Share, Sum, Totals, shares};
+pub use trail::{Trail, TrailLine, same_file_as};

@@ -1,11 +1,11 @@
 //! One line of the ledger.
 
 use docket_core::bill::{Bill, Kind};
-use docket_core::document::{Origin, Record, Status};
 use docket_core::filing::{Filing, Placement, Role};
 use docket_core::ids::RecordId;
 use docket_core::media::Original;
 use docket_core::money::{Currency, in_minor_units};
+use docket_core::record::{Origin, Record, Status};
 use jiff::civil::Date;
 use rust_decimal::Decimal;
 

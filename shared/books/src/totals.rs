@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use docket_core::bill::{Bill, TaxLine};
-use docket_core::document::Record;
 use docket_core::money::{Currency, in_minor_units};
+use docket_core::record::Record;
 use rust_decimal::Decimal;
 use serde::Serialize;
 
@@ -120,14 +120,14 @@ impl Tally {
 
 /// The part of one bill that is taxed at one rate.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Share {
+pub struct Share {
     pub percent: Option<Decimal>,
     pub net: Decimal,
     pub tax: Decimal,
 }
 
 /// Splits a bill by rate, so that the shares add up to its row exactly. No rate is inferred.
-pub(crate) fn shares(row: &Row, bill: &Bill) -> Vec<Share> {
+pub fn shares(row: &Row, bill: &Bill) -> Vec<Share> {
     let tax = in_minor_units(row.tax.unwrap_or_default(), Some(row.currency));
     let whole = Share { percent: None, net: row.net(), tax };
     stated_shares(row, bill, whole).unwrap_or_else(|| vec![whole])

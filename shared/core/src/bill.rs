@@ -4,7 +4,7 @@ use jiff::civil::{Date, Time};
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 
-use crate::money::{Currency, Money};
+use crate::money::{Currency, Money, in_minor_units};
 
 /// The longest name, number or category that is kept.
 pub const FIELD_CHARS_MAX: usize = 200;
@@ -102,6 +102,18 @@ pub enum Field {
     LineItems,
 }
 
+impl Field {
+    /// As in JSON: `due_date`.
+    pub fn name(self) -> String {
+        serde_json::json!(self).as_str().unwrap_or_default().to_owned()
+    }
+
+    /// Also takes `due-date` and `Due date`.
+    pub fn named(name: &str) -> Option<Self> {
+        serde_json::from_value(name.trim().to_lowercase().replace(['-', ' '], "_").into()).ok()
+    }
+}
+
 impl Bill {
     pub fn money(&self) -> Option<Money> {
         Some(Money::new(self.total?, self.currency?))
@@ -116,6 +128,38 @@ impl Bill {
             ("total", self.total.is_some()),
         ];
         essentials.into_iter().filter(|(_, present)| !present).map(|(name, _)| name).collect()
+    }
+
+    /// A field that a person can correct, as they would type it.
+    pub fn text_of(&self, field: Field) -> Option<String> {
+        let amount =
+            |amount: Option<Decimal>| Some(in_minor_units(amount?, self.currency).to_string());
+        match field {
+            Field::Kind => Some(self.kind.as_str().to_owned()),
+            Field::Vendor => self.vendor.clone(),
+            Field::Number => self.number.clone(),
+            Field::Date => self.date.map(|date| date.to_string()),
+            Field::DueDate => self.due_date.map(|date| date.to_string()),
+            Field::Currency => self.currency.map(String::from),
+            Field::Total => amount(self.total),
+            Field::Tax => amount(self.tax),
+            Field::Category => self.category.clone(),
+            Field::Iban => self.iban.clone(),
+            _ => None,
+        }
+    }
+
+    /// `Acme Gas, no. 0042, 2026-03-04, 119.00 EUR`
+    pub fn describe(&self) -> String {
+        let parts = [
+            self.vendor.clone(),
+            self.number.as_ref().map(|number| format!("no. {number}")),
+            self.date.map(|date| date.to_string()),
+            self.money().map(|money| money.to_string()).or(self.total.map(|it| it.to_string())),
+            self.category.clone(),
+        ];
+        let text = parts.into_iter().flatten().collect::<Vec<_>>().join(", ");
+        if text.is_empty() { "no known fields".into() } else { text }
     }
 
     /// Every sum of money on it, those of its tax rates included.

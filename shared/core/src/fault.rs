@@ -10,8 +10,10 @@ pub enum FaultKind {
     Outage,
     /// A quota turned the request away. Costs no attempt.
     Throttled,
-    /// Somebody else holds the work, or its time has not come. Costs no attempt.
+    /// Its time has not come. Costs no attempt.
     Busy,
+    /// Another worker is doing the work. Costs no attempt.
+    Held,
     /// The request was turned away, and will be until an operator changes something.
     Misconfigured,
     /// A parser's child process died or hung on this file.
@@ -20,7 +22,7 @@ pub enum FaultKind {
 
 impl FaultKind {
     pub fn is_waiting(self) -> bool {
-        matches!(self, Self::Throttled | Self::Busy)
+        matches!(self, Self::Throttled | Self::Busy | Self::Held)
     }
 }
 
@@ -31,6 +33,9 @@ impl FaultKind {
 pub struct Fault {
     pub kind: FaultKind,
     pub message: String,
+    /// It befell other work, which counts its own attempts. This work only waits for that.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_relayed: bool,
     #[serde(skip)]
     pub retry_after: Option<SignedDuration>,
 }
@@ -40,7 +45,7 @@ impl Fault {
 
     pub fn new(kind: FaultKind, message: impl AsRef<str>) -> Self {
         let message = crate::text::clip(message.as_ref(), Self::MESSAGE_CHARS_MAX);
-        Self { kind, message, retry_after: None }
+        Self { kind, message, is_relayed: false, retry_after: None }
     }
 
     pub fn outage(message: impl AsRef<str>) -> Self {
@@ -62,6 +67,20 @@ impl Fault {
     #[must_use]
     pub fn after(self, wait: SignedDuration) -> Self {
         Self { retry_after: Some(wait), ..self }
+    }
+
+    #[must_use]
+    pub fn relayed(self) -> Self {
+        Self { is_relayed: true, ..self }
+    }
+
+    pub fn costs_an_attempt(&self) -> bool {
+        !self.is_relayed && !self.kind.is_waiting()
+    }
+
+    /// Whether a request of this work's own may yet land.
+    pub fn is_uncertain(&self) -> bool {
+        !self.is_relayed && self.kind == FaultKind::Outage
     }
 
     /// Renders an error with its causes, which most libraries leave out of `Display`.

@@ -1,9 +1,9 @@
 //! What a destination is asked to hold, and the names of filed copies.
 
 use crate::bill::Bill;
-use crate::document::Origin;
 use crate::ids::RecordId;
 use crate::media::Original;
+use crate::record::Origin;
 use crate::text::one_line;
 
 /// With the rest of the name, stays under the 255 bytes that file systems allow.
@@ -77,6 +77,18 @@ impl Placement {
 impl Filing {
     pub fn path(&self) -> String {
         self.placement.path(&self.original)
+    }
+
+    /// Wherever a copy may be: the current path, then the former ones, newest first.
+    pub fn paths(&self) -> Vec<String> {
+        let former = self.former.iter().rev().map(|(_, placement)| placement.path(&self.original));
+        let mut paths = vec![self.path()];
+        for path in former {
+            if !paths.contains(&path) {
+                paths.push(path);
+            }
+        }
+        paths
     }
 }
 

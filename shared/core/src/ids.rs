@@ -101,9 +101,9 @@ impl DeliveryKey {
         Self(compound_key(["slack", team.as_str(), channel.as_str(), ts.as_str(), file.as_str()]))
     }
 
-    /// Every file given to the command is a new delivery.
-    pub fn command(token: &Token) -> Self {
-        Self(compound_key(["command", token.as_str()]))
+    /// The same facts give the same key, so a command that is run again adds nothing.
+    pub fn command<'a>(facts: impl IntoIterator<Item = &'a str>) -> Self {
+        Self(format!("command/{}", hashed_key(facts)))
     }
 
     pub fn api(credential: &str, reference: &str) -> Self {
@@ -115,11 +115,23 @@ impl DeliveryKey {
     pub fn part(&self, index: usize) -> Self {
         Self(format!("{}/{index}", self.0))
     }
+}
 
-    /// How many emails deep this delivery lies.
-    pub fn nesting(&self) -> usize {
-        let own_parts = if self.0.starts_with("slack/") { 5 } else { 2 };
-        self.0.split('/').count().saturating_sub(own_parts)
+impl DestinationId {
+    /// `sheet` for any spreadsheet. The books have one destination of each kind.
+    pub fn kind(&self) -> &str {
+        self.0.split_once('/').map_or(&self.0, |(kind, _)| kind)
+    }
+
+    /// Completes "It has not reached …".
+    pub fn name(&self) -> &str {
+        match self.kind() {
+            "files" => "the filed copies",
+            "csv" => "ledger.csv",
+            "drive" => "Drive",
+            "sheet" => "the Sheet",
+            other => other,
+        }
     }
 }
 
@@ -191,7 +203,10 @@ mod tests {
         let key = DeliveryKey::slack(&team, &channel, &ts, &FileId::new("F01"));
         assert_eq!(key.as_str(), "slack/T01/C01/1790000000.000100/F01");
         assert_eq!(key.part(2).as_str(), "slack/T01/C01/1790000000.000100/F01/2");
-        assert_eq!(DeliveryKey::command(&Token::new("ab")).as_str(), "command/ab");
+        assert_eq!(
+            DeliveryKey::command(["k1", "a/b"]).as_str(),
+            "command/4f21ce1608c5fdc372ec25cb2b25326a"
+        );
         assert_eq!(DeliveryKey::api("k1", "a/b").as_str(), "api/4f21ce1608c5fdc372ec25cb2b25326a");
     }
 

@@ -1,11 +1,10 @@
-//! What travels through the queue, and who handles it.
+//! What travels through the queue.
 
-use async_trait::async_trait;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::Fault;
-use crate::journal::{Audit, StreamKey};
+use crate::journal::StreamKey;
 use crate::upload::Upload;
 
 /// How long one job may run: the worker function's timeout, and the same when embedded.
@@ -55,30 +54,5 @@ impl Deadline {
             "Too little time was left in this run; the next one continues.",
             SignedDuration::ZERO,
         ))
-    }
-}
-
-/// One part of the worker.
-#[async_trait]
-pub trait Handler: Send + Sync {
-    fn accepts(&self, job: &Job) -> bool;
-
-    /// `Ok` means that the job's message can be deleted. After a fault it comes back once
-    /// [`Fault::retry_after`] has passed.
-    async fn handle(&self, job: &Job, deadline: Deadline) -> Result<(), Fault>;
-
-    /// Makes a job from the dead-letter queue durable in the journal, without doing its work.
-    async fn rescue(&self, _job: &Job, _deadline: Deadline) -> Result<(), Fault> {
-        Ok(())
-    }
-
-    /// Runs [`Audit::check`] on each kind of stream that this handler writes.
-    async fn audit(&self, _audit: &mut Audit) -> Result<(), Fault> {
-        Ok(())
-    }
-
-    /// This handler's share of each sweep.
-    async fn sweep(&self, _deadline: Deadline) -> Result<(), Fault> {
-        Ok(())
     }
 }

@@ -5,9 +5,8 @@
 
 pub mod bill;
 pub mod claims;
+pub mod correction;
 pub mod decision;
-pub mod delivery;
-pub mod document;
 pub mod fault;
 pub mod filing;
 pub mod ids;
@@ -19,6 +18,7 @@ pub mod names;
 pub mod ports;
 pub mod posting;
 pub mod reading;
+pub mod record;
 pub mod summary;
 pub mod text;
 pub mod typed;

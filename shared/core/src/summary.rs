@@ -4,10 +4,11 @@ use jiff::civil::Date;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 
-use crate::bill::{Bill, Kind};
-use crate::document::{Record, Status};
+use crate::bill::{Bill, Field, Kind};
+use crate::decision::Verb;
 use crate::ids::{DeliveryKey, RecordId};
 use crate::money::{Currency, in_minor_units};
+use crate::record::{Record, Status};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -85,8 +86,15 @@ impl Summary {
         Self {
             record: Some(record.id.clone()),
             delivery: Some(record.origin.delivery.clone()),
+            reason: record.failure.as_deref().or(record.status.reason()).map(str::to_owned),
             ..Self::of_bill(&record.origin.file_name, &record.bill, &record.status)
         }
+    }
+
+    /// For work that stopped short. `status` still says whether the bill is booked.
+    #[must_use]
+    pub fn failed(self, reason: impl Into<String>) -> Self {
+        Self { outcome: Some(Outcome::Failed), reason: Some(reason.into()), ..self }
     }
 
     /// For a file that never became a record.
@@ -97,5 +105,47 @@ impl Summary {
             reason: Some(reason.into()),
             ..Self::default()
         }
+    }
+}
+
+/// A record by itself, with what a decision about it needs.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct RecordSummary {
+    #[serde(flatten)]
+    pub summary: Summary,
+    pub revision: Option<u32>,
+    pub actions: Vec<Verb>,
+    /// The fields that a doubt names.
+    pub doubted: Vec<Field>,
+    /// The records that it may be a near duplicate of.
+    pub matches: Vec<RecordId>,
+    pub iban: Option<String>,
+    pub memo: Option<String>,
+    pub submitted_by: Option<String>,
+    /// Of the filed copy, within the books.
+    pub copy: Option<String>,
+    pub link: Option<String>,
+}
+
+impl RecordSummary {
+    /// `summary` may be that of one of the record's deliveries, or of one that has no record.
+    pub fn new(summary: Summary, record: Option<&Record>) -> Self {
+        let status = record.map_or(&Status::InProgress, |record| &record.status);
+        Self {
+            summary,
+            revision: record.map(|record| record.revision),
+            actions: record.map(|record| record.actions.clone()).unwrap_or_default(),
+            doubted: status.doubted_fields(),
+            matches: status.matches().cloned().collect(),
+            iban: record.and_then(|record| record.bill.iban.clone()),
+            memo: record.and_then(|record| record.origin.memo.clone()),
+            submitted_by: record.map(|record| record.origin.submitter.to_string()),
+            copy: record.and_then(|record| record.path.clone()),
+            link: record.and_then(|record| record.link.clone()),
+        }
+    }
+
+    pub fn of(record: &Record) -> Self {
+        Self::new(Summary::of_record(record), Some(record))
     }
 }

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::ids::{ChannelId, DeliveryKey, FileId, MessageTs, UserId};
 use crate::media::Original;
+use crate::reading::Doubt;
+use crate::text::one_line;
 
 pub const NAME_CHARS_MAX: usize = 255;
 pub const MEMO_CHARS_MAX: usize = 1000;
@@ -20,6 +22,26 @@ pub struct Upload {
     pub memo: Option<String>,
     /// The Slack message to answer, if there is one.
     pub message: Option<MessageRef>,
+    /// How many emails or archives it lay inside.
+    #[serde(default)]
+    pub nesting: u8,
+    /// What those gave cause to doubt.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub doubts: Vec<Doubt>,
+}
+
+impl Upload {
+    pub fn new(key: DeliveryKey, name: &str, source: Source, submitter: Person) -> Self {
+        let (name, doubts) = (one_line(name, NAME_CHARS_MAX), Vec::new());
+        Self { key, name, source, submitter, memo: None, message: None, nesting: 0, doubts }
+    }
+
+    /// A blank memo is none.
+    #[must_use]
+    pub fn with_memo(self, memo: Option<&str>) -> Self {
+        let memo = memo.map(|memo| one_line(memo, MEMO_CHARS_MAX)).filter(|it| !it.is_empty());
+        Self { memo, ..self }
+    }
 }
 
 /// Where the bytes are.
@@ -97,6 +119,11 @@ impl Person {
 
     pub fn slack(user: &UserId) -> Self {
         Self::new(Route::Slack, user.as_str())
+    }
+
+    /// For what Docket does unasked.
+    pub fn docket() -> Self {
+        Self::new(Route::Command, "Docket")
     }
 
     pub fn is(&self, other: &Self) -> bool {

@@ -78,14 +78,15 @@ fn append_to(connection: &Connection, append: &Append) -> rusqlite::Result<Appen
         .execute(params![key, version, new.format, new.token.as_str(), new.state, listings])?;
 
     let old = current.map(|head| head.listings).unwrap_or_default();
-    let shelve = |sql, Listing { index, shelf, position }: &Listing| {
-        connection.prepare_cached(sql)?.execute([index_name(*index), shelf, position, key])
+    // The table keeps the names that format 1 gave it.
+    let change = |sql, Listing { index, partition, position }: &Listing| {
+        connection.prepare_cached(sql)?.execute([index_name(*index), partition, position, key])
     };
     for left in old.iter().filter(|listing| !new.listings.contains(listing)) {
-        shelve("DELETE FROM shelves WHERE (index_name, shelf, position, key) = (?,?,?,?)", left)?;
+        change("DELETE FROM shelves WHERE (index_name, shelf, position, key) = (?,?,?,?)", left)?;
     }
     for joined in new.listings.iter().filter(|listing| !old.contains(listing)) {
-        shelve("INSERT OR IGNORE INTO shelves VALUES (?,?,?,?)", joined)?;
+        change("INSERT OR IGNORE INTO shelves VALUES (?,?,?,?)", joined)?;
     }
     Ok(Appended::Written)
 }
@@ -95,15 +96,15 @@ fn head(connection: &Connection, key: &StreamKey) -> rusqlite::Result<Option<Hea
     connection.prepare_cached(&sql)?.query_row([key.as_str()], head_of).optional()
 }
 
-/// A position on a shelf, and the key that orders streams which share it.
-type Place = (String, String);
+/// A position in a partition, and the key that orders streams which share it.
+type Bookmark = (String, String);
 
 fn page(
     connection: &Connection,
     query: &Query,
-    cursor: Option<Place>,
+    cursor: Option<Bookmark>,
 ) -> rusqlite::Result<Page<Head>> {
-    let start = Place::default();
+    let start = Bookmark::default();
     let end = (query.before.clone().unwrap_or_else(|| LAST_POSITION.to_owned()), String::new());
     let (after, before, order) = match (query.descending, cursor) {
         (false, cursor) => (cursor.unwrap_or(start), end, "ASC"),
@@ -118,7 +119,7 @@ fn page(
     let limit = query.limit.max(1);
     let one_more = i64::try_from(limit.saturating_add(1)).unwrap_or(i64::MAX);
     let index = index_name(query.index);
-    let values = params![index, query.shelf, after.0, after.1, before.0, before.1, one_more];
+    let values = params![index, query.partition, after.0, after.1, before.0, before.1, one_more];
     let mut rows: Vec<(Head, String)> = connection
         .prepare_cached(&sql)?
         .query_map(values, |row| Ok((head_of(row)?, row.get("position")?)))?

@@ -9,10 +9,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::NotificationId;
+use crate::notifications::NotificationId;
 
 /// Channels that failed, or whose outcome is unknown.
-pub(crate) const UNSENT_SHELF: &str = "dispatch/unsent";
+pub(crate) const UNSENT_PARTITION: &str = "dispatch/unsent";
 
 docket_core::identity!(
     /// Also the Slack message's marker, and the `webhook-id`.
@@ -109,7 +109,7 @@ impl Stream for Dispatch {
 
     fn listings(&self) -> Vec<Listing> {
         let position = sortable_time(self.queued_at);
-        let unsent = Listing { index: Index::Status, shelf: UNSENT_SHELF.into(), position };
+        let unsent = Listing { index: Index::Status, partition: UNSENT_PARTITION.into(), position };
         Vec::from_iter(self.is_unsent().then_some(unsent))
     }
 }

@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 use url::Url;
 use utoipa::ToSchema;
 
-use crate::input::{Error, bounded, read_object};
 use crate::notifications::{Content, Level};
+use docket_api::input::{Error, bounded, read_object};
+use docket_api::request::{Ask, Question};
 
 pub(crate) const MESSAGE_CHARS_MAX: usize = 16_000;
 pub(crate) const TITLE_CHARS_MAX: usize = 250;
@@ -111,6 +112,11 @@ impl Event {
         data["vendor_tax_id"] = json!(record.map(|record| &record.bill.vendor_tax_id));
         let (name, data) = (Some(announcement.event.to_owned()), Some(data.to_string()));
         Self { name, data, ..Self::default() }
+    }
+
+    pub(crate) fn asked(question: &Question) -> Option<Self> {
+        let Ask::Event(event) = &question.ask else { return None };
+        Self::deserialize(event).ok()
     }
 
     pub(crate) fn data(&self) -> Value {

@@ -1,36 +1,22 @@
-//! Taking in a request: journal it, do its work, store the answer.
-//!
-//! No lease is taken. Every effect is a create under an id derived from the request, so racing
-//! and repeated requests all do the work, and the first answer stored is everyone's.
+//! Taking in an event, from a caller or from the pipeline: journal it, do its work, store the answer.
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use docket_api::request::{Ask, Finished, Plan, Question, Request, RequestEvent, answer, missing};
+use docket_api::{Credential, Error, Receipt, Reference, RequestKey};
 use docket_core::Fault;
 use docket_core::ids::ContentHash;
 use docket_core::journal::{Journal, State};
 use docket_core::ports::{Announcement, Listener, Queue, Secrets};
-use docket_pipeline::Desk;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::config::ConfigSource;
-use crate::documents::DocumentReceipt;
 use crate::event::Event;
-use crate::queueing::{open_once, wake};
-use crate::request::{Answer, Arrival, Ask, Plan, Request, RequestEvent, RequestKey};
-use crate::runs::{RunEvent, RunRecord};
-use crate::{Credential, Error, NotificationId, Notifications, Reference, RunId};
-
-const ACCEPTED: u16 = 202;
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Receipt {
-    pub answer: Answer,
-    pub is_replay: bool,
-    /// The reference was first used with another body, and this one was not acted on.
-    pub is_mismatch: bool,
-}
+use crate::notifications::{NotificationId, Notifications};
+use crate::queueing::{open_once, wake_unless_started};
+use crate::runs::{RunEvent, RunId, RunRecord, Runs};
 
 #[derive(Serialize, ToSchema)]
 pub struct EventReceipt {
@@ -56,18 +42,12 @@ pub struct Intake {
     pub(crate) journal: Journal,
     pub(crate) queue: Arc<dyn Queue>,
     pub(crate) config: Arc<ConfigSource>,
-    pub(crate) desk: Desk,
 }
 
 impl Intake {
     /// The configuration is read from `secrets` at first use, and again whenever it changes.
-    pub fn new(
-        journal: Journal,
-        queue: Arc<dyn Queue>,
-        secrets: Arc<dyn Secrets>,
-        desk: Desk,
-    ) -> Self {
-        Self { journal, queue, config: Arc::new(ConfigSource::new(secrets)), desk }
+    pub fn new(journal: Journal, queue: Arc<dyn Queue>, secrets: Arc<dyn Secrets>) -> Self {
+        Self { journal, queue, config: Arc::new(ConfigSource::new(secrets)) }
     }
 
     pub fn journal(&self) -> &Journal {
@@ -78,8 +58,8 @@ impl Intake {
         Notifications::new(self.journal.clone(), self.queue.clone())
     }
 
-    pub fn runs(&self) -> crate::Runs {
-        crate::Runs::new(self.journal.clone(), self.queue.clone())
+    pub fn runs(&self) -> Runs {
+        Runs::new(self.journal.clone(), self.queue.clone())
     }
 
     pub async fn post_event(
@@ -92,73 +72,32 @@ impl Intake {
         let body_hash = ContentHash::of(body);
         // A broken configuration must not stop the arrival being journalled, or a replay.
         let plan = self.plan(&event).await.ok();
-        let arrival = Arrival {
+        let question = Question {
             sender: credential.key.name.clone(),
             reference: reference.map(|reference| reference.as_str().to_owned()),
             body_hash,
-            ask: Ask::Event(Box::new(event)),
+            ask: Ask::Event(serde_json::json!(event)),
         };
         let key = RequestKey::event(&credential.id, reference, body_hash);
-        self.receive(&key, arrival, plan, credential.key.strict).await
+        let received = question.receive(&self.journal, &key, plan, credential.key.strict).await?;
+        received.receipt(&key, self.finish(&key, received.state.clone(), false).await?)
     }
 
-    pub(crate) async fn receive(
-        &self,
-        key: &RequestKey,
-        arrival: Arrival,
-        plan: Option<Plan>,
-        strict: bool,
-    ) -> Result<Receipt, Error> {
-        let body_hash = arrival.body_hash;
-        let arrive = |seen: &State<Request>| match &seen.facts.arrival {
-            None => (opening(&arrival, &plan), (true, false)),
-            Some(first) if first.body_hash == body_hash => (Vec::new(), (false, false)),
-            Some(_) => {
-                (vec![RequestEvent::Mismatched { body_hash, refused: strict }], (false, true))
-            }
-        };
-        let (state, (is_first, is_mismatch)) = self.journal.open(key, arrive).await?;
-        if is_mismatch && strict {
-            return Err(Error::invalid(
-                Reference::HEADER,
-                "This `Idempotency-Key` was first used with another body, and the API key is \
-                 strict. Send the first body again, or use a new `Idempotency-Key`.",
-            ));
-        }
-        let (request, stored_answer) = self.finish(key, state, false).await?;
-        let is_first_answer = stored_answer || is_first && request.is_answered_by_worker;
-        let answer = request.answer.ok_or_else(|| missing(key))?;
-        Ok(Receipt { answer, is_replay: is_mismatch || !is_first_answer, is_mismatch })
-    }
-
-    /// Does whatever the request still owes. Says whether this call stored the answer.
+    /// Does whatever the request still owes.
     pub(crate) async fn finish(
         &self,
         key: &RequestKey,
-        mut state: State<Request>,
+        state: State<Request>,
         by_worker: bool,
-    ) -> Result<(Request, bool), Fault> {
-        let (Some(arrival), None) = (state.facts.arrival.clone(), &state.facts.answer) else {
+    ) -> Result<Finished, Fault> {
+        let (Some(question), None) = (state.facts.question.clone(), &state.facts.answer) else {
             return Ok((state.facts, false));
         };
-        let body = match &arrival.ask {
-            Ask::Event(event) => {
-                state = self.planned(key, state, event).await?;
-                let plan = state.facts.plan.clone().unwrap_or_default();
-                serde_json::to_string(&self.carry_out(key, &arrival.sender, event, plan).await?)
-            }
-            Ask::Document(upload) => {
-                self.desk.admit(upload).await?;
-                serde_json::to_string(&DocumentReceipt::of(key))
-            }
-        };
-        let answer = Answer { status: ACCEPTED, body: body.map_err(|_| missing(key))? };
-        let if_unanswered = |seen: &State<Request>| match seen.facts.answer {
-            None => (vec![RequestEvent::Answered { answer: answer.clone(), by_worker }], true),
-            Some(_) => (Vec::new(), false),
-        };
-        let (state, is_stored) = self.journal.update_from(key, state, if_unanswered).await?;
-        Ok((state.facts, is_stored))
+        let event = Event::asked(&question).ok_or_else(|| missing(key))?;
+        let state = self.planned(key, state, &event).await?;
+        let plan = state.facts.plan.clone().unwrap_or_default();
+        let receipt = self.carry_out(key, &question.sender, &event, plan).await?;
+        answer(&self.journal, key, state, &receipt, by_worker).await
     }
 
     async fn plan(&self, event: &Event) -> Result<Plan, Fault> {
@@ -223,25 +162,39 @@ impl Listener for Intake {
         if plan.as_ref().is_some_and(|plan| plan.workflows.is_empty()) {
             return Ok(());
         }
-        let arrival = Arrival {
+        let question = Question {
             sender: "docket".to_owned(),
             reference: Some(announcement.id.clone()),
             body_hash: ContentHash::of(announcement.id.as_bytes()),
-            ask: Ask::Event(Box::new(event)),
+            ask: Ask::Event(serde_json::json!(event)),
         };
         let key = RequestKey::announcement(&announcement.id);
-        let state = self.journal.create::<Request>(&key, &opening(&arrival, &plan)).await?;
-        wake(self.queue.as_ref(), &key, &state).await
+        let state = self.journal.create::<Request>(&key, &question.opening(&plan)).await?;
+        wake_unless_started(self.queue.as_ref(), &key, &state).await
     }
 }
 
-fn opening(arrival: &Arrival, plan: &Option<Plan>) -> Vec<RequestEvent> {
-    let planned = plan.clone().map(RequestEvent::Planned);
-    [RequestEvent::Received(arrival.clone())].into_iter().chain(planned).collect()
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::dispatch::DispatchId;
 
-pub(crate) fn missing(id: &dyn std::fmt::Display) -> Fault {
-    Fault::misconfigured(format!(
-        "The journal's record of {id} is incomplete. Run `docket verify`."
-    ))
+    #[test]
+    fn derived_ids_keep_their_encoding() {
+        let (reference, body) = (Reference::parse(b"a-1").unwrap(), ContentHash::of(b"abc"));
+        let key = RequestKey::event("k", Some(&reference), body);
+        let notification = NotificationId::caused_by([key.as_str()]);
+        assert_eq!(key.as_str(), "evt_b453b94a8cd8c609e650b76e6af0322a");
+        assert_eq!(
+            RequestKey::event("k", None, body).as_str(),
+            "evt_a6af6cd55440faff5de4b96e17ea9050"
+        );
+        assert_eq!(RequestKey::announcement("a").as_str(), "evt_1704980b2d7035ed536fd5c5a61ed753");
+        assert_eq!(notification.as_str(), "ntf_eea8bab428d3c4d8c4ebae8a77047d21");
+        assert_eq!(RunId::of(&key, "w").as_str(), "run_828065eb442442b1e0614630d96bfee4");
+        assert_eq!(
+            DispatchId::of(&notification, "c").as_str(),
+            "msg_b0a9c954cf005fd57045ba25b39892a6"
+        );
+    }
 }

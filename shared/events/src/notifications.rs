@@ -12,12 +12,12 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::dispatch::{
-    ChannelReport, Dispatch, DispatchEvent, DispatchId, DispatchStatus, UNSENT_SHELF,
+    ChannelReport, Dispatch, DispatchEvent, DispatchId, DispatchStatus, UNSENT_PARTITION,
 };
-use crate::queueing::{open_once, wake};
-use crate::{Error, Paging};
+use crate::queueing::{open_once, wake_unless_started};
+use docket_api::{Error, Paging};
 
-const UNREAD_SHELF: &str = "notification/unread";
+const UNREAD_PARTITION: &str = "notification/unread";
 
 docket_core::identity!(
     /// Derived from whatever caused the notification, so a repeat of the cause makes no second one.
@@ -105,7 +105,7 @@ impl Stream for NotificationRecord {
 
     fn listings(&self) -> Vec<Listing> {
         let position = sortable_time(self.created_at);
-        let unread = Listing { index: Index::Status, shelf: UNREAD_SHELF.into(), position };
+        let unread = Listing { index: Index::Status, partition: UNREAD_PARTITION.into(), position };
         self.read_at.is_none().then_some(unread).into_iter().collect()
     }
 }
@@ -176,14 +176,14 @@ impl Notifications {
         unread_only: bool,
         paging: &Paging,
     ) -> Result<Page<Notification>, Error> {
-        let shelf = match unread_only {
-            true => Query::shelf(Index::Status, UNREAD_SHELF),
+        let partition = match unread_only {
+            true => Query::partition(Index::Status, UNREAD_PARTITION),
             false => Query::all::<NotificationRecord>(),
         };
         let view = |id, state: State<NotificationRecord>| {
             Some(Notification::of(id, state.facts)).filter(|it| !(unread_only && it.read))
         };
-        paging.read(&self.journal, shelf, view).await
+        paging.read(&self.journal, partition, view).await
     }
 
     /// Those that a channel has given up on, newest first, with their channels.
@@ -191,8 +191,8 @@ impl Notifications {
         let view = |_, state: State<Dispatch>| {
             state.facts.notification.clone().filter(|_| state.facts.is_unsent())
         };
-        let shelf = || Query::shelf(Index::Status, UNSENT_SHELF);
-        let read = async |paging: Paging| paging.read(&self.journal, shelf(), view).await;
+        let partition = || Query::partition(Index::Status, UNSENT_PARTITION);
+        let read = async |paging: Paging| paging.read(&self.journal, partition(), view).await;
         let mut ids = Paging::gather(usize::MAX, read).await?;
         let mut seen = BTreeSet::new();
         ids.retain(|id| seen.insert(id.clone()));
@@ -230,7 +230,7 @@ impl Notifications {
                 has_failed.then(|| DispatchEvent::Retried { by: by.to_owned() })
             };
             let (retried, _) = self.journal.append_if(&dispatch, retry).await?;
-            wake(self.queue.as_ref(), &dispatch, &retried).await?;
+            wake_unless_started(self.queue.as_ref(), &dispatch, &retried).await?;
         }
         self.with_channels(id, state).await
     }

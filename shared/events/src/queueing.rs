@@ -12,12 +12,12 @@ pub(crate) async fn open_once<S: Stream>(
     id: &S::Id,
     opening: S::Event,
 ) -> Result<(), Fault> {
-    wake(queue, id, &journal.create::<S>(id, &[opening]).await?).await
+    wake_unless_started(queue, id, &journal.create::<S>(id, &[opening]).await?).await
 }
 
 /// Whoever opened the stream may have died before enqueuing it, so everyone who finds it unstarted
 /// enqueues it. A spare job finds nothing to do.
-pub(crate) async fn wake<S: Stream>(
+pub(crate) async fn wake_unless_started<S: Stream>(
     queue: &dyn Queue,
     id: &S::Id,
     state: &State<S>,

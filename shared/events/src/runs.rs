@@ -10,9 +10,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::queueing::wake;
-use crate::request::RequestKey;
-use crate::{Error, Paging};
+use crate::queueing::wake_unless_started;
+use docket_api::request::RequestKey;
+use docket_api::{Error, Paging};
 
 docket_core::identity!(RunId);
 
@@ -41,7 +41,7 @@ impl RunStatus {
         }
     }
 
-    fn shelf(self) -> String {
+    fn partition(self) -> String {
         format!("run/{}", self.as_str())
     }
 }
@@ -113,7 +113,7 @@ impl Stream for RunRecord {
 
     fn listings(&self) -> Vec<Listing> {
         let position = sortable_time(self.queued_at);
-        vec![Listing { index: Index::Status, shelf: self.status.shelf(), position }]
+        vec![Listing { index: Index::Status, partition: self.status.partition(), position }]
     }
 }
 
@@ -169,11 +169,11 @@ impl Runs {
         status: Option<RunStatus>,
         paging: &Paging,
     ) -> Result<Page<Run>, Error> {
-        let by_status = |status: RunStatus| Query::shelf(Index::Status, status.shelf());
-        let shelf = status.map_or_else(Query::all::<RunRecord>, by_status);
+        let by_status = |status: RunStatus| Query::partition(Index::Status, status.partition());
+        let partition = status.map_or_else(Query::all::<RunRecord>, by_status);
         let view =
             |id, state| Run::of(id, state).filter(|run| status.is_none_or(|it| it == run.status));
-        paging.read(&self.journal, shelf, view).await
+        paging.read(&self.journal, partition, view).await
     }
 
     pub async fn get(&self, id: &RunId) -> Result<Option<Run>, Fault> {
@@ -188,7 +188,7 @@ impl Runs {
             has_failed.then(|| RunEvent::Retried { by: by.to_owned() })
         };
         let (state, had_failed) = self.journal.append_if(id, retry).await?;
-        wake(self.queue.as_ref(), id, &state).await?;
+        wake_unless_started(self.queue.as_ref(), id, &state).await?;
         Ok(Run::of(id.clone(), state).map(|run| (run, had_failed)))
     }
 }

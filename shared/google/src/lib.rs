@@ -15,9 +15,10 @@ use std::sync::Arc;
 use async_trait::async_trait;
 pub use check::Check;
 use docket_core::Fault;
-use docket_core::job::{Deadline, Handler, Job};
-use docket_core::journal::{self, Journal, Stream};
+use docket_core::job::Deadline;
+use docket_core::journal::{Journal, Stream};
 use docket_core::ports::{Destination, Http, Listener, Store};
+use docket_jobs::{Handler, Registry, Resume};
 pub use settings::{FolderId, InvalidTarget, Settings, SpreadsheetId};
 
 use crate::auth::Tokens;
@@ -83,25 +84,10 @@ impl Google {
 
 #[async_trait]
 impl Handler for Google {
-    fn accepts(&self, job: &Job) -> bool {
-        matches!(job, Job::Resume { stream } if [SheetTab::KIND, DriveItem::KIND].contains(&stream.kind()))
-    }
-
-    async fn handle(&self, job: &Job, deadline: Deadline) -> Result<(), Fault> {
-        let Job::Resume { stream } = job else { return Ok(()) };
-        let result = if let Some(tab) = stream.id::<SheetTab>() {
-            match self.writers().find(|writer| writer.id == tab) {
-                Some(writer) => writer.flush(None, deadline).await,
-                None => sheet::abandon(&self.journal, &tab, deadline).await,
-            }
-        } else if let Some(item) = stream.id::<DriveItem>() {
-            drive::recheck(&self.journal, self.drive.as_ref(), &item, deadline).await
-        } else {
-            Ok(())
-        };
-        // The message need not come back: whatever is still owed has a due time in the journal.
-        log_unless_waiting(result);
-        Ok(())
+    fn register(self: Arc<Self>, registry: &mut Registry) {
+        registry.add::<SheetRows>();
+        registry.add_resumed_by::<SheetTab>(self.clone());
+        registry.add_resumed_by::<DriveItem>(self);
     }
 
     /// An outage at Google must not fail the sweep. The next one tries again.
@@ -112,16 +98,41 @@ impl Handler for Google {
         }
         Ok(())
     }
+}
 
-    async fn audit(&self, audit: &mut journal::Audit) -> Result<(), Fault> {
-        audit.check::<DriveItem>().await?;
-        audit.check::<SheetTab>().await?;
-        audit.check::<SheetRows>().await
+// Neither message need come back: whatever is still owed has a due time in the journal.
+
+#[async_trait]
+impl Resume<SheetTab> for Google {
+    async fn resume(
+        &self,
+        tab: &<SheetTab as Stream>::Id,
+        deadline: Deadline,
+    ) -> Result<(), Fault> {
+        log_unless_waiting(match self.writers().find(|writer| writer.id == *tab) {
+            Some(writer) => writer.flush(None, deadline).await,
+            None => sheet::abandon(&self.journal, tab, deadline).await,
+        });
+        Ok(())
+    }
+}
+
+#[async_trait]
+impl Resume<DriveItem> for Google {
+    async fn resume(
+        &self,
+        item: &<DriveItem as Stream>::Id,
+        deadline: Deadline,
+    ) -> Result<(), Fault> {
+        log_unless_waiting(
+            drive::recheck(&self.journal, self.drive.as_ref(), item, deadline).await,
+        );
+        Ok(())
     }
 }
 
 fn log_unless_waiting(result: Result<(), Fault>) {
-    if let Some(fault) = result.err().filter(|fault| !fault.kind.is_waiting()) {
+    if let Some(fault) = result.err().filter(Fault::costs_an_attempt) {
         tracing::warn!(%fault, "upkeep at Google was put off");
     }
 }

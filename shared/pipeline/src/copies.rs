@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use docket_books::FILED_COPIES;
+use docket_books::originals::{keep_changed, load_original};
 use docket_core::Fault;
 use docket_core::filing::Filing;
 use docket_core::ids::{ContentHash, DestinationId, RecordId};
 use docket_core::job::Deadline;
 use docket_core::ports::{Destination, Finding, Severity, Store};
-
-use crate::originals::load_original;
 
 pub struct FiledCopies(Arc<dyn Store>);
 
@@ -19,9 +19,19 @@ impl FiledCopies {
         Self(store)
     }
 
-    async fn create(&self, filing: &Filing) -> Result<(), Fault> {
-        let bytes = load_original(self.0.as_ref(), &filing.original).await?;
-        self.0.create(&filing.path(), bytes, filing.original.media.mime_type()).await.map(drop)
+    /// The original is in hand before any copy is touched, since a copy may be all that is left.
+    async fn put_in_place(&self, filing: &Filing) -> Result<(), Fault> {
+        let (store, paths) = (self.0.as_ref(), filing.paths());
+        let bytes = load_original(store, &filing.original, &paths).await?;
+        // Removing comes first: where file names ignore case, an old name may be the new one.
+        for path in &paths[1..] {
+            match store.get(path).await? {
+                Some(found) if found != bytes => keep_changed(store, path, found).await?,
+                Some(_) => store.delete(path).await?,
+                None => {}
+            }
+        }
+        store.create(&filing.path(), bytes, filing.original.media.mime_type()).await.map(drop)
     }
 
     async fn check_copy(&self, filing: &Filing, repair: bool) -> Result<Option<Finding>, Fault> {
@@ -33,18 +43,13 @@ impl FiledCopies {
                 format!("{path} differs from the original. Move it away, then repair."),
             ),
             None if !repair => (Severity::Fault, format!("{path} is missing.")),
-            None => match self.create(filing).await {
+            None => match self.put_in_place(filing).await {
                 Ok(()) => (Severity::Repaired, format!("{path} was missing, and was restored.")),
                 Err(fault) => (Severity::Fault, format!("{path} is missing. {fault}")),
             },
         };
         Ok(Some(Finding::new(severity, &filing.record, text)))
     }
-}
-
-fn former_paths(filing: &Filing) -> BTreeSet<String> {
-    let paths = filing.former.iter().map(|(_, placement)| placement.path(&filing.original));
-    paths.filter(|path| *path != filing.path()).collect()
 }
 
 /// Folders gather these by being looked at.
@@ -57,15 +62,11 @@ fn is_desktop_litter(path: &str) -> bool {
 #[async_trait]
 impl Destination for FiledCopies {
     fn id(&self) -> DestinationId {
-        DestinationId::new("files")
+        DestinationId::new(FILED_COPIES)
     }
 
     async fn apply(&self, filing: &Filing, _deadline: Deadline) -> Result<Option<String>, Fault> {
-        // Deleting comes first: where file names ignore case, an old name may be the new one.
-        for path in former_paths(filing) {
-            self.0.delete(&path).await?;
-        }
-        self.create(filing).await.map(|()| None)
+        self.put_in_place(filing).await.map(|()| None)
     }
 
     async fn verify(
@@ -79,11 +80,10 @@ impl Destination for FiledCopies {
         let mut findings = Vec::new();
         for filing in expected {
             strays.remove(&filing.path());
-            for path in former_paths(filing).into_iter().filter(|path| strays.remove(path)) {
+            for path in filing.paths().into_iter().filter(|path| strays.remove(path)) {
                 let (severity, text) = match repair {
                     true => self
-                        .0
-                        .delete(&path)
+                        .put_in_place(filing)
                         .await
                         .map(|()| (Severity::Repaired, "and was removed"))?,
                     false => (Severity::Fault, "and should be gone"),

@@ -3,115 +3,81 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use docket_books::{Books, Delivery, Document};
 use docket_core::Fault;
-use docket_core::delivery::Delivery;
-use docket_core::document::Document;
-use docket_core::job::{Deadline, Handler, Job};
-use docket_core::journal::{Audit, Journal};
-use docket_core::ports::{Chat, Destination, Listener, Metrics, Queue, Reader, Store};
-use docket_core::upload::Upload;
-use jiff::tz::TimeZone;
+use docket_core::ids::DestinationId;
+use docket_core::job::{Deadline, Job};
+use docket_core::journal::Journal;
+use docket_core::ports::{Chat, Destination, Listener, Metrics, Reader, Store};
+use docket_jobs::{Handler, Registry};
 
-use crate::bill_keys::BillKey;
 use crate::cache::CompletedDeliveries;
-use crate::vendors::Vendor;
-use crate::{ApprovalLimits, Desk};
 
 #[derive(Clone)]
 pub struct Services {
-    pub journal: Journal,
+    pub books: Books,
     pub store: Arc<dyn Store>,
-    pub queue: Arc<dyn Queue>,
     pub reader: Arc<dyn Reader>,
     pub chat: Option<Arc<dyn Chat>>,
-    /// Applied in this order, so put those that give a link before the ledgers that show it.
+    /// Tried in this order, so put those that give a link before the ledgers that show it.
     pub destinations: Vec<Arc<dyn Destination>>,
+    /// The kinds of destination that no process on these books has any more.
+    pub turned_off: Vec<&'static str>,
     pub listeners: Vec<Arc<dyn Listener>>,
     pub metrics: Arc<dyn Metrics>,
-}
-
-#[derive(Debug, Clone)]
-pub struct Policy {
-    /// Decides what day it is, for the check on future dates.
-    pub time_zone: TimeZone,
-    pub approval_limits: ApprovalLimits,
     /// How many completed deliveries a process remembers. Zero turns the cache off.
     pub cache_capacity: usize,
 }
 
-impl Default for Policy {
-    fn default() -> Self {
-        Self {
-            time_zone: TimeZone::UTC,
-            approval_limits: ApprovalLimits::default(),
-            cache_capacity: 10_000,
-        }
-    }
-}
-
 pub struct Pipeline {
     pub(crate) services: Services,
-    pub(crate) policy: Policy,
-    pub(crate) desk: Desk,
+    /// Of `services.destinations`, in their order.
+    pub(crate) at_hand: Vec<DestinationId>,
     pub(crate) completed: CompletedDeliveries,
 }
 
 impl Pipeline {
-    pub fn new(services: Services, policy: Policy) -> Self {
-        let desk = Desk::new(services.journal.clone(), services.queue.clone(), policy.clone());
-        Self { completed: CompletedDeliveries::new(policy.cache_capacity), desk, services, policy }
+    pub fn new(services: Services) -> Self {
+        let at_hand = services.destinations.iter().map(|destination| destination.id()).collect();
+        Self { completed: CompletedDeliveries::new(services.cache_capacity), at_hand, services }
+    }
+
+    pub(crate) fn books(&self) -> &Books {
+        &self.services.books
     }
 
     pub(crate) fn journal(&self) -> &Journal {
-        &self.services.journal
-    }
-
-    /// One file's trouble holds up none of the others. The message returns for the soonest retry.
-    async fn deliver_all(&self, uploads: &[Upload], deadline: Deadline) -> Result<(), Fault> {
-        let mut faults = Vec::new();
-        for upload in uploads {
-            faults.extend(self.deliver(upload, deadline).await.err());
-        }
-        faults.into_iter().min_by_key(|fault| fault.retry_after).map_or(Ok(()), Err)
+        self.books().journal()
     }
 }
 
 #[async_trait]
 impl Handler for Pipeline {
-    fn accepts(&self, job: &Job) -> bool {
-        match job {
-            Job::Uploads { .. } => true,
-            Job::Resume { stream } => {
-                stream.id::<Delivery>().is_some() || stream.id::<Document>().is_some()
-            }
-            _ => false,
-        }
+    fn register(self: Arc<Self>, registry: &mut Registry) {
+        Books::register(registry);
+        registry.add_resumed_by::<Delivery>(self.clone());
+        registry.add_resumed_by::<Document>(self);
     }
 
-    async fn handle(&self, job: &Job, deadline: Deadline) -> Result<(), Fault> {
-        match job {
-            Job::Uploads { uploads } => self.deliver_all(uploads, deadline).await,
-            Job::Resume { stream } => match (stream.id::<Delivery>(), stream.id::<Document>()) {
-                (Some(delivery), _) => self.resume_delivery(&delivery, deadline).await,
-                (_, Some(record)) => self.resume_document(&record, deadline).await,
-                _ => Ok(()),
-            },
-            _ => Ok(()),
+    /// One file's trouble holds up none of the others. The message returns for the soonest retry.
+    async fn handle(&self, job: &Job, deadline: Deadline) -> Option<Result<(), Fault>> {
+        let Job::Uploads { uploads } = job else { return None };
+        let mut faults = Vec::new();
+        for upload in uploads {
+            faults.extend(self.deliver(upload, deadline).await.err());
         }
+        Some(faults.into_iter().min_by_key(|fault| fault.retry_after).map_or(Ok(()), Err))
     }
 
     async fn rescue(&self, job: &Job, _deadline: Deadline) -> Result<(), Fault> {
         let Job::Uploads { uploads } = job else { return Ok(()) };
         for upload in uploads {
-            self.desk.admit(upload).await?;
+            self.books().admit(upload).await?;
         }
         Ok(())
     }
 
-    async fn audit(&self, audit: &mut Audit) -> Result<(), Fault> {
-        audit.check::<Delivery>().await?;
-        audit.check::<Document>().await?;
-        audit.check::<BillKey>().await?;
-        audit.check::<Vendor>().await
+    async fn sweep(&self, deadline: Deadline) -> Result<(), Fault> {
+        self.books().upgrade(deadline).await.map(drop)
     }
 }

@@ -2,16 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use docket_core::Fault;
-use docket_core::document::{Document, Standing};
-use docket_core::ids::{ContentHash, RecordId};
-use docket_core::journal::{Audit, Journal, Query, State, Stream, StreamKey};
-use docket_core::media::Media;
-use docket_core::ports::{Destination, Finding, Severity, Store};
+use docket_books::Document;
+use docket_books::originals::{if_sound, load_original};
+use docket_core::ids::RecordId;
+use docket_core::journal::{Audit, Query, State, Stream};
+use docket_core::ports::{Destination, Finding, Severity};
+use docket_core::record::Status;
+use docket_core::{Fault, FaultKind};
 use serde::Serialize;
 
-use crate::sweep::{Rescue, Sweeps};
-use crate::{Desk, Policy, Services, Worker};
+use crate::pipeline::Pipeline;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Report {
@@ -28,173 +28,131 @@ impl Report {
 
 type Documents = BTreeMap<RecordId, State<Document>>;
 
-/// The worker names the kinds of stream there are. A repair may queue work, which the caller
-/// should see through.
-pub async fn verify(services: &Services, worker: &Worker, repair: bool) -> Result<Report, Fault> {
-    let journal = &services.journal;
-    let mut audit = Audit::new(journal.clone(), repair);
-    audit.check::<Sweeps>().await?;
-    audit.check::<Rescue>().await?;
-    for handler in &worker.handlers {
-        handler.audit(&mut audit).await?;
-    }
-    let Audit { streams, findings: mut of_journal, .. } = audit;
-    for (id, rescue) in journal.list_all::<Rescue>(Query::all::<Rescue>()).await? {
-        let text = "A message in the dead-letter queue was no job. Its text is in this stream.";
-        of_journal.extend(
-            (!rescue.facts.was_understood)
-                .then(|| Finding::new(Severity::Note, StreamKey::of::<Rescue>(&id), text)),
-        );
-    }
-
-    let documents = load_documents(journal).await?;
-    let mut findings = check_originals(services.store.as_ref(), &documents, repair).await?;
-    for destination in &services.destinations {
-        findings
-            .extend(check_destination(services, destination.as_ref(), &documents, repair).await?);
-    }
-    // Work goes on during a check. What changed meanwhile was not seen whole.
-    for (record, state) in load_documents(journal).await? {
-        if documents.get(&record).map(|seen| seen.version) != Some(state.version) {
-            findings.retain(|finding| {
-                finding.severity == Severity::Repaired || !finding.subject.contains(record.as_str())
-            });
+impl Pipeline {
+    /// Goes on from the audit of the journal. A repair may queue work, which the caller should see
+    /// through.
+    pub async fn verify(&self, audit: Audit, repair: bool) -> Result<Report, Fault> {
+        let documents = self.all_documents().await?;
+        let mut found = self.check_originals(&documents, repair).await?;
+        for destination in &self.services.destinations {
+            found.extend(self.check_destination(destination.as_ref(), &documents, repair).await?);
         }
-    }
-    of_journal.extend(findings);
-    of_journal.extend(documents.iter().filter_map(unfinished));
-    of_journal.extend(unbooked_copies(&documents));
-    Ok(Report { streams, records: documents.len(), findings: of_journal })
-}
-
-/// Passes over a head that cannot be decoded, which the audit has reported.
-async fn load_documents(journal: &Journal) -> Result<Documents, Fault> {
-    let (mut query, mut documents) = (Query::all::<Document>(), Documents::new());
-    loop {
-        let page = journal.store().list(&query).await?;
-        documents.extend(
-            page.items
-                .iter()
-                .filter_map(|head| head.key.id::<Document>().zip(State::of(head).ok())),
-        );
-        query.cursor = page.next;
-        if query.cursor.is_none() {
-            return Ok(documents);
+        // Work goes on during a check. What changed meanwhile was not seen whole.
+        for (id, state) in self.all_documents().await? {
+            if documents.get(&id).map(|seen| seen.version) != Some(state.version) {
+                found.retain(|it| {
+                    it.severity == Severity::Repaired || !it.subject.contains(id.as_str())
+                });
+            }
         }
-    }
-}
-
-fn unfinished((record, state): (&RecordId, &State<Document>)) -> Option<Finding> {
-    let text = match &state.facts.failure {
-        Some(reason) => format!("It has failed, and waits for `docket retry`: {reason}"),
-        None if state.facts.owes_work() => {
-            "It is still being worked on, so its copies and rows were not checked.".into()
+        let Audit { streams, mut findings, .. } = audit;
+        findings.extend(found);
+        for (id, state) in &documents {
+            findings.extend(
+                self.note_on(state).await?.map(|text| Finding::new(Severity::Note, id, text)),
+            );
         }
-        None => return None,
-    };
-    Some(Finding::new(Severity::Note, record, text))
-}
+        Ok(Report { streams, records: documents.len(), findings })
+    }
 
-/// Voiding a bill may have meant voiding all its copies, so this is for a person to judge.
-fn unbooked_copies(documents: &Documents) -> impl Iterator<Item = Finding> {
-    documents.iter().filter_map(|(record, state)| {
-        let Some(Standing::SameBill { of }) = state.facts.standing() else { return None };
+    /// Passes over a head that cannot be decoded, which the audit has reported.
+    async fn all_documents(&self) -> Result<Documents, Fault> {
+        let (mut pages, mut documents) =
+            (self.journal().pages(Query::all::<Document>()), Documents::new());
+        while let Some(heads) = pages.next_heads().await? {
+            for head in heads {
+                let state = self.journal().state_of(&head).await.ok();
+                documents.extend(head.key.id::<Document>().zip(state));
+            }
+        }
+        Ok(documents)
+    }
+
+    async fn note_on(
+        &self,
+        State { facts: document, work, .. }: &State<Document>,
+    ) -> Result<Option<String>, Fault> {
+        if let Some(reason) = document.record.failure.clone().or(document.followers.failure()) {
+            return Ok(Some(format!("It has failed, and waits for `docket retry`: {reason}")));
+        }
+        if document.owes_work() {
+            let why = work.fault.as_ref().map(|fault| format!(" {fault}")).unwrap_or_default();
+            return Ok(Some(format!(
+                "It is still being worked on, so it was checked only in part.{why}"
+            )));
+        }
+        // Voiding a bill may have meant voiding all its copies, so this is for a person to judge.
+        let Some(Status::SameBill { of }) = document.record.status() else { return Ok(None) };
         let text = format!(
             "It is kept as a copy of {of}, which has left the books. Reopen it to book it."
         );
-        (!documents.get(of)?.facts.claims_its_bill())
-            .then(|| Finding::new(Severity::Note, record, text))
-    })
-}
+        Ok(self.books().has_left_the_books(of).await?.then_some(text))
+    }
 
-async fn check_originals(
-    store: &dyn Store,
-    documents: &Documents,
-    repair: bool,
-) -> Result<Vec<Finding>, Fault> {
-    let mut unclaimed = BTreeSet::from_iter(store.list("originals/").await?);
-    let mut findings = Vec::new();
-    for (record, State { facts: document, .. }) in documents {
-        let Some(original) = document.original else { continue };
-        let key = original.store_key();
-        let sound = async |key: &str| {
-            Ok::<_, Fault>(
-                store.get(key).await?.filter(|bytes| ContentHash::of(bytes) == original.hash),
-            )
-        };
-        unclaimed.remove(&key);
-        if sound(&key).await?.is_some() {
-            continue;
-        }
-        let copy = match document.filings().last().filter(|_| repair) {
-            Some(filing) => sound(&filing.path()).await?,
-            None => None,
-        };
-        findings.push(match copy {
-            Some(bytes) => {
-                store.delete(&key).await?;
-                store.create(&key, bytes, original.media.mime_type()).await?;
-                Finding::new(
-                    Severity::Repaired,
-                    record,
-                    format!("{key} was restored from the filed copy."),
-                )
+    async fn check_originals(
+        &self,
+        documents: &Documents,
+        repair: bool,
+    ) -> Result<Vec<Finding>, Fault> {
+        let store = self.services.store.as_ref();
+        let mut unclaimed = BTreeSet::from_iter(store.list("originals/").await?);
+        let mut findings = Vec::new();
+        for (id, State { facts: document, .. }) in documents {
+            let Some(original) = document.record.original else { continue };
+            let key = original.store_key();
+            unclaimed.remove(&key);
+            if if_sound(store, &key, &original).await?.is_some() {
+                continue;
             }
-            None => Finding::new(
-                Severity::Fault,
-                record,
-                format!("{key} is missing, or does not match its hash."),
-            ),
-        });
-    }
-    // An email is kept although only its attachments become records.
-    unclaimed.retain(|key| !key.ends_with(Media::Email.extension()));
-    let orphan = |key| {
-        Finding::new(
-            Severity::Note,
-            key,
-            "No record has this original. Its delivery may still be on its way.",
-        )
-    };
-    findings.extend(unclaimed.into_iter().map(orphan));
-    Ok(findings)
-}
-
-async fn check_destination(
-    services: &Services,
-    destination: &dyn Destination,
-    documents: &Documents,
-    repair: bool,
-) -> Result<Vec<Finding>, Fault> {
-    let (id, desk) = (
-        destination.id(),
-        Desk::new(services.journal.clone(), services.queue.clone(), Policy::default()),
-    );
-    let (mut expected, mut in_flux, mut never_sent) = (Vec::new(), Vec::new(), Vec::new());
-    for (record, State { facts: document, .. }) in documents {
-        let saved = document.saved.get(&id).map(|saved| saved.revision);
-        match document.filings().pop() {
-            _ if document.owes_work() || document.failure.is_some() => in_flux.push(record.clone()),
-            Some(latest) if Some(latest.revision) == saved => expected.push(latest),
-            Some(_) => never_sent.push(record.clone()),
-            None => {}
+            let copies =
+                document.filing().filter(|_| repair).map(|it| it.paths()).unwrap_or_default();
+            let (severity, text) = match load_original(store, &original, &copies).await {
+                Ok(_) => (Severity::Repaired, "was restored from the filed copy"),
+                Err(fault) if fault.kind != FaultKind::Misconfigured => return Err(fault),
+                Err(_) => (Severity::Fault, "is missing, or does not match its hash"),
+            };
+            findings.push(Finding::new(severity, id, format!("{key} {text}.")));
         }
+        // An email or an archive is kept although only the files in it become records.
+        unclaimed.retain(|key| !key.ends_with(".eml") && !key.ends_with(".zip"));
+        let text = "No record has this original. Its delivery may still be on its way.";
+        findings.extend(unclaimed.into_iter().map(|key| Finding::new(Severity::Note, key, text)));
+        Ok(findings)
     }
-    in_flux.extend(never_sent.iter().cloned());
-    let mut findings = destination.verify(&expected, &in_flux, repair).await?;
-    for record in never_sent {
-        findings.push(match repair && desk.rebuild(&record).await? {
-            true => Finding::new(
-                Severity::Repaired,
-                record,
-                format!("It had not reached {id}, and is now queued for it."),
-            ),
-            false => Finding::new(
-                Severity::Fault,
-                record,
-                format!("It has not reached {id}. Run `docket rebuild`."),
-            ),
-        });
+
+    async fn check_destination(
+        &self,
+        destination: &dyn Destination,
+        documents: &Documents,
+        repair: bool,
+    ) -> Result<Vec<Finding>, Fault> {
+        let id = destination.id();
+        let (mut expected, mut in_flux, mut never_sent) = (Vec::new(), Vec::new(), Vec::new());
+        for (record, State { facts: document, .. }) in documents {
+            let followers = &document.followers;
+            match document.filing() {
+                Some(latest) if followers.is_current(&id) => expected.push(latest),
+                Some(_) if followers.is_enrolled() && !followers.destinations.contains_key(&id) => {
+                    never_sent.push(record.clone());
+                }
+                None if !document.owes_work() => {}
+                _ => in_flux.push(record.clone()),
+            }
+        }
+        in_flux.extend(never_sent.iter().cloned());
+        let mut findings = destination.verify(&expected, &in_flux, repair).await?;
+        for record in never_sent {
+            let (severity, text) = match repair && self.books().rebuild(&record).await? {
+                true => (
+                    Severity::Repaired,
+                    format!("It had not reached {id}, and is now queued for it."),
+                ),
+                false => {
+                    (Severity::Fault, format!("It has not reached {id}. Run `docket rebuild`."))
+                }
+            };
+            findings.push(Finding::new(severity, record, text));
+        }
+        Ok(findings)
     }
-    Ok(findings)
 }

@@ -7,17 +7,16 @@ use axum::extract::{Path, State};
 use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use axum::{Json, Router};
+use docket_books::{Books, BooksPorts};
 use docket_core::Fault;
 use docket_core::job::Job;
-use docket_core::ports::{Clock, Queue, SecretName, Secrets};
-use docket_core::typed::Locale;
+use docket_core::ports::{SecretName, Secrets};
 use docket_slack::event::Event;
 use docket_slack::interaction::{self, Interaction};
 use docket_slack::task::{Ask, Place, Task};
 use docket_slack::{Slack, signature};
 use http::{HeaderMap, StatusCode};
 use jiff::SignedDuration;
-use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
 /// An emailed bill's event carries the email's text. This is far above that, and below Lambda's cap.
@@ -34,13 +33,10 @@ const FORM_TIME: SignedDuration = SignedDuration::from_millis(2200);
 pub struct SlackIngress {
     /// For the signing secret.
     pub secrets: Arc<dyn Secrets>,
-    pub queue: Arc<dyn Queue>,
-    pub clock: Arc<dyn Clock>,
+    /// Only a submitted form opens them, for the settings that say what "4/3" and "1.500" mean.
+    pub books: BooksPorts,
     /// Only to open the Edit form, which cannot wait in a queue. It needs the bot token.
     pub slack: Arc<Slack>,
-    /// With the locale, settles what "4/3" and "1.500" mean in that form.
-    pub time_zone: TimeZone,
-    pub locale: Locale,
 }
 
 pub(crate) fn routes(ingress: SlackIngress) -> Router {
@@ -91,7 +87,7 @@ impl SlackIngress {
         if body.split(|byte| *byte == b'&').any(|pair| pair == b"ssl_check=1") && body[0] != b'{' {
             return Ok(().into_response());
         }
-        if let Err(reason) = signature::verify(&secret, headers, &body, self.clock.now()) {
+        if let Err(reason) = signature::verify(&secret, headers, &body, self.books.journal.now()) {
             tracing::warn!(%reason, "a Slack request was not verified");
             return Ok((StatusCode::UNAUTHORIZED, format!("{reason}\n")).into_response());
         }
@@ -116,7 +112,7 @@ impl SlackIngress {
             // A retry is enqueued like any other: it may be the only copy that arrives.
             Event::Uploads(uploads) => {
                 for uploads in uploads.chunks(UPLOADS_PER_JOB) {
-                    self.queue.send(&Job::Uploads { uploads: uploads.to_vec() }).await?;
+                    self.books.queue.send(&Job::Uploads { uploads: uploads.to_vec() }).await?;
                 }
             }
             Event::HomeOpened(user) => {
@@ -129,8 +125,7 @@ impl SlackIngress {
     }
 
     async fn interaction(&self, body: &Bytes) -> Result<Response, Fault> {
-        let today = self.clock.now().to_zoned_datetime(self.time_zone.clone()).date();
-        match Interaction::parse(body, today, self.locale) {
+        match Interaction::parse(body) {
             Some(Interaction::Enqueue(task)) => self.enqueue(task).await,
             Some(Interaction::OpenForm { trigger_id, user, form }) => {
                 let opening = json!({ "trigger_id": trigger_id, "view": form.view() });
@@ -141,8 +136,16 @@ impl SlackIngress {
                 tracing::warn!(error = %error.fault, "the Edit form did not open");
                 self.enqueue(Task { user, place: form.place, ask: Ask::Form }).await
             }
-            Some(Interaction::Mistyped(errors)) => {
-                Ok(Json(json!({ "response_action": "errors", "errors": errors })).into_response())
+            Some(Interaction::Submitted(submission)) => {
+                let books = Books::open(&self.books).await?;
+                match submission.read(books.today(), books.settings().locale) {
+                    Ok(task) => self.enqueue(task).await,
+                    // The form stays open, and shows these.
+                    Err(errors) => {
+                        Ok(Json(json!({ "response_action": "errors", "errors": errors }))
+                            .into_response())
+                    }
+                }
             }
             Some(Interaction::Nothing) => Ok(().into_response()),
             None => Ok(unreadable()),
@@ -151,7 +154,7 @@ impl SlackIngress {
 
     /// The answer is empty, which is also what closes a submitted form.
     async fn enqueue(&self, task: Task) -> Result<Response, Fault> {
-        self.queue.send(&task.into()).await?;
+        self.books.queue.send(&task.into()).await?;
         Ok(().into_response())
     }
 }

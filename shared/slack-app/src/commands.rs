@@ -1,11 +1,13 @@
 //! `/docket`. Every answer is private to whoever asked.
 
-use docket_books::{Filter, Totals};
+use docket_books::{Actor, Error, Filter, Totals};
 use docket_core::Fault;
-use docket_core::decision::Subject;
-use docket_core::ids::RecordId;
+use docket_core::decision::Cause;
+use docket_core::decision::{Action, DecisionRequest, Subject};
+use docket_core::ids::{RecordId, RequestId, hashed_key};
 use docket_core::job::Deadline;
 use docket_core::money::Money;
+use docket_core::record::Record;
 use docket_core::text::{clip, one_line};
 use docket_core::typed::{self, Mistyped, Month};
 use docket_slack::blocks::{Post, Text, shortened};
@@ -27,6 +29,8 @@ pub enum Command<'a> {
     Search(&'a str),
     Review,
     Why(&'a str),
+    Reject(&'a str),
+    Void(&'a str),
     Totals(&'a str),
     Export(&'a str),
     Help,
@@ -44,6 +48,8 @@ impl<'a> Command<'a> {
             "search" | "find" | "list" => Self::Search(rest),
             "review" | "reviews" => Self::Review,
             "why" | "show" => Self::Why(rest),
+            "reject" => Self::Reject(rest),
+            "void" => Self::Void(rest),
             "totals" | "total" => Self::Totals(month),
             "export" => Self::Export(month),
             _ => Self::Unknown(verb),
@@ -56,6 +62,8 @@ pub fn help() -> Post {
         ("search acme march", "find bills by vendor, number, amount or month"),
         ("review", "what waits for a person, with its buttons"),
         ("why RECORD", "what happened to a document, and why"),
+        ("reject RECORD REASON", "turn down a bill in review, and say why"),
+        ("void RECORD REASON", "take a filed bill out of the books, and say why"),
         ("totals [MONTH]", "sums by currency, category and tax rate; this month by default"),
         ("export [MONTH]", "the month-end zip, as a direct message; last month by default"),
     ];
@@ -69,45 +77,78 @@ pub fn help() -> Post {
 }
 
 impl SlackApp {
+    /// The answer, unless it has been given already.
     pub(crate) async fn command(
         &self,
         task: &Task,
+        actor: &Actor,
         text: &str,
         deadline: Deadline,
-    ) -> Result<(), Fault> {
-        let today = self.today();
+    ) -> Result<Option<Post>, Error> {
+        let today = self.books.today();
+        let mistyped = |Mistyped(advice)| Cause::Invalid.because(advice);
         let month = |text: &str, default| match text {
             "" => Ok(default),
-            _ => typed::month(text, today),
+            _ => typed::month(text, today).map_err(mistyped),
         };
-        let answer = match Command::parse(text) {
-            Command::Search(query) => match Filter::parse(query, today, self.settings.locale) {
-                Ok(filter) => self.search(&filter).await?,
-                Err(Mistyped(advice)) => Post::saying(advice),
-            },
-            Command::Review => self.review().await?,
-            Command::Why(record) => self.why(record).await?,
-            Command::Totals(text) => match month(text, Month::of(today)) {
-                Ok(month) => {
-                    totals(month, &docket_books::month_totals(self.journal(), month).await?)
-                }
-                Err(Mistyped(advice)) => Post::saying(advice),
-            },
-            Command::Export(text) => match month(text, Month::of(today).previous()) {
-                Ok(month) => return self.export(task, month, deadline).await,
-                Err(Mistyped(advice)) => Post::saying(advice),
-            },
+        Ok(Some(match Command::parse(text) {
+            Command::Search(words) => {
+                let filter = self.books.filter(words, &[]).map_err(|(_, error)| mistyped(error))?;
+                self.search(actor, &filter).await?
+            }
+            Command::Review => self.review(actor).await?,
+            Command::Why(record) => self.why(actor, self.named(actor, record).await?).await?,
+            Command::Reject(words) => {
+                return self.decide_with_reason(task, actor, Action::Reject, words).await;
+            }
+            Command::Void(words) => {
+                return self.decide_with_reason(task, actor, Action::Void, words).await;
+            }
+            Command::Totals(text) => {
+                let month = month(text, Month::of(today))?;
+                totals(month, &self.books.totals(actor, month).await?)
+            }
+            Command::Export(text) => {
+                actor.ensure_reviewer()?;
+                self.export(task, actor, month(text, Month::of(today).previous())?, deadline)
+                    .await?;
+                return Ok(None);
+            }
             Command::Help => help(),
             Command::Unknown(verb) => {
                 Post::saying(format!("There is no command \"{}\".", one_line(verb, 40)))
                     .then(help())
             }
-        };
-        self.tell(task, &answer).await
+        }))
     }
 
-    async fn search(&self, filter: &Filter) -> Result<Post, Fault> {
-        let records = docket_books::search(self.journal(), filter).await?;
+    async fn named(&self, actor: &Actor, typed: &str) -> Result<Record, Error> {
+        let advice = "Name a record. Its id starts with r, and ends each of Docket's replies.";
+        let id = RecordId::parse(typed).ok_or_else(|| Cause::Invalid.because(advice))?;
+        let whose = if actor.sees_all() { "" } else { " among those that you sent" };
+        let unknown = || Cause::Unknown.because(format!("There is no record {id}{whose}."));
+        Ok(self.books.record(actor, &id).await?.ok_or_else(unknown)?)
+    }
+
+    async fn decide_with_reason(
+        &self,
+        task: &Task,
+        actor: &Actor,
+        action: Action,
+        words: &str,
+    ) -> Result<Option<Post>, Error> {
+        let (record, reason) = words.split_once(char::is_whitespace).unwrap_or((words, ""));
+        let Record { id: record, revision, .. } = self.named(actor, record).await?;
+        // Slack gives each command a response URL of its own.
+        let facts =
+            [task.user.as_str(), task.place.response_url.as_deref().unwrap_or_default(), words];
+        let id = RequestId::new(format!("slack/{}", hashed_key(facts)));
+        let request = DecisionRequest { id, record, revision, action, reason: Some(reason.into()) };
+        Ok(self.decide(task, actor, request).await?)
+    }
+
+    async fn search(&self, actor: &Actor, filter: &Filter) -> Result<Post, Fault> {
+        let records = self.books.search(actor, filter).await?;
         if records.is_empty() {
             return Ok(Post::saying(format!(
                 "Nothing matches {}. Try fewer words, or part of the vendor's name.",
@@ -127,29 +168,24 @@ impl SlackApp {
         }))
     }
 
-    async fn review(&self) -> Result<Post, Fault> {
-        let waiting = self.waiting(None).await?;
+    async fn review(&self, actor: &Actor) -> Result<Post, Fault> {
+        let waiting = self.waiting(actor).await?;
         if waiting.is_empty() {
             return Ok(Post::saying("Nothing waits for review."));
         }
         let heading = format!("{} waiting, oldest first", counted(waiting.len(), "document"));
         Ok(fitted(waiting.len().min(CARDS_MAX), |shown| {
             let post = Post::default().section(Text::default().bold(&heading));
-            let post =
-                waiting[..shown].iter().fold(post, |post, it| post.divider().then(it.card()));
+            let post = waiting[..shown]
+                .iter()
+                .fold(post, |post, it| post.divider().then(lists::waiting_card(it)));
             noting_rest(post, shown, waiting.len(), "Decide these, then ask again.")
         }))
     }
 
-    async fn why(&self, typed: &str) -> Result<Post, Fault> {
-        let Some(id) = RecordId::parse(typed) else {
-            let advice = "Name a record. Its id starts with r, and ends each of Docket's replies.";
-            return Ok(Post::saying(advice));
-        };
-        let Some(record) = self.desk.record(&id).await? else {
-            return Ok(Post::saying(format!("There is no record {id}.")));
-        };
-        let mut trail = self.desk.explain(&Subject::Record(id.clone())).await?.unwrap_or_default();
+    async fn why(&self, actor: &Actor, record: Record) -> Result<Post, Fault> {
+        let id = &record.id;
+        let mut trail = self.books.trail(actor, &Subject::Record(id.clone())).await?;
         trail.retain(|line| !line.is_routine);
         Ok(fitted(trail.len().min(TRAIL_LINES_MAX), |shown| {
             let latest = trail[trail.len() - shown..].iter().map(|line| {

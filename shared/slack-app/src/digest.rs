@@ -2,22 +2,24 @@
 
 use std::collections::BTreeSet;
 
+use async_trait::async_trait;
+use docket_books::Waiting;
 use docket_core::Fault;
-use docket_core::document::Status;
 use docket_core::ids::ChannelId;
 use docket_core::job::Deadline;
-use docket_core::journal::{ATTEMPTS_MAX, Claim, Lease, Stream};
+use docket_core::journal::{ATTEMPTS_MAX, Acquisition, Lease, Stream};
 use docket_core::posting::{PostStep, Posting, Posts, post_once_with};
+use docket_core::record::Status;
 use docket_core::upload::Thread;
+use docket_jobs::Resume;
 use docket_slack::blocks::{Post, Text, shortened};
-use docket_slack::reply::{gist, standing};
+use docket_slack::reply::{gist, status_words};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::SlackApp;
 use crate::directory::intake_channels;
 use crate::lists::{counted, fitted, noting_rest};
-use crate::waiting::Waiting;
 
 /// A review younger than this is still fresh in its thread.
 const AGEING: SignedDuration = SignedDuration::from_hours(24);
@@ -103,34 +105,53 @@ struct Item {
 impl Item {
     fn of(waiting: &Waiting, now: Timestamp) -> Option<Self> {
         let waited = now.duration_since(waiting.since());
-        let what = match waiting {
+        let (what, message) = match waiting {
             Waiting::Record(record) => {
                 let state = match record.status {
                     Status::Review { .. } if waited < AGEING => return None,
                     Status::Review { .. } => "in review",
                     _ => "failed",
                 };
-                let icon = Text::new(standing(&record.status).0).text(" ");
-                icon.then(gist(record)).text(" · ").link(record.origin.permalink.as_deref(), state)
+                let icon = Text::new(status_words(&record.status).0).text(" ");
+                let line = icon.then(gist(record)).text(" · ");
+                (line.link(record.origin.permalink.as_deref(), state), &record.origin.message)
             }
-            Waiting::Unfetched { upload, .. } => {
-                Text::new(format!("⚠️ {} · could not be fetched", shortened(&upload.name, 80)))
+            Waiting::Upload { upload, .. } => {
+                let line = format!("⚠️ {} · could not be fetched", shortened(&upload.name, 80));
+                (Text::new(line), &upload.message)
             }
         };
         let age = match waited.as_hours() / 24 {
             ..=0 => "less than a day".to_owned(),
             days => counted(days as usize, "day"),
         };
-        Some(Self { channel: waiting.channel(), line: what.text(format!(" · {age} old")) })
+        Some(Self {
+            channel: message.as_ref().map(|it| it.channel.clone()),
+            line: what.text(format!(" · {age} old")),
+        })
+    }
+}
+
+#[async_trait]
+impl Resume<Digest> for SlackApp {
+    async fn resume(&self, id: &DigestId, deadline: Deadline) -> Result<(), Fault> {
+        match self.journal().acquire::<Digest>(id, deadline).await? {
+            Acquisition::Won(mut lease) => {
+                let result = self.send_digest(&mut lease).await;
+                lease.finish(result).await.map(drop)
+            }
+            Acquisition::Later { wait, .. } => Err(wait),
+            Acquisition::Finished(_) => Ok(()),
+        }
     }
 }
 
 impl SlackApp {
     pub(crate) async fn plan_digests(&self, deadline: Deadline) -> Result<(), Fault> {
         let journal = self.journal();
-        let now = journal.now().to_zoned_datetime(self.settings.time_zone.clone());
+        let now = self.books.settings().local_time(journal.now());
         let day = DigestId::new(now.date().to_string());
-        let is_time = self.settings.digest_hour.is_some_and(|hour| now.hour() >= hour);
+        let is_time = self.books.settings().digest_hour.is_some_and(|hour| now.hour() >= hour);
         if !is_time || journal.load::<DigestDay>(&day).await?.exists() {
             return Ok(());
         }
@@ -147,20 +168,9 @@ impl SlackApp {
 
         // One that does not get through now stays due, and a later sweep resumes it.
         for channel in &channels {
-            self.post_digest(&id(channel), deadline).await?;
+            self.resume(&id(channel), deadline).await?;
         }
         Ok(())
-    }
-
-    pub(crate) async fn post_digest(&self, id: &DigestId, deadline: Deadline) -> Result<(), Fault> {
-        match self.journal().claim::<Digest>(id, deadline).await? {
-            Claim::Won(mut lease) => {
-                let result = self.send_digest(&mut lease).await;
-                lease.finish(result).await.map(drop)
-            }
-            Claim::Later { wait, .. } => Err(wait),
-            Claim::Finished(_) => Ok(()),
-        }
     }
 
     async fn send_digest(&self, lease: &mut Lease<Digest>) -> Result<(), Fault> {
@@ -189,7 +199,7 @@ impl SlackApp {
     /// What needs a person, oldest first, each with the channel to name it in.
     async fn items(&self) -> Result<Vec<Item>, Fault> {
         let now = self.journal().now();
-        let waiting = self.waiting(None).await?;
+        let waiting = self.waiting(&self.books.docket_itself()).await?;
         let mut items: Vec<_> = waiting.iter().filter_map(|it| Item::of(it, now)).collect();
         self.address(&mut items).await?;
         Ok(items)
@@ -198,7 +208,7 @@ impl SlackApp {
     /// A bill is named only where it was posted, unless the operator chose a channel. One that came
     /// by another route goes to the intake channel, if there is just one and it is not shared.
     async fn address(&self, items: &mut [Item]) -> Result<(), Fault> {
-        if let Some(chosen) = &self.settings.digest_channel {
+        if let Some(chosen) = &self.books.settings().digest_channel {
             items.iter_mut().for_each(|item| item.channel = Some(chosen.clone()));
         } else if items.iter().any(|item| item.channel.is_none())
             && let [only] = intake_channels(&self.slack).await?.as_slice()

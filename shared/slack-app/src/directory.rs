@@ -1,7 +1,7 @@
-//! Who is in which channel.
+//! The channels that Docket is in.
 
 use docket_core::Fault;
-use docket_core::ids::{ChannelId, UserId};
+use docket_core::ids::ChannelId;
 use docket_slack::{Fields, Slack};
 use serde_json::json;
 
@@ -15,15 +15,7 @@ pub struct Channel {
 
 /// The channels that the bot has been invited to.
 pub async fn intake_channels(slack: &Slack) -> Result<Vec<Channel>, Fault> {
-    channels_of(slack, None).await
-}
-
-pub(crate) async fn channels_of(
-    slack: &Slack,
-    user: Option<&UserId>,
-) -> Result<Vec<Channel>, Fault> {
     let mut query = json!({
-        "user": user,
         "types": "public_channel,private_channel",
         "exclude_archived": true,
         "limit": 200,

@@ -2,11 +2,12 @@
 
 use std::io::Cursor;
 
-use docket_books::{Filter, Pack};
+use docket_books::{Actor, Filter};
 use docket_core::Fault;
 use docket_core::job::{Deadline, EFFECT_TIME};
 use docket_core::ports::HttpLimits;
 use docket_core::typed::Month;
+use docket_export::Pack;
 use docket_slack::blocks::{Post, Text};
 use docket_slack::task::Task;
 
@@ -20,10 +21,11 @@ impl SlackApp {
     pub(crate) async fn export(
         &self,
         task: &Task,
+        actor: &Actor,
         month: Month,
         deadline: Deadline,
     ) -> Result<(), Fault> {
-        let records = docket_books::search(self.journal(), &Filter::in_month(month)).await?;
+        let records = self.books.search(actor, &Filter::in_month(month)).await?;
         let megabytes = records.iter().map(|record| record.original.size_bytes).sum::<u64>() >> 20;
         if megabytes > ORIGINALS_MB_MAX {
             let refusal = Text::new(format!(
@@ -35,14 +37,7 @@ impl SlackApp {
             return self.tell(task, &Post::default().section(refusal)).await;
         }
 
-        let pack = Pack {
-            journal: self.journal(),
-            store: self.store.as_ref(),
-            desk: &self.desk,
-            month,
-            time_zone: self.settings.time_zone.clone(),
-            locale: self.settings.locale,
-        };
+        let pack = Pack { books: &self.books, actor, store: self.store.as_ref(), month };
         let mut zip = Cursor::new(Vec::new());
         let packed = pack.write(&mut zip).await?;
 

@@ -1,15 +1,15 @@
 //! App Home: what waits, this month's totals, what falls due, and the latest notifications.
 
+use docket_books::Actor;
 use docket_core::Fault;
-use docket_core::decision::Subject;
-use docket_core::document::Record;
 use docket_core::ids::UserId;
+use docket_core::record::Record;
 use docket_core::text::one_line;
 use docket_core::typed::Month;
 use docket_events::{Notification, recent_notifications};
 use docket_slack::blocks::{Post, Text};
 use docket_slack::reply::gist;
-use docket_slack::task::{Ask, Task};
+use docket_slack::task::Task;
 use jiff::civil::Date;
 use serde_json::json;
 
@@ -24,17 +24,21 @@ const NOTIFICATIONS_MAX: usize = 5;
 
 impl SlackApp {
     /// `banner` is the outcome of a button pressed here.
-    pub(crate) async fn show_home(&self, task: &Task, banner: Option<Post>) -> Result<(), Fault> {
-        let (journal, today) = (self.journal(), self.today());
+    pub(crate) async fn show_home(
+        &self,
+        task: &Task,
+        actor: &Actor,
+        banner: Option<Post>,
+    ) -> Result<(), Fault> {
+        let (journal, today) = (self.journal(), self.books.today());
         let month = Month::of(today);
-        let waiting = self.waiting(subject(&task.ask)).await?;
-        let totals = docket_books::month_totals(journal, month).await?;
-        let due = docket_books::due_soon(journal, today, DUE_DAYS).await?;
-        let notifications = recent_notifications(journal, NOTIFICATIONS_MAX).await?;
+        let waiting = self.waiting(actor).await?;
+        let totals = self.books.totals(actor, month).await?;
+        let due = self.books.due_soon(actor, DUE_DAYS).await?;
 
         let mut home = banner.unwrap_or_default().header("Waiting for review");
         for waiting in waiting.iter().take(CARDS_MAX) {
-            home = home.then(waiting.card()).divider();
+            home = home.then(lists::waiting_card(waiting)).divider();
         }
         home = or_saying(home, waiting.is_empty(), "Nothing waits for review.");
         home = noting_rest(home, CARDS_MAX, waiting.len(), "They follow as these are decided.");
@@ -46,8 +50,13 @@ impl SlackApp {
         home = or_saying(home, due.is_empty(), "Nothing falls due in the next two weeks.");
         home = noting_rest(home, DUE_MAX, due.len(), "They fall due later.");
 
-        home = home.header("Notifications").lines(notifications.iter().map(notification_line));
-        home = or_saying(home, notifications.is_empty(), "None yet.");
+        if actor.sees_all() {
+            let notifications = recent_notifications(journal, NOTIFICATIONS_MAX).await?;
+            home = home.header("Notifications").lines(notifications.iter().map(notification_line));
+            home = or_saying(home, notifications.is_empty(), "None yet.");
+        } else {
+            home = home.context(Text::new("This shows only the documents that you sent."));
+        }
 
         let footer = Text::new("As of ").time(journal.now()).text(" · ").code("/docket help");
         self.publish(&task.user, &home.context(footer)).await
@@ -56,14 +65,6 @@ impl SlackApp {
     pub(crate) async fn publish(&self, user: &UserId, home: &Post) -> Result<(), Fault> {
         let view = json!({ "user_id": user, "view": { "type": "home", "blocks": home.blocks() } });
         Ok(self.slack.call("views.publish", view).await.map(drop)?)
-    }
-}
-
-fn subject(ask: &Ask) -> Option<Subject> {
-    match ask {
-        Ask::Decision { record, .. } => Some(Subject::Record(record.clone())),
-        Ask::Retry { subject } => Some(subject.clone()),
-        Ask::Command { .. } | Ask::Home | Ask::Form => None,
     }
 }
 

@@ -12,74 +12,41 @@ mod export;
 mod home;
 mod lists;
 mod tasks;
-mod waiting;
 
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 pub use catch_up::{Backfilled, THREAD_WINDOW, backfill};
 pub use directory::{Channel, intake_channels};
+use docket_books::Books;
 use docket_core::Fault;
-use docket_core::ids::{ChannelId, UserId};
-use docket_core::job::{Deadline, Handler, Job};
-use docket_core::journal::{Audit, Journal};
+use docket_core::job::{Deadline, Job};
+use docket_core::journal::Journal;
 use docket_core::ports::Store;
-use docket_core::typed::Locale;
-use docket_pipeline::Desk;
+use docket_jobs::{Handler, Registry};
 use docket_slack::Slack;
 use docket_slack::task::{Ask, Task};
 use jiff::Timestamp;
-use jiff::civil::Date;
-use jiff::tz::TimeZone;
 
 use crate::catch_up::{Cursor, Start};
 use crate::digest::{Digest, DigestDay};
 
-#[derive(Debug, Clone)]
-pub struct Settings {
-    pub time_zone: TimeZone,
-    pub locale: Locale,
-    /// With nobody listed, the members of an intake channel review.
-    pub reviewers: Vec<UserId>,
-    /// Without one, each channel gets a digest of its own uploads.
-    pub digest_channel: Option<ChannelId>,
-    /// The hour of the day from which the digest is posted. `None` turns it off.
-    pub digest_hour: Option<i8>,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            time_zone: TimeZone::UTC,
-            locale: Locale::default(),
-            reviewers: Vec::new(),
-            digest_channel: None,
-            digest_hour: Some(9),
-        }
-    }
-}
-
 pub struct SlackApp {
     slack: Arc<Slack>,
-    desk: Desk,
+    books: Books,
     store: Arc<dyn Store>,
-    settings: Settings,
     /// Catch-up rests until then, to stay within Slack's rate limits however often sweeps come.
     resting_until: Mutex<Timestamp>,
 }
 
 impl SlackApp {
     /// It can be built before there is a bot token. Its sweep then does nothing in Slack.
-    pub fn new(slack: Arc<Slack>, desk: Desk, store: Arc<dyn Store>, settings: Settings) -> Self {
-        Self { slack, desk, store, settings, resting_until: Mutex::new(Timestamp::MIN) }
+    pub fn new(slack: Arc<Slack>, books: Books, store: Arc<dyn Store>) -> Self {
+        Self { slack, books, store, resting_until: Mutex::new(Timestamp::MIN) }
     }
 
     fn journal(&self) -> &Journal {
-        self.desk.journal()
-    }
-
-    fn today(&self) -> Date {
-        self.journal().now().to_zoned_datetime(self.settings.time_zone.clone()).date()
+        self.books.journal()
     }
 }
 
@@ -91,23 +58,16 @@ fn task_of(task: &serde_json::Value) -> Result<Task, Fault> {
 
 #[async_trait]
 impl Handler for SlackApp {
-    fn accepts(&self, job: &Job) -> bool {
-        match job {
-            Job::Slack { .. } => true,
-            Job::Resume { stream } => stream.id::<Digest>().is_some(),
-            _ => false,
-        }
+    fn register(self: Arc<Self>, registry: &mut Registry) {
+        registry.add::<Start>();
+        registry.add::<Cursor>();
+        registry.add::<DigestDay>();
+        registry.add_resumed_by::<Digest>(self);
     }
 
-    async fn handle(&self, job: &Job, deadline: Deadline) -> Result<(), Fault> {
-        match job {
-            Job::Slack { task } => self.perform(&task_of(task)?, deadline).await,
-            Job::Resume { stream } => match stream.id::<Digest>() {
-                Some(id) => self.post_digest(&id, deadline).await,
-                None => Ok(()),
-            },
-            _ => Ok(()),
-        }
+    async fn handle(&self, job: &Job, deadline: Deadline) -> Option<Result<(), Fault>> {
+        let Job::Slack { task } = job else { return None };
+        Some(async { self.perform(&task_of(task)?, deadline).await }.await)
     }
 
     /// A question that went unanswered this long is stale, and can be asked again. A decision is not.
@@ -118,13 +78,6 @@ impl Handler for SlackApp {
             Ask::Decision { .. } | Ask::Retry { .. } => self.attempt(&task, deadline).await,
             Ask::Command { .. } | Ask::Home | Ask::Form => Ok(()),
         }
-    }
-
-    async fn audit(&self, audit: &mut Audit) -> Result<(), Fault> {
-        audit.check::<Start>().await?;
-        audit.check::<Cursor>().await?;
-        audit.check::<DigestDay>().await?;
-        audit.check::<Digest>().await
     }
 
     async fn sweep(&self, deadline: Deadline) -> Result<(), Fault> {

@@ -1,10 +1,11 @@
 //! Records and totals as lines of a message.
 
-use docket_books::{Sum, Totals};
-use docket_core::document::Record;
+use docket_books::{Sum, Totals, Waiting};
 use docket_core::money::{Currency, Money};
+use docket_core::ports::{Message, Reply, ReplyBody};
+use docket_core::record::Record;
 use docket_slack::blocks::{Post, Text};
-use docket_slack::reply::{gist, standing};
+use docket_slack::reply::{card, gist, render, status_words};
 
 /// "3 bills"
 pub fn counted(count: usize, noun: &str) -> String {
@@ -13,13 +14,25 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// "✅ Acme Gas · 119.00 EUR · 2026-03-04 · filed · r…", with a link to the file.
 pub fn line(record: &Record) -> Text {
-    let (icon, status) = standing(&record.status);
+    let (icon, status) = status_words(&record.status);
     Text::new(format!("{icon} "))
         .then(gist(record))
         .text(" · ")
         .link(record.link.as_deref(), status.to_lowercase())
         .text(" · ")
         .code(&record.id)
+}
+
+/// As its reply shows it, buttons included.
+pub fn waiting_card(waiting: &Waiting) -> Post {
+    match waiting {
+        Waiting::Record(record) => card(record),
+        Waiting::Upload { upload, reason, .. } => render(&Message::Reply(Reply {
+            delivery: upload.key.clone(),
+            file_name: upload.name.clone(),
+            body: ReplyBody::Failed { reason: reason.clone().unwrap_or_default() },
+        })),
+    }
 }
 
 pub fn sum(sum: &Sum, currency: Currency) -> Text {

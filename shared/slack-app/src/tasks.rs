@@ -1,8 +1,8 @@
 //! Doing what one person asked, and answering them in private.
 
-use docket_core::decision::{Answer, DecisionRequest, Subject};
+use docket_books::{Actor, Error, Waiting};
+use docket_core::decision::{DecisionRequest, Subject};
 use docket_core::job::Deadline;
-use docket_core::upload::Person;
 use docket_core::{Fault, FaultKind};
 use docket_slack::blocks::{Post, Text};
 use docket_slack::reply::gist;
@@ -35,20 +35,25 @@ impl SlackApp {
             }
             _ => {}
         }
-        let by = match self.reviewer(task).await? {
-            Ok(person) => person,
-            Err(refusal) => return self.tell(task, &Post::saying(refusal)).await,
+        let actor = match self.actor(&task.user).await {
+            Ok(actor) => actor,
+            Err(error) => return self.tell(task, &denied(error)?).await,
         };
         let outcome = match task.ask.clone() {
-            Ask::Command { text } => return self.command(task, &text, deadline).await,
+            Ask::Command { text } => match self.command(task, &actor, &text, deadline).await {
+                Ok(None) => return Ok(()),
+                Ok(Some(answer)) => return self.tell(task, &answer).await,
+                Err(error) => return self.tell(task, &denied(error)?).await,
+            },
             Ask::Decision { id, record, revision, action } => {
-                self.decide(task, DecisionRequest { id, record, revision, by, action }).await?
+                let request = DecisionRequest { id, record, revision, action, reason: None };
+                self.decide(task, &actor, request).await?
             }
-            Ask::Retry { subject } => Some(self.retry(&subject, &by).await?),
+            Ask::Retry { subject } => Some(self.retry(&actor, &subject).await.or_else(denied)?),
             Ask::Home | Ask::Form => None,
         };
         let told = match outcome {
-            banner if task.place.channel.is_none() => self.show_home(task, banner).await,
+            banner if task.place.channel.is_none() => self.show_home(task, &actor, banner).await,
             Some(outcome) => self.tell(task, &outcome).await,
             None => Ok(()),
         };
@@ -63,19 +68,30 @@ impl SlackApp {
     }
 
     /// What to tell the person, if anything. The pipeline updates the reply itself.
-    async fn decide(&self, task: &Task, request: DecisionRequest) -> Result<Option<Post>, Fault> {
-        let words = match self.desk.decide(&request).await? {
-            Answer::Accepted { .. } if task.place.on_reply => return Ok(None),
-            Answer::Accepted { .. } => format!("You {} it.", request.action.past_tense()),
-            Answer::Refused { reason } => format!("Nothing was changed. {reason}"),
+    pub(crate) async fn decide(
+        &self,
+        task: &Task,
+        actor: &Actor,
+        request: DecisionRequest,
+    ) -> Result<Option<Post>, Fault> {
+        let words = match self.books.decide(actor, &request).await {
+            Ok(_) if task.place.on_reply => return Ok(None),
+            Ok(_) => format!("You {} it.", request.action.past_tense()),
+            Err(Error::Denied(denial)) => format!("Nothing was changed. {denial}"),
+            Err(Error::Fault(fault)) => return Err(fault),
         };
-        let record = self.desk.record(&request.record).await?;
+        let record = self.books.record(actor, &request.record).await?;
         let about = record.map(|record| gist(&record).text("\n")).unwrap_or_default();
         Ok(Some(Post::default().section(about.then(Text::new(words)))))
     }
 
-    async fn retry(&self, subject: &Subject, by: &Person) -> Result<Post, Fault> {
-        Ok(Post::saying(match self.desk.retry(subject, by).await? {
+    /// Reviews and failures, oldest first.
+    pub(crate) async fn waiting(&self, actor: &Actor) -> Result<Vec<Waiting>, Fault> {
+        Ok(self.books.waiting(actor).await?.into_iter().filter(Waiting::needs_a_person).collect())
+    }
+
+    async fn retry(&self, actor: &Actor, subject: &Subject) -> Result<Post, Error> {
+        Ok(Post::saying(match self.books.retry(actor, subject).await? {
             true => "Trying again, from the step that failed.",
             false => "There is nothing to retry: it is finished, or being worked on.",
         }))
@@ -87,5 +103,13 @@ impl SlackApp {
             Ask::Home => self.publish(&task.user, answer).await,
             _ => self.slack.tell(&task.user, &task.place, answer).await,
         }
+    }
+}
+
+/// A denial is an answer. Only a fault brings the task back.
+fn denied(error: Error) -> Result<Post, Fault> {
+    match error {
+        Error::Denied(denial) => Ok(Post::saying(denial.reason)),
+        Error::Fault(fault) => Err(fault),
     }
 }

@@ -1,47 +1,57 @@
 //! Buttons. Each carries all that is needed to act on it, the revision that it showed included.
 
-use docket_core::bill::{Bill, FIELD_CHARS_MAX};
-use docket_core::decision::{Action, Subject};
-use docket_core::document::{Record, Status};
+use docket_core::bill::{Bill, FIELD_CHARS_MAX, Field};
+use docket_core::decision::{Action, Subject, Verb};
 use docket_core::ids::RecordId;
 use docket_core::reading::Match;
+use docket_core::record::Record;
 use docket_core::text::one_line;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::blocks::plain_text;
 
+const RATES_MAX: usize = 4;
+
 /// A button's value. Messages keep theirs for years, so a test pins the encoding.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "do", rename_all = "snake_case")]
 pub enum Control {
     Decide { record: RecordId, revision: u32, action: Action },
-    Edit(Box<Draft>),
+    Edit(Box<Shown>),
     Retry { subject: Subject },
 }
 
 /// What the form shows. It travels in the button, so the ingress opens the form with one call and
 /// no read, well within the three seconds that Slack allows.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Draft {
+pub struct Shown {
     pub record: RecordId,
     pub revision: u32,
     pub bill: Bill,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub doubted: Vec<Field>,
 }
 
-impl Draft {
-    /// Only the fields of the form, which keeps it under a value's 2,000 characters.
+impl Shown {
+    /// Only what the form shows or checks, which keeps it under a value's 2,000 characters.
     pub fn of(record: &Record) -> Self {
-        let Bill { kind, date, due_date, currency, total, tax, .. } = record.bill;
+        let Bill { kind, date, due_date, currency, total, tax, subtotal, .. } = record.bill;
         let short = |text: &Option<String>| text.as_ref().map(|t| one_line(t, FIELD_CHARS_MAX));
         let bill = Bill {
             vendor: short(&record.bill.vendor),
             number: short(&record.bill.number),
             category: short(&record.bill.category),
             iban: short(&record.bill.iban),
-            ..Bill { kind, date, due_date, currency, total, tax, ..Bill::default() }
+            tax_by_rate: record.bill.tax_by_rate.iter().take(RATES_MAX).cloned().collect(),
+            ..Bill { kind, date, due_date, currency, total, tax, subtotal, ..Bill::default() }
         };
-        Self { record: record.id.clone(), revision: record.revision, bill }
+        Self {
+            record: record.id.clone(),
+            revision: record.revision,
+            bill,
+            doubted: record.status.doubted_fields(),
+        }
     }
 }
 
@@ -74,43 +84,47 @@ pub fn retry(subject: Subject) -> Value {
     styled(button("retry", "Retry", &Control::Retry { subject }), "primary")
 }
 
-/// What can be done about the record as it stands.
+/// A button for each action that the record allows, but for those about one near duplicate.
 pub fn for_record(record: &Record) -> Vec<Value> {
-    let edit = || button("edit", "Edit", &Control::Edit(Box::new(Draft::of(record))));
-    match &record.status {
-        Status::Review { doubts } => {
-            let reject = styled(decide(record, "reject", "Reject", Action::Reject), "danger");
-            if !record.bill.missing_essentials().is_empty() {
-                return vec![styled(edit(), "primary"), reject];
+    let has_match = record.status.matches().next().is_some();
+    let button_for = |verb: &Verb| {
+        Some(match verb {
+            Verb::Approve if has_match => {
+                decide(record, "file_anyway", "File anyway", Action::Approve)
             }
-            let approve = match doubts.iter().any(|doubt| doubt.matched.is_some()) {
-                true => decide(record, "file_anyway", "File anyway", Action::Approve),
-                false => styled(decide(record, "approve", "Approve", Action::Approve), "primary"),
-            };
-            vec![approve, edit(), reject]
-        }
-        Status::Filed => {
-            let void = decide(record, "void", "Void", Action::Void);
-            let consequence = "This takes the bill out of the books. You can reopen it later.";
-            vec![edit(), confirmed(void, "Void", consequence)]
-        }
-        Status::Ignored { .. } | Status::Rejected | Status::Voided | Status::SameBill { .. } => {
-            vec![decide(record, "reopen", "Reopen", Action::Reopen)]
-        }
-        Status::Failed { .. } => vec![retry(Subject::Record(record.id.clone()))],
-        Status::InProgress | Status::Refused { .. } => Vec::new(),
-    }
+            Verb::Approve => {
+                styled(decide(record, "approve", "Approve", Action::Approve), "primary")
+            }
+            Verb::Correct => {
+                let edit = button("edit", "Edit", &Control::Edit(Box::new(Shown::of(record))));
+                if record.bill.missing_essentials().is_empty() {
+                    edit
+                } else {
+                    styled(edit, "primary")
+                }
+            }
+            Verb::Reject => styled(decide(record, "reject", "Reject", Action::Reject), "danger"),
+            Verb::Void => {
+                let consequence = "This takes the bill out of the books. You can reopen it later.";
+                confirmed(decide(record, "void", "Void", Action::Void), "Void", consequence)
+            }
+            Verb::Reopen => decide(record, "reopen", "Reopen", Action::Reopen),
+            Verb::Retry => retry(Subject::Record(record.id.clone())),
+            Verb::SameBill | Verb::Replace => return None,
+        })
+    };
+    record.actions.iter().filter_map(button_for).collect()
 }
 
 /// What can be done about one near duplicate.
 pub fn for_match(record: &Record, matched: &Match) -> Vec<Value> {
     let (of, earlier) = (matched.record.clone(), matched.record.clone());
+    let same = styled(decide(record, "same_bill", "Same bill", Action::SameBill { of }), "primary");
     let replace = decide(record, "replace", "Replace the earlier one", Action::Replace { earlier });
     let consequence = "This takes the earlier bill out of the books, and files this one.";
-    vec![
-        styled(decide(record, "same_bill", "Same bill", Action::SameBill { of }), "primary"),
-        confirmed(replace, "Replace", consequence),
-    ]
+    let buttons =
+        [(Verb::SameBill, same), (Verb::Replace, confirmed(replace, "Replace", consequence))];
+    buttons.into_iter().filter(|(verb, _)| record.allows(*verb)).map(|(_, it)| it).collect()
 }
 
 #[cfg(test)]
@@ -132,7 +146,7 @@ mod tests {
         let bill = Bill { total: "1.50".parse().ok(), ..Bill::default() };
         assert_eq!(
             read(r#"{"do":"edit","record":"r1","revision":0,"bill":{"total":"1.50"}}"#),
-            Control::Edit(Box::new(Draft { record, revision: 0, bill }))
+            Control::Edit(Box::new(Shown { record, revision: 0, bill, doubted: Vec::new() }))
         );
     }
 }

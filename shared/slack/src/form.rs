@@ -1,69 +1,54 @@
 //! The Edit form: its layout, and reading what was typed into it.
 
-use std::collections::BTreeMap;
-
-use docket_core::bill::{Bill, FIELD_CHARS_MAX, Kind};
-use docket_core::decision::Correction;
-use docket_core::money::{Currency, in_minor_units};
-use docket_core::typed::{self, Locale, Mistyped};
-use jiff::civil::Date;
-use rust_decimal::Decimal;
+use docket_core::bill::{FIELD_CHARS_MAX, Field, Kind};
+use docket_core::correction::{CORRECTABLE, TypedCorrection};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::Fields;
 use crate::blocks::plain_text;
-use crate::control::Draft;
+use crate::control::Shown;
 use crate::reply::kind_name;
 use crate::task::Place;
 
 pub(crate) const CALLBACK: &str = "edit";
 const INPUT: &str = "value";
 
-/// What to type instead, by block id.
-pub type FieldErrors = BTreeMap<&'static str, String>;
+const CONFIRM: &str = "confirm";
 
 /// A submission names no message, so the form carries this with it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Form {
-    pub draft: Draft,
+    #[serde(rename = "draft")]
+    pub shown: Shown,
     pub place: Place,
 }
 
-struct Input {
-    id: &'static str,
-    label: &'static str,
-    example: Option<&'static str>,
-    is_required: bool,
-    initial: Option<String>,
-}
-
-fn inputs(bill: &Bill) -> [Input; 9] {
-    let amount =
-        |amount: Option<Decimal>| amount.map(|a| in_minor_units(a, bill.currency).to_string());
-    let day = |day: Option<Date>| day.map(|day| day.to_string());
-    let optional =
-        |id, label, example, initial| Input { id, label, example, is_required: false, initial };
-    let required =
-        |id, label, example, initial| Input { id, label, example, is_required: true, initial };
-    [
-        required("vendor", "Vendor", None, bill.vendor.clone()),
-        required("total", "Total, with tax", Some("1,234.50 or 1.234,50"), amount(bill.total)),
-        required("currency", "Currency", Some("EUR"), bill.currency.map(String::from)),
-        required("date", "Date", Some("2026-03-04 or 4 March"), day(bill.date)),
-        optional("number", "Number", None, bill.number.clone()),
-        optional("tax", "Tax", None, amount(bill.tax)),
-        optional("due_date", "Due date", None, day(bill.due_date)),
-        optional("category", "Category", None, bill.category.clone()),
-        optional("iban", "IBAN", None, bill.iban.clone()),
-    ]
+/// The label, an example, and whether a bill needs it.
+fn wording(field: Field) -> (&'static str, Option<&'static str>, bool) {
+    match field {
+        Field::Vendor => ("Vendor", None, true),
+        Field::Total => ("Total, with tax", Some("1,234.50 or 1.234,50"), true),
+        Field::Currency => ("Currency", Some("EUR"), true),
+        Field::Date => ("Date", Some("2026-03-04 or 4 March"), true),
+        Field::Kind => ("Kind", None, true),
+        Field::Number => ("Number", None, false),
+        Field::Tax => ("Tax", None, false),
+        Field::DueDate => ("Due date", None, false),
+        Field::Category => ("Category", None, false),
+        _ => ("IBAN", None, false),
+    }
 }
 
 impl Form {
     pub fn view(&self) -> Value {
-        let bill = &self.draft.bill;
-        let mut blocks: Vec<_> = inputs(bill).into_iter().map(text_block).collect();
-        blocks.insert(4, kind_block(bill.kind));
+        let bill = &self.shown.bill;
+        let block = |field| match field {
+            Field::Kind => kind_block(bill.kind),
+            _ => text_block(field, bill.text_of(field)),
+        };
+        let blocks: Vec<_> =
+            CORRECTABLE.map(block).into_iter().chain(self.confirm_block()).collect();
         json!({
             "type": "modal",
             "callback_id": CALLBACK,
@@ -75,102 +60,35 @@ impl Form {
         })
     }
 
-    /// What the person changed. `values` is the view's `state.values`.
-    pub fn changes(
-        &self,
-        values: &Value,
-        today: Date,
-        locale: Locale,
-    ) -> Result<Correction, FieldErrors> {
-        let old = &self.draft.bill;
-        let mut form = Typed::of(values, old);
-        let text = |text: &str| Ok(text.to_owned());
-
-        let chosen = form.read("currency", |text| typed::currency(text, locale)).flatten();
-        let total = form.read("total", |text| match chosen {
-            Some(_) => Ok((typed::amount(text, chosen, locale)?, None)),
-            None => typed::money(text, old.currency, locale),
+    /// A doubted field that is left as it is stays doubted, unless it is ticked here. So does the
+    /// tax beside a new total.
+    fn confirm_block(&self) -> Option<Value> {
+        let offered = CORRECTABLE.into_iter().filter(|field| {
+            (self.shown.doubted.contains(field) || *field == Field::Tax)
+                && self.shown.bill.text_of(*field).is_some()
         });
-        let (total, named) = total.flatten().unzip();
-        let currency = chosen.or(named.flatten());
-        let in_force = currency.or(old.currency);
-        let date = form.read("date", |text| typed::date(text, today, locale)).flatten();
-        let issued = date.or(old.date).unwrap_or(today);
-        let kind = values["kind"][INPUT]["selected_option"].text("value");
+        let option = |field| json!({ "text": plain_text(wording(field).0, 75), "value": field });
+        let options: Vec<_> = offered.map(option).collect();
+        let element = json!({ "type": "checkboxes", "action_id": INPUT, "options": options });
+        (!options.is_empty())
+            .then(|| input_block(CONFIRM, "I checked these, and they are right", false, element))
+    }
 
-        let changes = Correction {
-            kind: kind.and_then(|kind| typed::kind(kind).ok()).filter(|kind| *kind != old.kind),
-            vendor: form.read("vendor", text).flatten(),
-            number: form.read("number", text),
-            category: form.read("category", text),
-            iban: form.read("iban", iban),
-            tax: form.read("tax", |text| typed::amount(text, in_force, locale)),
-            due_date: form.read("due_date", |text| typed::due_date(text, issued, today, locale)),
-            currency: currency.filter(|currency| Some(*currency) != old.currency),
-            date,
-            total,
+    /// What the person changed or ticked. `values` is the view's `state.values`. An untouched
+    /// field is never read again: in some locales "1.500" would come back as another number.
+    pub fn typed(&self, values: &Value) -> TypedCorrection {
+        let change = |field: Field| {
+            let input = &values[field.name()][INPUT];
+            let text = input.text("value").or(input["selected_option"].text("value"));
+            let (text, shown) = (text.unwrap_or_default().trim(), self.shown.bill.text_of(field));
+            let is_lacking = text.is_empty() && wording(field).2;
+            (is_lacking || text != shown.unwrap_or_default()).then(|| (field, text.to_owned()))
         };
-        form.check_amounts(&changes, old, in_force);
-        if form.errors.is_empty() { Ok(changes) } else { Err(form.errors) }
-    }
-}
-
-/// The fields that differ from what the form showed. An untouched field is never read again: in
-/// some locales "1.500" would come back as another number.
-struct Typed<'a> {
-    changed: BTreeMap<&'static str, Option<&'a str>>,
-    errors: FieldErrors,
-}
-
-impl<'a> Typed<'a> {
-    fn of(values: &'a Value, shown: &Bill) -> Self {
-        let mut form = Self { changed: BTreeMap::new(), errors: FieldErrors::new() };
-        for Input { id, is_required, initial, .. } in inputs(shown) {
-            let text = values[id][INPUT].text("value").map(str::trim).filter(|t| !t.is_empty());
-            if text.is_none() && is_required {
-                form.errors.insert(id, "A bill cannot be filed without this.".to_owned());
-            } else if text != initial.as_deref() {
-                form.changed.insert(id, text);
-            }
+        let ticked = values[CONFIRM][INPUT].list("selected_options").iter();
+        TypedCorrection {
+            texts: CORRECTABLE.into_iter().filter_map(change).collect(),
+            confirmed: ticked.filter_map(|option| Field::named(option.text("value")?)).collect(),
         }
-        form
-    }
-
-    /// `None` if the field is unchanged or mistyped, and `Some(None)` if it was cleared.
-    fn read<T>(
-        &mut self,
-        id: &'static str,
-        parse: impl FnOnce(&str) -> Result<T, Mistyped>,
-    ) -> Option<Option<T>> {
-        let parsed = self.changed.get(id)?.map(parse).transpose();
-        parsed.map_err(|Mistyped(advice)| self.errors.insert(id, advice)).ok()
-    }
-
-    fn check_amounts(&mut self, changes: &Correction, old: &Bill, currency: Option<Currency>) {
-        if ["total", "tax", "currency"].iter().any(|id| self.errors.contains_key(id)) {
-            return;
-        }
-        let (total, tax) = (changes.total.or(old.total), changes.tax.unwrap_or(old.tax));
-        if total.zip(tax).is_some_and(|(total, tax)| tax.abs() > total.abs()) {
-            self.errors.insert("tax", "The tax is more than the total, which includes it.".into());
-        }
-        for (id, amount) in [("total", total), ("tax", tax)] {
-            if let (Some(amount), Some(currency)) = (amount, currency)
-                && in_minor_units(amount, Some(currency)) != amount
-            {
-                let places = currency.decimal_places();
-                self.errors.insert(id, format!("{currency} has {places} decimal places."));
-            }
-        }
-    }
-}
-
-fn iban(text: &str) -> Result<String, Mistyped> {
-    let compact: String = text.chars().filter(char::is_ascii_alphanumeric).collect();
-    let compact = compact.to_uppercase();
-    match compact.parse::<iban::BaseIban>() {
-        Ok(_) => Ok(compact),
-        Err(_) => Err(Mistyped("That IBAN fails its check digits. Look for a typing slip.".into())),
     }
 }
 
@@ -185,16 +103,17 @@ fn input_block(id: &str, label: &str, is_required: bool, element: Value) -> Valu
 }
 
 /// Amounts and dates are text fields too: Slack's own pickers refuse "1.234,50" and "4 March".
-fn text_block(input: Input) -> Value {
+fn text_block(field: Field, initial: Option<String>) -> Value {
+    let (label, example, is_required) = wording(field);
     let mut element =
         json!({ "type": "plain_text_input", "action_id": INPUT, "max_length": FIELD_CHARS_MAX });
-    if let Some(initial) = input.initial.filter(|initial| !initial.is_empty()) {
+    if let Some(initial) = initial.filter(|initial| !initial.is_empty()) {
         element["initial_value"] = initial.into();
     }
-    if let Some(example) = input.example {
+    if let Some(example) = example {
         element["placeholder"] = plain_text(example, 150);
     }
-    input_block(input.id, input.label, input.is_required, element)
+    input_block(&field.name(), label, is_required, element)
 }
 
 fn kind_block(kind: Kind) -> Value {

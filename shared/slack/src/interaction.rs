@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use docket_core::correction::FieldErrors;
 use docket_core::decision::Action;
 use docket_core::ids::{ChannelId, MessageTs, RequestId, UserId, hashed_key};
 use docket_core::text::clip;
@@ -10,8 +11,8 @@ use jiff::civil::Date;
 use serde_json::{Value, json};
 
 use crate::Fields;
-use crate::control::{Control, Draft};
-use crate::form::{CALLBACK, FieldErrors, Form};
+use crate::control::{Control, Shown};
+use crate::form::{CALLBACK, Form};
 use crate::message::without_markup;
 use crate::task::{Ask, Place, Task};
 
@@ -21,13 +22,8 @@ const COMMAND_CHARS_MAX: usize = 1000;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Interaction {
     Enqueue(Task),
-    OpenForm {
-        trigger_id: String,
-        user: UserId,
-        form: Box<Form>,
-    },
-    /// The form stays open, and shows these.
-    Mistyped(FieldErrors),
+    OpenForm { trigger_id: String, user: UserId, form: Box<Form> },
+    Submitted(Box<Submission>),
     Nothing,
 }
 
@@ -41,12 +37,12 @@ fn request_id<const N: usize>(facts: [&str; N]) -> RequestId {
 
 impl Interaction {
     /// `None` if the body is no interaction at all.
-    pub fn parse(body: &[u8], today: Date, locale: Locale) -> Option<Self> {
+    pub fn parse(body: &[u8]) -> Option<Self> {
         let payload: Value = serde_json::from_str(fields(body).get("payload")?).ok()?;
         let user = UserId::new(payload["user"].text("id")?);
         let known = match payload.text("type") {
             Some("block_actions") => click(user, &payload),
-            Some("view_submission") => submission(user, &payload["view"], today, locale),
+            Some("view_submission") => submission(user, &payload["view"]),
             _ => None,
         };
         Some(known.unwrap_or(Self::Nothing))
@@ -65,9 +61,9 @@ fn click(user: UserId, payload: &Value) -> Option<Interaction> {
     };
     let value = button.text("value")?;
     let ask = match serde_json::from_str(value).ok()? {
-        Control::Edit(draft) => {
+        Control::Edit(shown) => {
             let trigger_id = payload.text("trigger_id")?.to_owned();
-            let form = Box::new(Form { draft: *draft, place });
+            let form = Box::new(Form { shown: *shown, place });
             return Some(Interaction::OpenForm { trigger_id, user, form });
         }
         Control::Decide { record, revision, action } => {
@@ -79,18 +75,32 @@ fn click(user: UserId, payload: &Value) -> Option<Interaction> {
     Some(Interaction::Enqueue(Task { user, place, ask }))
 }
 
-fn submission(user: UserId, view: &Value, today: Date, locale: Locale) -> Option<Interaction> {
+fn submission(user: UserId, view: &Value) -> Option<Interaction> {
     let metadata = view.text("private_metadata").filter(|_| view["callback_id"] == CALLBACK);
-    let form: Form = serde_json::from_str(metadata?).ok()?;
-    let changes = match form.changes(&view["state"]["values"], today, locale) {
-        Ok(changes) => Box::new(changes),
-        Err(errors) => return Some(Interaction::Mistyped(errors)),
-    };
-    // After a timeout the form stays open, and can be sent again as it is or altered.
-    let id = request_id([user.as_str(), view.text("id")?, &json!(changes).to_string()]);
-    let Form { draft: Draft { record, revision, .. }, place } = form;
-    let ask = Ask::Decision { id, record, revision, action: Action::Correct { changes } };
-    Some(Interaction::Enqueue(Task { user, place, ask }))
+    let (form, view_id) = (serde_json::from_str(metadata?).ok()?, view.text("id")?.to_owned());
+    let values = view["state"]["values"].clone();
+    Some(Interaction::Submitted(Box::new(Submission { user, view_id, form, values })))
+}
+
+/// The Edit form, as it was sent in.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Submission {
+    user: UserId,
+    view_id: String,
+    form: Form,
+    values: Value,
+}
+
+impl Submission {
+    pub fn read(self, today: Date, locale: Locale) -> Result<Task, FieldErrors> {
+        let Self { user, view_id, form, values } = self;
+        let changes = Box::new(form.typed(&values).parse(&form.shown.bill, today, locale)?);
+        // After a timeout the form stays open, and can be sent again as it is or altered.
+        let id = request_id([user.as_str(), &view_id, &json!(changes).to_string()]);
+        let Form { shown: Shown { record, revision, .. }, place } = form;
+        let ask = Ask::Decision { id, record, revision, action: Action::Correct { changes } };
+        Ok(Task { user, place, ask })
+    }
 }
 
 /// A slash command. `None` if the body is not one.

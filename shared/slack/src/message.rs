@@ -51,7 +51,11 @@ impl Installation {
                 if uploads.iter().all(|upload| upload.key != key) {
                     let (submitter, memo) = (submitter(message, object), memo.clone());
                     let message = is_answered.then(|| at.clone());
-                    uploads.push(Upload { key, name, source, submitter, memo, message });
+                    uploads.push(Upload {
+                        memo,
+                        message,
+                        ..Upload::new(key, &name, source, submitter)
+                    });
                 }
             }
         }

@@ -2,10 +2,10 @@
 
 use docket_core::bill::{Bill, Kind};
 use docket_core::decision::{Action, Subject};
-use docket_core::document::{Decided, Record, Status};
 use docket_core::money::in_minor_units;
 use docket_core::ports::{Message, Notice, Reply, ReplyBody};
 use docket_core::reading::Doubt;
+use docket_core::record::{Decided, Record, Status};
 use rust_decimal::Decimal;
 
 use crate::blocks::{Post, Text, shortened};
@@ -42,7 +42,7 @@ fn headline(icon: &str, title: &str, subject: Text) -> Text {
 }
 
 /// An icon and a few words for where a record stands.
-pub fn standing(status: &Status) -> (&'static str, &'static str) {
+pub fn status_words(status: &Status) -> (&'static str, &'static str) {
     match status {
         Status::InProgress => ("⏳", "In progress"),
         Status::Filed => ("✅", "Filed"),
@@ -71,7 +71,7 @@ pub fn gist(record: &Record) -> Text {
 
 /// The record as it stands, with the buttons that apply.
 pub fn card(record: &Record) -> Post {
-    let (icon, title) = standing(&record.status);
+    let (icon, title) = status_words(&record.status);
     let mut top = headline(icon, title, gist(record));
     if let Some(reason) = record.status.reason() {
         top = top.text("\n").text(reason);
@@ -85,12 +85,16 @@ pub fn card(record: &Record) -> Post {
         Status::Filed => post.section(top.text("\n").text(particulars(&record.bill))),
         _ => post.section(top),
     };
-    post.buttons(control::for_record(record)).context(small_print(record))
+    with_failure(post, record).buttons(control::for_record(record)).context(small_print(record))
+}
+
+fn with_failure(post: Post, record: &Record) -> Post {
+    post.lines(record.failure.iter().map(|failure| Text::new("⚠️ ").text(failure)))
 }
 
 fn duplicate(name: &str, record: &Record) -> Post {
     let origin = &record.origin;
-    let (_, title) = standing(&record.status);
+    let (_, title) = status_words(&record.status);
     let mut text = headline("🔁", "Already here", gist(record))
         .text(format!("\n{name} is the same file as "))
         .link(origin.permalink.as_deref(), shortened(&origin.file_name, NAME_CHARS_MAX))
@@ -102,9 +106,9 @@ fn duplicate(name: &str, record: &Record) -> Post {
     if let Some(reason) = record.status.reason() {
         text = text.text(" ").text(reason);
     }
-    let post = Post::default().section(text);
+    let post = with_failure(Post::default().section(text), record);
     let post = match &record.status {
-        Status::Filed => post,
+        Status::Filed if record.failure.is_none() => post,
         Status::Review { doubts } => {
             with_doubts(post, record, doubts).buttons(control::for_record(record))
         }
@@ -193,7 +197,9 @@ fn decision(decided: &Decided) -> Text {
         Action::SameBill { .. } => "Marked as the same bill".to_owned(),
         Action::Replace { earlier } => format!("Chosen to replace {earlier}"),
     };
-    Text::new(verb).text(" by ").person(&decided.by).text(" on ").time(decided.at)
+    let reason = decided.reason.as_ref().map(|it| format!(": {}", shortened(it, DOUBT_CHARS_MAX)));
+    let text = Text::new(verb).text(" by ").person(&decided.by).text(" on ").time(decided.at);
+    text.text(reason.unwrap_or_default())
 }
 
 fn announcement(notice: &Notice) -> Post {

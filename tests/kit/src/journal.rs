@@ -75,13 +75,13 @@ impl JournalStore for MemoryJournal {
         let cursor = cursor.as_ref().map(|(position, key)| (position.as_str(), key.as_str()));
 
         let streams = self.call();
-        let mut shelf: Vec<_> = streams
+        let mut partition: Vec<_> = streams
             .values()
             .filter_map(|(head, _)| {
                 let listing = head
                     .listings
                     .iter()
-                    .find(|it| it.index == query.index && it.shelf == query.shelf)?;
+                    .find(|it| it.index == query.index && it.partition == query.partition)?;
                 Some(((listing.position.as_str(), head.key.as_str()), head))
             })
             .filter(|((position, _), _)| {
@@ -93,16 +93,16 @@ impl JournalStore for MemoryJournal {
                 )
             })
             .collect();
-        shelf.sort_by_key(|(place, _)| *place);
+        partition.sort_by_key(|(place, _)| *place);
         if query.descending {
-            shelf.reverse();
+            partition.reverse();
         }
-        let has_more = shelf.len() > query.limit;
-        shelf.truncate(query.limit);
-        let next = shelf
+        let has_more = partition.len() > query.limit;
+        partition.truncate(query.limit);
+        let next = partition
             .last()
             .filter(|_| has_more)
             .map(|(place, _)| serde_json::to_string(place).unwrap());
-        Ok(Page { items: shelf.into_iter().map(|(_, head)| head.clone()).collect(), next })
+        Ok(Page { items: partition.into_iter().map(|(_, head)| head.clone()).collect(), next })
     }
 }

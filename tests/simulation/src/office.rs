@@ -8,7 +8,7 @@ use docket_core::job::{Deadline, Handler, Job};
 use docket_core::journal::Journal;
 use docket_core::ports::{Chat, Destination, Http, Listener, Metric, SecretName};
 use docket_core::upload::Upload;
-use docket_events::{Courier, Intake};
+use docket_events::{Dispatcher, Intake};
 use docket_google::auth::FixedToken;
 use docket_pipeline::{Desk, FiledCopies, Pipeline, Policy, Services, Worker};
 use docket_router::SlackIngress;
@@ -177,7 +177,7 @@ impl Office {
                     store.clone(),
                     in_slack.clone(),
                 )),
-                Arc::new(Courier::new(intake.clone(), http, chat.clone(), Some(sms))),
+                Arc::new(Dispatcher::new(intake.clone(), http, chat.clone(), Some(sms))),
                 Arc::new(google.clone()),
             ];
             Worker::new(

@@ -101,7 +101,7 @@ impl<'a> Oracle<'a> {
             format!("the original of {record} is not stored")
         });
         let in_store = files.iter().filter(|(key, _)| key.contains(record.as_str()));
-        let mut shelves = vec![
+        let mut partitions = vec![
             in_store
                 .map(|(key, bytes)| (key.clone(), ContentHash::of(bytes).to_string()))
                 .collect::<Vec<_>>(),
@@ -112,9 +112,9 @@ impl<'a> Oracle<'a> {
                 .files(FOLDER)
                 .into_iter()
                 .filter(|file| file.name.contains(record.as_str()));
-            shelves.push(in_drive.map(|file| (file.path, file.sha256)).collect());
+            partitions.push(in_drive.map(|file| (file.path, file.sha256)).collect());
         }
-        for copies in shelves {
+        for copies in partitions {
             let is_current = |path: &String| {
                 !path.to_lowercase().starts_with("voided") && path.contains(&format!(" {amount} "))
             };
@@ -241,6 +241,6 @@ impl<'a> Oracle<'a> {
     fn a_run_failed(&self) -> bool {
         let mut heads =
             self.office.database.heads().into_iter().filter(|head| head.key.kind() == "run");
-        heads.any(|head| head.listings.iter().any(|listing| listing.shelf.contains("failed")))
+        heads.any(|head| head.listings.iter().any(|listing| listing.partition.contains("failed")))
     }
 }

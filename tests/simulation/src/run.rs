@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use docket_api::Keys;
 use docket_core::decision::Subject;
 use docket_core::ids::RecordId;
 use docket_core::ports::Finding;
-use docket_events::Keys;
 use docket_pipeline::{Policy, verify};
 use jiff::SignedDuration;
 

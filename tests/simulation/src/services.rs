@@ -71,8 +71,8 @@ impl<T: JournalStore + 'static> JournalStore for Unreliable<T> {
     /// A stale index misses streams, and answers as of a while ago.
     async fn list(&self, query: &Query) -> Result<Page<Head>, Fault> {
         let query = query.clone();
-        let mut page =
-            self.call(format!("list {}", query.shelf), |journal| async move {
+        let mut page = self
+            .call(format!("list {}", query.partition), |journal| async move {
                 journal.list(&query).await
             })
             .await?;

@@ -3,23 +3,17 @@
 use std::process::ExitCode;
 
 use anyhow::{Context as _, anyhow, ensure};
-use docket_core::Fault;
-use docket_core::decision::Subject;
-use docket_core::delivery::{Arrival, Delivery};
-use docket_core::ids::DeliveryKey;
-use docket_core::journal::StreamKey;
-use docket_core::summary::Summary;
+use docket_books::Delivery;
 use docket_core::text::one_line;
 use docket_core::typed;
 use docket_slack_app::{Backfilled, Channel, backfill, intake_channels};
 use futures::{StreamExt, stream};
 use jiff::{SignedDuration, Timestamp};
 
-use crate::books::{Books, this_user};
 use crate::context::Context;
-use crate::finish::{Finisher, failed};
 use crate::output::{self, counted};
 use crate::report::Report;
+use crate::site::Site;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -32,10 +26,10 @@ pub struct Args {
 }
 
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
-    let finisher = Finisher::new(context.new_or_existing_books().await?).await?;
-    let books = &finisher.books;
-    let since = start_of_day(&args.since, books).context("--since")?;
-    let slack = books.ports.slack(&books.settings);
+    let site = &context.new_or_existing_site().await?;
+    let finishing = site.finishing().await?;
+    let since = start_of_day(&args.since, site).context("--since")?;
+    let slack = site.ports.slack()?;
     let channels = intake_channels(&slack).await?;
     let channel = choose(&channels, &args.channel)?;
 
@@ -45,7 +39,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
             output::note(format!("Read {read} so far. Waiting {seconds} s for Slack."));
         }
     };
-    let mut found = backfill(&slack, &finisher.desk, &channel.id, since, on_progress).await?;
+    let mut found = backfill(&slack, &finishing.books, &channel.id, since, on_progress).await?;
     output::note(format!(
         "#{} has {} since then: {} new, {} already here.",
         channel.name,
@@ -54,8 +48,9 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
         found.known.len(),
     ));
 
+    // What an earlier run left unfinished is finished now.
     for key in found.known {
-        if resume(&finisher, &key).await? {
+        if site.journal().load::<Delivery>(&key).await?.work.due.is_some() {
             found.new.push(key);
         }
     }
@@ -65,53 +60,31 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
 
     let bar = output::progress("Filing", found.new.len());
     let mut report = Report::new(context.json);
-    let mut results =
-        stream::iter(&found.new).map(|key| finish(&finisher, key)).buffered(finisher.width());
+    let finish = async |key| {
+        let summaries = finishing.upload(key, true, || ()).await?;
+        // An email's logos are only journalled. Nobody meant them as an upload.
+        let upload = site.journal().load::<Delivery>(key).await?.facts.upload;
+        anyhow::Ok(if upload.is_some_and(|it| it.message.is_some()) {
+            summaries
+        } else {
+            Vec::new()
+        })
+    };
+    let mut results = stream::iter(&found.new).map(finish).buffered(finishing.finisher.width());
     while let Some(summaries) = results.next().await.transpose()? {
         bar.suspend(|| summaries.into_iter().for_each(|summary| report.add(summary, None)));
         bar.inc(1);
     }
     bar.finish_and_clear();
-    finisher.follow_up().await;
+    finishing.follow_up().await;
     report.print();
     Ok(report.exit_code())
 }
 
-/// Whether an earlier run left this upload unfinished. If so, it need not sit out its back-off.
-async fn resume(finisher: &Finisher, key: &DeliveryKey) -> Result<bool, Fault> {
-    let delivery = finisher.books.journal().load::<Delivery>(key).await?;
-    if delivery.work.due.is_none() {
-        return Ok(false);
-    }
-    let record = delivery.facts.record().map(Subject::Record);
-    for subject in record.into_iter().chain([Subject::Delivery(key.clone())]) {
-        finisher.desk.retry(&subject, &this_user()).await?;
-    }
-    Ok(true)
-}
-
-/// One summary, or one for each attachment of an email.
-async fn finish(finisher: &Finisher, key: &DeliveryKey) -> Result<Vec<Summary>, Fault> {
-    let (mut keys, mut summaries) = (vec![key.clone()], Vec::new());
-    while let Some(key) = keys.pop() {
-        let result = finisher.finish(&StreamKey::of::<Delivery>(&key)).await;
-        let Delivery { upload, arrival, .. } = finisher.books.journal().load(&key).await?.facts;
-        // An email's logos are only journalled. Nobody meant them as an upload.
-        let is_answered = upload.is_some_and(|upload| upload.message.is_some());
-        let summary = finisher.desk.summary(&key).await?.unwrap_or_default();
-        match (result, arrival) {
-            (Err(fault), _) => summaries.push(failed(summary, &fault)),
-            (Ok(()), Some(Arrival::Unpacked { parts })) => keys.extend(parts.into_iter().rev()),
-            (Ok(()), _) => summaries.extend(is_answered.then_some(summary)),
-        }
-    }
-    Ok(summaries)
-}
-
-fn start_of_day(text: &str, books: &Books) -> anyhow::Result<Timestamp> {
-    let day = typed::date(text, books.today(), books.settings.locale)?;
-    ensure!(day <= books.today(), "{day} is in the future.");
-    Ok(day.to_zoned_datetime(books.settings.policy.time_zone.clone())?.timestamp())
+fn start_of_day(text: &str, site: &Site) -> anyhow::Result<Timestamp> {
+    let day = typed::date(text, site.books.today(), site.settings().locale)?;
+    ensure!(day <= site.books.today(), "{day} is in the future.");
+    Ok(day.to_zoned_datetime(site.settings().time_zone.clone())?.timestamp())
 }
 
 fn choose<'a>(channels: &'a [Channel], typed: &str) -> anyhow::Result<&'a Channel> {

@@ -62,8 +62,8 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
 
 async fn write(context: &Context, path: &Path, may_replace: bool) -> anyhow::Result<Contents> {
     anyhow::ensure!(matches!(context.target()?, Target::Folder(_)), ONLY_A_FOLDER);
-    let books = context.books().await?;
-    let (_, folder) = books.folder().context(ONLY_A_FOLDER)?;
+    let site = context.site().await?;
+    let (_, folder) = site.folder().context(ONLY_A_FOLDER)?;
     let mut zip = NewFile::start(path, may_replace)?;
     let contents = folder.back_up(&mut zip.draft, folder_of(path))?;
     zip.finish()?;

@@ -2,15 +2,13 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Context as _, bail};
-use docket_core::decision::{Action, Answer, DecisionRequest};
-use docket_core::document::Record;
-use docket_core::ids::{RecordId, RequestId};
+use docket_books::{Books, Error};
+use docket_core::decision::{Action, DecisionRequest};
+use docket_core::ids::RequestId;
+use docket_core::record::Record;
 
 use super::subject::find_record;
-use crate::books::{Books, this_user};
 use crate::context::Context;
-use crate::finish::Finisher;
 use crate::report::Report;
 
 #[derive(clap::Args)]
@@ -21,6 +19,9 @@ pub struct Args {
     /// Refuse if the record is no longer at this revision [default: the current one]
     #[arg(long, value_name = "N")]
     revision: Option<u32>,
+    /// Why, for the trail
+    #[arg(long, value_name = "TEXT")]
+    reason: Option<String>,
 }
 
 #[derive(clap::Args)]
@@ -36,12 +37,16 @@ pub async fn run(context: &Context, args: Args, action: Action) -> anyhow::Resul
 }
 
 pub async fn same_bill(context: &Context, args: MatchArgs) -> anyhow::Result<ExitCode> {
-    let action = |_: &Books, record: &Record| Ok(Action::SameBill { of: args.other(record)? });
+    let action = |_: &Books, record: &Record| {
+        Ok(Action::SameBill { of: record.matched(args.other.as_deref())? })
+    };
     decide(context, &args.decision, action).await
 }
 
 pub async fn replace(context: &Context, args: MatchArgs) -> anyhow::Result<ExitCode> {
-    let action = |_: &Books, record: &Record| Ok(Action::Replace { earlier: args.other(record)? });
+    let action = |_: &Books, record: &Record| {
+        Ok(Action::Replace { earlier: record.matched(args.other.as_deref())? })
+    };
     decide(context, &args.decision, action).await
 }
 
@@ -51,40 +56,23 @@ pub async fn decide(
     args: &Args,
     action: impl FnOnce(&Books, &Record) -> anyhow::Result<Action>,
 ) -> anyhow::Result<ExitCode> {
-    let finisher = Finisher::new(context.books().await?).await?;
-    let record = find_record(context, &finisher.books, &args.record).await?;
+    let site = context.site().await?;
+    let (record, finishing) =
+        (find_record(context, &site, &args.record).await?, site.finishing().await?);
     let request = DecisionRequest {
-        id: RequestId::new(format!("command/{}", finisher.books.journal().token())),
+        id: RequestId::new(format!("command/{}", site.journal().token())),
         record: record.id.clone(),
         revision: args.revision.unwrap_or(record.revision),
-        by: this_user(),
-        action: action(&finisher.books, &record)?,
+        action: action(&site.books, &record)?,
+        reason: args.reason.clone(),
     };
-    if let Answer::Refused { reason } = finisher.desk.decide(&request).await? {
-        bail!("{} was not changed. {reason}", record.id);
-    }
+    let summaries = match finishing.decide(&request).await {
+        Err(Error::Denied(denial)) => anyhow::bail!("{} was not changed. {denial}", record.id),
+        summaries => summaries?,
+    };
     let mut report = Report::new(context.json);
-    report.add(finisher.finish_record(&record.id).await?, None);
-    if let Action::Replace { earlier } = &request.action {
-        report.add(finisher.finish_record(earlier).await?, None);
-    }
-    finisher.follow_up().await;
+    summaries.into_iter().for_each(|summary| report.add(summary, None));
+    finishing.follow_up().await;
     report.print();
     Ok(report.exit_code())
-}
-
-impl MatchArgs {
-    fn other(&self, record: &Record) -> anyhow::Result<RecordId> {
-        if let Some(text) = &self.other {
-            return RecordId::parse(text).with_context(|| format!("\"{text}\" is no record id."));
-        }
-        let doubts = record.status.doubts().iter();
-        let matched: Vec<_> =
-            doubts.filter_map(|it| Some(it.matched.as_ref()?.record.as_str())).collect();
-        match matched[..] {
-            [only] => Ok(RecordId::new(only)),
-            [] => bail!("{} is not in review as a near duplicate.", record.id),
-            _ => bail!("It matched several records. Add one of them: {}.", matched.join(", ")),
-        }
-    }
 }

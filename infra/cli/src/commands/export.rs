@@ -5,8 +5,8 @@ use std::process::ExitCode;
 
 use anyhow::Context as _;
 use clap::ValueHint;
-use docket_books::{Pack, Packed};
 use docket_core::typed::{self, Month};
+use docket_export::{Pack, Packed};
 use serde::Serialize;
 
 use super::totals;
@@ -35,18 +35,12 @@ struct Exported<'a> {
 }
 
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
-    let books = context.books().await?;
-    let month = typed::month(&args.month, books.today()).context("--month")?;
+    let site = context.site().await?;
+    let month = typed::month(&args.month, site.books.today()).context("--month")?;
     let path = destination(args.output, month)?;
     let mut zip = NewFile::start(&path, args.force)?;
-    let pack = Pack {
-        journal: books.journal(),
-        store: books.ports.store.as_ref(),
-        desk: &books.desk(),
-        month,
-        time_zone: books.settings.policy.time_zone.clone(),
-        locale: books.settings.locale,
-    };
+    let pack =
+        Pack { books: &site.books, actor: &site.actor, store: site.ports.store.as_ref(), month };
     let packed = pack.write(&mut zip.draft).await?;
     zip.finish()?;
 

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Context as _;
 use clap::Subcommand;
-use docket_events::{KeyInfo, Keys, Scope};
+use docket_api::{KeyInfo, Keys, Scope};
 use serde_json::json;
 
 use crate::context::Context;
@@ -23,7 +23,8 @@ enum Verb {
     Create {
         /// Who will use it. It appears in notifications and trails
         name: String,
-        /// events, notifications, documents, claims or runs. Repeat it for several [default: all]
+        /// events, notifications, documents, claims, runs, books or decide. Repeat it for several
+        /// [default: the first five]
         #[arg(long = "scope", value_name = "SCOPE", value_delimiter = ',')]
         scopes: Vec<Scope>,
         /// Answer 422 when an Idempotency-Key comes again with another body
@@ -42,7 +43,7 @@ enum Verb {
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     match args.verb.unwrap_or(Verb::List) {
         Verb::Create { name, scopes, strict } => {
-            let keys = Keys::new(context.new_or_existing_books().await?.journal().clone());
+            let keys = Keys::new(context.new_or_existing_site().await?.journal().clone());
             let key = keys.create(&name, &scopes, strict).await?;
             match context.json {
                 true => output::json(&json!({ "name": name.trim(), "key": key })),
@@ -55,7 +56,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
         Verb::List => {
             let keys = match context.has_empty_folder()? {
                 true => Vec::new(),
-                false => Keys::new(context.books().await?.journal().clone()).list().await?,
+                false => Keys::new(context.site().await?.journal().clone()).list().await?,
             };
             match keys {
                 keys if context.json => keys.iter().for_each(output::json),
@@ -67,7 +68,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
             }
         }
         Verb::Revoke { name } => {
-            let keys = Keys::new(context.books().await?.journal().clone());
+            let keys = Keys::new(context.site().await?.journal().clone());
             // What was given may be a key, so it is not echoed.
             let unknown =
                 || format!("There is no such key. See them all: {}", context.suggest("keys"));
@@ -87,7 +88,7 @@ fn print(keys: &[KeyInfo]) {
         let scopes = Vec::from_iter(key.scopes.iter().map(|scope| scope.as_str())).join(", ");
         table.add_row([
             cell(&key.name),
-            cell(if key.scopes.len() == Scope::ALL.len() { "all" } else { &scopes }),
+            cell(scopes),
             cell(if key.strict { "yes" } else { "no" }),
             cell(key.created_at.strftime("%F")),
             optional(key.revoked_at.map(|at| at.strftime("%F"))),

@@ -2,12 +2,8 @@
 
 use std::process::ExitCode;
 
-use anyhow::Context as _;
-use docket_books::{Filter, search};
-use docket_core::delivery::Delivery;
 use docket_core::summary::Summary;
 
-use crate::books::Books;
 use crate::context::Context;
 use crate::output;
 use crate::report::{keep_whole, optional, outcome_cell, total_cell};
@@ -48,15 +44,25 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
         output::note(format!("Nothing is filed yet. Try: {}", context.suggest("file PATH")));
         return Ok(ExitCode::SUCCESS);
     }
-    let books = context.books().await?;
-    let mut filter = args.filter(&books)?;
-    let only_filed = filter.statuses.is_empty() && !args.all;
+    let site = context.site().await?;
+    let Args { words, all, vendor, number, amount, month, status, category, currency } = args;
+    let named = [
+        ("vendor", vendor),
+        ("number", number),
+        ("currency", currency),
+        ("amount", amount),
+        ("month", month),
+        ("status", status),
+        ("category", category),
+    ];
+    let mut filter = site.books.filter(&words.join(" "), &named).map_err(|(name, error)| {
+        anyhow::anyhow!("{}{error}", name.map(|name| format!("--{name}: ")).unwrap_or_default())
+    })?;
+    let only_filed = filter.statuses.is_empty() && !all;
     if only_filed {
         filter.statuses.push("filed");
     }
-    let records = search(books.journal(), &filter).await?;
-    let mut summaries: Vec<_> = records.iter().map(Summary::of_record).collect();
-    summaries.extend(without_records(&books, &filter).await?);
+    let summaries = site.books.list(&site.actor, &filter).await?;
 
     if context.json {
         summaries.iter().for_each(output::json);
@@ -67,44 +73,6 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
         print(&summaries);
     }
     Ok(ExitCode::SUCCESS)
-}
-
-impl Args {
-    fn filter(&self, books: &Books) -> anyhow::Result<Filter> {
-        let (today, locale) = (books.today(), books.settings.locale);
-        let mut filter = Filter::parse(&self.words.join(" "), today, locale)?;
-        for (name, value) in [
-            ("vendor", &self.vendor),
-            ("number", &self.number),
-            ("currency", &self.currency),
-            ("amount", &self.amount),
-            ("month", &self.month),
-            ("status", &self.status),
-            ("category", &self.category),
-        ] {
-            if let Some(value) = value {
-                filter.set(name, value, today, locale).with_context(|| format!("--{name}"))?;
-            }
-        }
-        Ok(filter)
-    }
-}
-
-/// Files that were refused or never fetched. They have no fields, so only a status can match them.
-async fn without_records(books: &Books, filter: &Filter) -> anyhow::Result<Vec<Summary>> {
-    let mut only_statuses = Filter::default();
-    only_statuses.statuses.clone_from(&filter.statuses);
-    let mut summaries = Vec::new();
-    for (status, shelf) in [("refused", Delivery::refused()), ("failed", Delivery::failed())] {
-        let is_wanted = filter.statuses.is_empty() || filter.statuses.contains(&status);
-        if !is_wanted || *filter != only_statuses {
-            continue;
-        }
-        for (key, _) in books.journal().list_all::<Delivery>(shelf).await? {
-            summaries.extend(books.desk().summary(&key).await?.filter(|it| it.record.is_none()));
-        }
-    }
-    Ok(summaries)
 }
 
 fn print(summaries: &[Summary]) {

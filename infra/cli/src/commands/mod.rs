@@ -20,6 +20,7 @@ mod retry;
 mod rules;
 mod runs;
 mod serve;
+mod settings;
 mod setup;
 mod show;
 mod subject;
@@ -47,7 +48,7 @@ pub enum Command {
     Show(show::Args),
     /// File a record that waits for review, even if it may be a duplicate
     Approve(decide::Args),
-    /// Change what was read, and file the record
+    /// Change or confirm what was read. The record is filed unless another doubt remains
     Correct(Box<correct::Args>),
     /// Turn down a record that waits for review
     Reject(decide::Args),
@@ -65,6 +66,8 @@ pub enum Command {
     Backfill(backfill::Args),
     /// List or remove what corrections have taught
     Rules(rules::Args),
+    /// List or change the settings that the books keep
+    Settings(settings::Args),
     /// Add up a month by currency, category and tax rate
     Totals(totals::Args),
     /// Write the month-end zip for an accountant
@@ -113,6 +116,7 @@ impl Command {
             Self::Retry(args) => retry::run(context, args).await,
             Self::Backfill(args) => backfill::run(context, args).await,
             Self::Rules(args) => rules::run(context, args).await,
+            Self::Settings(args) => settings::run(context, args).await,
             Self::Totals(args) => totals::run(context, args).await,
             Self::Export(args) => export::run(context, args).await,
             Self::Verify(args) => verify::run(context, args).await,

@@ -4,16 +4,16 @@ use std::process::ExitCode;
 
 use anyhow::Context as _;
 use clap::Subcommand;
+use docket_api::Paging;
 use docket_core::journal::StreamKey;
 use docket_core::text::one_line;
-use docket_events::streams::{Dispatch, DispatchId};
-use docket_events::{DispatchStatus, Notification, NotificationId, Notifications, Paging};
+use docket_events::{Dispatch, DispatchId};
+use docket_events::{DispatchStatus, Notification, NotificationId, Notifications};
 
-use crate::books::{Books, this_user};
 use crate::context::Context;
-use crate::finish::Finisher;
 use crate::output::{self, cell};
 use crate::report::{keep_whole, optional};
+use crate::site::{Site, this_user};
 
 const PREVIEW_CHARS_MAX: usize = 120;
 
@@ -52,8 +52,8 @@ struct Filter {
 }
 
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
-    let books = context.books().await?;
-    let all = Notifications::new(books.journal().clone(), books.ports.queue.clone());
+    let site = context.site().await?;
+    let all = Notifications::new(site.journal().clone(), site.ports.queue.clone());
     let id = |text: &str| NotificationId::new(text.trim());
     let verb = args.verb.unwrap_or(Verb::List(args.filter));
     let found = match &verb {
@@ -67,20 +67,20 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
             match found {
                 found if context.json => found.iter().for_each(output::json),
                 found if found.is_empty() => output::note("There are none."),
-                found => print_list(&books, &found),
+                found => print_list(&site, &found),
             }
             return Ok(ExitCode::SUCCESS);
         }
         Verb::Show { id: text } => all.get(&id(text)).await?,
         Verb::Read { id: text } => all.mark_read(&id(text)).await?,
-        Verb::Retry { id: text } => retry(&books, &all, &id(text)).await?,
+        Verb::Retry { id: text } => retry(&site, &all, &id(text)).await?,
     };
     let list = context.suggest("notifications");
     let found =
         found.with_context(|| format!("There is no such notification. See them: {list}"))?;
     match context.json {
         true => output::json(&found),
-        false => print_one(&books, &found),
+        false => print_one(&site, &found),
     }
     let is_unsent = found.channels.iter().flatten().any(|it| it.status != DispatchStatus::Sent);
     let has_failed = is_unsent && matches!(verb, Verb::Retry { .. });
@@ -88,25 +88,25 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
 }
 
 async fn retry(
-    books: &Books,
+    site: &Site,
     all: &Notifications,
     id: &NotificationId,
 ) -> anyhow::Result<Option<Notification>> {
     let retried = all.retry(id, &this_user().id).await?;
-    let finisher = Finisher::new(books.clone()).await?;
+    let finisher = site.finishing().await?.finisher;
     let channels = retried.and_then(|notification| notification.channels).unwrap_or_default();
     let streams =
         channels.iter().map(|it| StreamKey::of::<Dispatch>(&DispatchId::of(id, &it.channel)));
     // After a fault a channel stays pending, and its row says why.
-    futures::future::join_all(streams.map(async |stream| finisher.finish(&stream).await)).await;
+    futures::future::join_all(streams.map(async |stream| finisher.finish(&stream, || ()).await)).await;
     Ok(all.get(id).await?)
 }
 
-fn local_time(books: &Books, notification: &Notification) -> String {
-    books.local_time(notification.created_at).strftime("%F %R").to_string()
+fn local_time(site: &Site, notification: &Notification) -> String {
+    site.settings().local_time(notification.created_at).strftime("%F %R").to_string()
 }
 
-fn print_list(books: &Books, notifications: &[Notification]) {
+fn print_list(site: &Site, notifications: &[Notification]) {
     let mut table =
         output::new_table(&["Notification", "When", "Level", "From", "Read", "Message"]);
     for it in notifications {
@@ -116,7 +116,7 @@ fn print_list(books: &Books, notifications: &[Notification]) {
             .map_or(it.message.clone(), |title| format!("{title}: {}", it.message));
         table.add_row([
             cell(&it.id),
-            cell(local_time(books, it)),
+            cell(local_time(site, it)),
             cell(it.level.as_str()),
             cell(&it.source),
             cell(if it.read { "yes" } else { "no" }),
@@ -127,11 +127,11 @@ fn print_list(books: &Books, notifications: &[Notification]) {
     output::table(&table);
 }
 
-fn print_one(books: &Books, notification: &Notification) {
+fn print_one(site: &Site, notification: &Notification) {
     let Notification { title, message, link, level, source, channels, .. } = notification;
     output::line(format!(
         "{}, {}, from {source}\n",
-        local_time(books, notification),
+        local_time(site, notification),
         level.as_str()
     ));
     for text in title.iter().chain([message]).chain(link) {

@@ -2,14 +2,13 @@
 
 use std::process::ExitCode;
 
+use docket_app::Finishing;
 use docket_core::ids::RecordId;
 use docket_core::summary::Outcome;
-use docket_pipeline::rebuild_all;
 use futures::{StreamExt, stream};
 
 use super::subject::find_record;
 use crate::context::Context;
-use crate::finish::Finisher;
 use crate::output::{self, counted};
 use crate::report::Report;
 
@@ -23,17 +22,18 @@ pub struct Args {
 }
 
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
-    let finisher = Finisher::new(context.books().await?).await?;
+    let site = context.site().await?;
+    let finishing = site.finishing().await?;
     let records = match &args.record {
         Some(text) => {
-            let id = find_record(context, &finisher.books, text).await?.id;
-            let was_filed = finisher.desk.rebuild(&id).await?;
+            let id = find_record(context, &site, text).await?.id;
+            let was_filed = finishing.books.rebuild(&id).await?;
             anyhow::ensure!(was_filed, "{id} was never filed, so there is nothing to rebuild.");
             vec![id]
         }
-        None => rebuild_all(&finisher.desk).await?,
+        None => finishing.books.rebuild_all().await?,
     };
-    let failures = finish_all(&finisher, &records, context.json).await?;
+    let failures = finish_all(&finishing, &records, context.json).await?;
     if failures.first(Outcome::Failed).is_none() {
         match context.json {
             true => output::json(&serde_json::json!({ "rebuilt": records.len() })),
@@ -45,14 +45,13 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
 
 /// Prints and returns those that failed.
 pub async fn finish_all(
-    finisher: &Finisher,
+    finishing: &Finishing,
     records: &[RecordId],
     json: bool,
 ) -> anyhow::Result<Report> {
     let bar = output::progress("Rebuilding", records.len());
     let mut failures = Report::new(json);
-    let mut results =
-        stream::iter(records).map(|it| finisher.finish_record(it)).buffered(UNDER_WAY);
+    let mut results = stream::iter(records).map(|it| finishing.record(it)).buffered(UNDER_WAY);
     while let Some(summary) = results.next().await.transpose()? {
         if summary.outcome == Some(Outcome::Failed) {
             bar.suspend(|| failures.add(summary, None));
@@ -60,7 +59,7 @@ pub async fn finish_all(
         bar.inc(1);
     }
     bar.finish_and_clear();
-    finisher.follow_up().await;
+    finishing.follow_up().await;
     failures.print();
     Ok(failures)
 }

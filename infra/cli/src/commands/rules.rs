@@ -3,9 +3,8 @@
 use std::process::ExitCode;
 
 use clap::Subcommand;
-use docket_pipeline::VendorRule;
+use docket_books::VendorRule;
 
-use crate::books::this_user;
 use crate::context::Context;
 use crate::output::{self, cell};
 use crate::report::{keep_whole, optional};
@@ -28,9 +27,9 @@ enum Verb {
 }
 
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
-    let books = context.books().await?;
+    let site = context.site().await?;
     match args.verb.unwrap_or(Verb::List) {
-        Verb::List => match books.desk().rules().await? {
+        Verb::List => match site.books.rules(&site.actor).await? {
             rules if context.json => rules.iter().for_each(output::json),
             rules if rules.is_empty() => {
                 output::note("There are no rules. Correcting a vendor or a category makes one.");
@@ -38,7 +37,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
             rules => print(&rules),
         },
         Verb::Remove { vendor } => {
-            let existed = books.desk().forget_rule(&vendor, &this_user()).await?;
+            let existed = site.books.forget_rule(&site.actor, &vendor).await?;
             let list = context.suggest("rules");
             anyhow::ensure!(existed, "There is no rule for \"{vendor}\". See them all: {list}");
             match context.json {

@@ -4,16 +4,16 @@ use std::process::ExitCode;
 
 use anyhow::Context as _;
 use clap::Subcommand;
+use docket_api::Paging;
 use docket_core::journal::StreamKey;
-use docket_events::streams::RunRecord;
-use docket_events::{Paging, Run, RunId, RunStatus, Runs};
+use docket_events::RunRecord;
+use docket_events::{Run, RunId, RunStatus, Runs};
 use futures::{StreamExt, stream};
 
-use crate::books::{Books, this_user};
 use crate::context::Context;
-use crate::finish::Finisher;
 use crate::output::{self, cell};
 use crate::report::{keep_whole, optional};
+use crate::site::{Site, this_user};
 
 #[derive(clap::Args)]
 #[command(args_conflicts_with_subcommands = true)]
@@ -50,8 +50,8 @@ struct Filter {
 }
 
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
-    let books = context.books().await?;
-    let runs = Runs::new(books.journal().clone(), books.ports.queue.clone());
+    let site = context.site().await?;
+    let runs = Runs::new(site.journal().clone(), site.ports.queue.clone());
     let newest = async |status, count| {
         Paging::gather(count, async |paging| runs.list(status, &paging).await).await
     };
@@ -59,7 +59,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
         Verb::List(Filter { failed, limit }) => {
             let found = newest(failed.then_some(RunStatus::Failed), limit).await?;
             let none = if failed { "No run has failed." } else { "No workflow has run." };
-            print(context, &books, &found, none);
+            print(context, &site, &found, none);
             return Ok(ExitCode::SUCCESS);
         }
         Verb::Retry { run: Some(id), .. } => vec![RunId::new(id.trim())],
@@ -69,23 +69,23 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
         }
     };
 
-    let finisher = Finisher::new(books.clone()).await?;
+    let finisher = site.finishing().await?.finisher;
     let retry = async |id: &RunId| {
         let unknown = || format!("There is no run {id}. See them all: {}", context.suggest("runs"));
         runs.retry(id, &this_user().id).await?.with_context(unknown)?;
         // After a fault the run stays pending, and its row says why.
-        finisher.finish(&StreamKey::of::<RunRecord>(id)).await.ok();
+        finisher.finish(&StreamKey::of::<RunRecord>(id), || ()).await.ok();
         runs.get(id).await?.with_context(unknown)
     };
     let retried: Vec<_> = stream::iter(&ids).map(retry).buffered(finisher.width()).collect().await;
     let retried = retried.into_iter().collect::<anyhow::Result<Vec<_>>>()?;
     finisher.follow_up().await;
-    print(context, &books, &retried, "No run has failed.");
+    print(context, &site, &retried, "No run has failed.");
     let is_done = retried.iter().all(|run| run.status == RunStatus::Succeeded);
     Ok(if is_done { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn print(context: &Context, books: &Books, runs: &[Run], if_none: &str) {
+fn print(context: &Context, site: &Site, runs: &[Run], if_none: &str) {
     if context.json {
         return runs.iter().for_each(output::json);
     }
@@ -96,7 +96,7 @@ fn print(context: &Context, books: &Books, runs: &[Run], if_none: &str) {
     for run in runs {
         table.add_row([
             cell(&run.id),
-            cell(books.local_time(run.queued_at).strftime("%F %R")),
+            cell(site.settings().local_time(run.queued_at).strftime("%F %R")),
             cell(&run.workflow),
             cell(&run.event),
             cell(run.status.as_str()),

@@ -2,18 +2,18 @@
 
 use std::process::ExitCode;
 
-use anyhow::Context as _;
-use docket_core::decision::Subject;
-use docket_core::document::{Record, Status};
-use docket_core::summary::Summary;
-use docket_pipeline::Trail;
+use docket_books::Trail;
+use docket_core::correction::CORRECTABLE;
+use docket_core::decision::{Subject, Verb};
+use docket_core::record::{Record, Status};
+use docket_core::summary::{RecordSummary, Summary};
 use serde::Serialize;
 
 use super::subject::{not_found, subject};
-use crate::books::Books;
 use crate::context::Context;
 use crate::output::{self, cell};
 use crate::report::{keep_whole, outcome_cell};
+use crate::site::Site;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,46 +28,34 @@ pub struct Args {
 #[derive(Serialize)]
 struct Shown {
     #[serde(flatten)]
-    summary: Summary,
-    revision: Option<u32>,
-    /// Of the filed copy, within the books.
-    copy: Option<String>,
-    link: Option<String>,
+    record: RecordSummary,
     trail: Trail,
 }
 
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
-    let books = context.books().await?;
-    let (subject, desk) = (subject(&args.subject).await?, books.desk());
-    let trail = desk.explain(&subject).await?.with_context(|| not_found(context, &args.subject))?;
-    let (record, of_delivery) = match &subject {
-        Subject::Record(record) => (Some(record.clone()), None),
-        Subject::Delivery(key) => {
-            let summary = desk.summary(key).await?.unwrap_or_default();
-            (summary.record.clone(), Some(summary))
-        }
-    };
-    let record = match record {
-        Some(record) => desk.record(&record).await?,
-        None => None,
+    let site = context.site().await?;
+    let (subject, books, actor) = (subject(&args.subject).await?, &site.books, &site.actor);
+    let (trail, record) = (books.trail(actor, &subject).await?, books.find(actor, &subject).await?);
+    anyhow::ensure!(!trail.is_empty(), not_found(context, &args.subject));
+    let of_delivery = match &subject {
+        Subject::Record(_) => None,
+        Subject::Delivery(key) => books.summary(actor, key).await?,
     };
     let summary = of_delivery.or(record.as_ref().map(Summary::of_record)).unwrap_or_default();
     if context.json {
-        let (revision, copy, link) =
-            record.map_or((None, None, None), |it| (Some(it.revision), it.path, it.link));
-        output::json(&Shown { summary, revision, copy, link, trail });
+        output::json(&Shown { record: RecordSummary::new(summary, record.as_ref()), trail });
         return Ok(ExitCode::SUCCESS);
     }
-    print_facts(&books, &summary, record.as_ref());
+    print_facts(&site, &summary, record.as_ref());
     output::line("");
-    print_trail(&books, &trail, args.all);
+    print_trail(&site, &trail, args.all);
     if let Some(record) = &record {
         advise(context, record);
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn print_facts(books: &Books, summary: &Summary, record: Option<&Record>) {
+fn print_facts(site: &Site, summary: &Summary, record: Option<&Record>) {
     fn text(value: Option<impl ToString>) -> Option<String> {
         value.map(|value| value.to_string())
     }
@@ -102,15 +90,15 @@ fn print_facts(books: &Books, summary: &Summary, record: Option<&Record>) {
     // Outside the table, whose wrapping would keep them from being copied or clicked.
     if let Some(record) = record {
         let key = record.path.clone().unwrap_or_else(|| record.original.store_key());
-        output::line(format!("\n{}", books.locate(&key)));
+        output::line(format!("\n{}", site.locate(&key)));
         record.link.iter().for_each(output::line);
     }
 }
 
-fn print_trail(books: &Books, trail: &Trail, all: bool) {
+fn print_trail(site: &Site, trail: &Trail, all: bool) {
     let mut table = output::new_table(&["When", "Entry", "What happened"]);
     for line in trail.iter().filter(|line| all || !line.is_routine) {
-        let at = books.local_time(line.at);
+        let at = site.settings().local_time(line.at);
         table.add_row([cell(at.strftime("%F %T %Z")), cell(line.kind), cell(&line.text)]);
     }
     keep_whole(&mut table, &[0, 1]);
@@ -118,19 +106,22 @@ fn print_trail(books: &Books, trail: &Trail, all: bool) {
 }
 
 fn advise(context: &Context, record: &Record) {
-    let is_near_duplicate = record.status.doubts().iter().any(|doubt| doubt.matched.is_some());
-    let verbs: &[&str] = match record.status {
-        Status::Review { .. } if is_near_duplicate => {
-            &["same-bill", "replace", "approve", "reject"]
-        }
-        Status::Review { .. } => &["approve", "correct", "reject"],
-        Status::Failed { .. } | Status::InProgress => &["retry"],
-        Status::Ignored { .. } | Status::Rejected | Status::Voided => &["reopen"],
-        _ => return,
-    };
-    output::note("\nNext:");
-    for verb in verbs {
-        let fields = if *verb == "correct" { " --total AMOUNT" } else { "" };
-        output::note(format!("  {}", context.suggest(&format!("{verb} {}{fields}", record.id))));
+    let retry = (record.status == Status::InProgress).then_some(&Verb::Retry);
+    // A filed bill needs nothing of anyone.
+    let is_needed = |verb: &&Verb| record.status != Status::Filed || **verb == Verb::Retry;
+    for (index, verb) in record.actions.iter().chain(retry).filter(is_needed).enumerate() {
+        let name = serde_json::json!(verb).as_str().unwrap_or_default().replace('_', "-");
+        let fields = match (verb, record.status.doubted_fields().first()) {
+            (Verb::Correct, Some(field)) if CORRECTABLE.contains(field) => {
+                format!(" --{} VALUE", field.name().replace('_', "-"))
+            }
+            (Verb::Correct, _) => " --total AMOUNT".to_owned(),
+            _ => String::new(),
+        };
+        let heading = if index == 0 { "\nNext:\n" } else { "" };
+        output::note(format!(
+            "{heading}  {}",
+            context.suggest(&format!("{name} {}{fields}", record.id))
+        ));
     }
 }

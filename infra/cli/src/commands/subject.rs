@@ -4,13 +4,13 @@ use std::path::Path;
 
 use anyhow::{Context as _, bail};
 use docket_core::decision::Subject;
-use docket_core::document::Record;
 use docket_core::ids::{DeliveryKey, RecordId};
 use docket_core::media::Original;
+use docket_core::record::Record;
 
-use crate::books::Books;
 use crate::context::Context;
 use crate::inputs::Input;
+use crate::site::Site;
 
 /// A file stands for the record that its bytes make.
 pub async fn subject(text: &str) -> anyhow::Result<Subject> {
@@ -26,7 +26,11 @@ pub async fn subject(text: &str) -> anyhow::Result<Subject> {
     }
     let key = text.trim().trim_start_matches("delivery/");
     match key.split_once('/') {
-        Some(("slack" | "command" | "api", _)) => Ok(Subject::Delivery(DeliveryKey::new(key))),
+        Some((source, _))
+            if !text.contains([' ', '\\']) && source.bytes().all(|it| it.is_ascii_lowercase()) =>
+        {
+            Ok(Subject::Delivery(DeliveryKey::new(key)))
+        }
         _ => bail!(
             "\"{text}\" is no record id, delivery key or file. \
              An id is an r and 16 more characters: `docket list --all` shows them."
@@ -38,11 +42,9 @@ pub fn not_found(context: &Context, text: &str) -> String {
     format!("{text} is not in these books. See what is: {}", context.suggest("list --all"))
 }
 
-pub async fn find_record(context: &Context, books: &Books, text: &str) -> anyhow::Result<Record> {
-    let id = match subject(text).await? {
-        Subject::Record(id) => Some(id),
-        Subject::Delivery(key) => books.desk().summary(&key).await?.and_then(|it| it.record),
-    };
-    let id = id.with_context(|| not_found(context, text))?;
-    books.desk().record(&id).await?.with_context(|| not_found(context, text))
+pub async fn find_record(context: &Context, site: &Site, text: &str) -> anyhow::Result<Record> {
+    site.books
+        .find(&site.actor, &subject(text).await?)
+        .await?
+        .with_context(|| not_found(context, text))
 }

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Context as _;
 use comfy_table::{Attribute, CellAlignment};
-use docket_books::{CurrencyTotals, Sum, Totals, month_totals};
+use docket_books::{CurrencyTotals, Sum, Totals};
 use docket_core::typed::{self, Month};
 use serde::Serialize;
 
@@ -27,9 +27,9 @@ struct OfMonth<'a> {
 }
 
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
-    let books = context.books().await?;
-    let month = typed::month(&args.month, books.today()).context("--month")?;
-    let totals = month_totals(books.journal(), month).await?;
+    let site = context.site().await?;
+    let month = typed::month(&args.month, site.books.today()).context("--month")?;
+    let totals = site.books.totals(&site.actor, month).await?;
     if context.json {
         output::json(&OfMonth { month, totals: &totals });
         return Ok(ExitCode::SUCCESS);

@@ -1,17 +1,16 @@
 //! `docket verify`
 
+use std::collections::BTreeSet;
 use std::process::ExitCode;
 
 use comfy_table::Color;
-use docket_core::document::Document;
 use docket_core::ids::RecordId;
 use docket_core::ports::{Finding, Severity};
 use docket_core::summary::Outcome;
-use docket_pipeline::{Report, verify};
+use docket_pipeline::Report;
 
 use super::rebuild::finish_all;
 use crate::context::Context;
-use crate::finish::{Finisher, owed};
 use crate::output::{self, cell, counted};
 use crate::report::keep_whole;
 
@@ -23,13 +22,14 @@ pub struct Args {
 }
 
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
-    let books = context.books().await?;
-    let app = books.app().await?;
-    let mut report = verify(&app.services, &app.worker, args.repair).await?;
+    let site = context.site().await?;
+    let mut report = site.app().await?.wiring().await?.verify(args.repair).await?;
     if args.repair {
-        let finisher = Finisher::new(books).await?;
-        let records = queued_repairs(&finisher, &report).await?;
-        if finish_all(&finisher, &records, context.json).await?.first(Outcome::Failed).is_some() {
+        // Some repairs are work for the pipeline.
+        let repaired = report.findings.iter().filter(|it| it.severity == Severity::Repaired);
+        let records = BTreeSet::from_iter(repaired.filter_map(|it| RecordId::parse(&it.subject)));
+        let (finishing, records) = (site.finishing().await?, Vec::from_iter(records));
+        if finish_all(&finishing, &records, context.json).await?.first(Outcome::Failed).is_some() {
             let text = "Some repairs are still owed. Fix the cause, and run `docket retry --all`.";
             report.findings.push(Finding::new(Severity::Fault, "repair", text));
         }
@@ -42,15 +42,6 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
         output::note(format!("To restore what is missing: {}", context.suggest("verify --repair")));
     }
     Ok(if report.is_sound() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
-}
-
-/// The records whose repair is work for the pipeline.
-async fn queued_repairs(finisher: &Finisher, report: &Report) -> anyhow::Result<Vec<RecordId>> {
-    let repaired = report.findings.iter().filter(|it| it.severity == Severity::Repaired);
-    let repaired: std::collections::BTreeSet<_> = repaired.map(|it| it.subject.as_str()).collect();
-    let owed = owed(finisher.books.journal()).await?;
-    let records = owed.iter().filter_map(|(stream, _)| stream.id::<Document>());
-    Ok(records.filter(|record| repaired.contains(record.as_str())).collect())
 }
 
 fn print(report: &Report) {

@@ -27,7 +27,8 @@ pub fn index_name(index: Index) -> &'static str {
     }
 }
 
-pub fn shelf_attribute(index: Index) -> String {
+/// The table's indexes are declared with this name, so it cannot change.
+pub fn partition_attribute(index: Index) -> String {
     format!("{}_shelf", index_name(index))
 }
 
@@ -53,7 +54,7 @@ pub fn head_key(stream: &StreamKey) -> Item {
 
 pub fn listing_attributes(listing: &Listing) -> [(String, AttributeValue); 2] {
     [
-        (shelf_attribute(listing.index), text(&listing.shelf)),
+        (partition_attribute(listing.index), text(&listing.partition)),
         (position_attribute(listing.index), text(&listing.position)),
     ]
 }
@@ -83,8 +84,8 @@ pub fn from_entry(stream: &StreamKey, entry: &StoredEntry) -> Item {
 
 pub fn to_head(item: &Item) -> Result<Head, Fault> {
     let listing = |index| {
-        let shelf = field(item, &shelf_attribute(index)).ok()?;
-        Some(Listing { index, shelf, position: field(item, &position_attribute(index)).ok()? })
+        let partition = field(item, &partition_attribute(index)).ok()?;
+        Some(Listing { index, partition, position: field(item, &position_attribute(index)).ok()? })
     };
     Ok(Head {
         key: stream_of(item)?,

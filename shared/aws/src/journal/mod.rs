@@ -1,7 +1,7 @@
 //! The journal on DynamoDB.
 
 mod items;
-mod shelves;
+mod partitions;
 
 use async_trait::async_trait;
 use aws_config::SdkConfig;
@@ -157,6 +157,6 @@ impl JournalStore for DynamoJournal {
     }
 
     async fn list(&self, query: &Query) -> Result<Page<Head>, Fault> {
-        shelves::read(&self.reader, &self.table, query).await
+        partitions::read(&self.reader, &self.table, query).await
     }
 }

@@ -62,15 +62,15 @@ impl Emulator {
             .attribute_definitions(attribute("number", ScalarAttributeType::N))
             .set_key_schema(schema("stream", "number"));
         for index in ["kind", "group", "status", "due"] {
-            let (shelf, position) = (format!("{index}_shelf"), format!("{index}_position"));
+            let (partition, position) = (format!("{index}_shelf"), format!("{index}_position"));
             let index = GlobalSecondaryIndex::builder()
                 .index_name(index)
-                .set_key_schema(schema(&shelf, &position))
+                .set_key_schema(schema(&partition, &position))
                 .projection(
                     Projection::builder().projection_type(ProjectionType::KeysOnly).build(),
                 );
             table = table
-                .attribute_definitions(attribute(&shelf, ScalarAttributeType::S))
+                .attribute_definitions(attribute(&partition, ScalarAttributeType::S))
                 .attribute_definitions(attribute(&position, ScalarAttributeType::S))
                 .global_secondary_indexes(index.build().unwrap());
         }

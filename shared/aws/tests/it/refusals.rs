@@ -125,7 +125,7 @@ async fn a_page_survives_a_lagging_index_and_a_batch_answered_in_part() {
         json!({"Responses": {"journal": [listed("chore/b")]}}),
     ];
     let script = Script::new(answers.map(|answer| (200, answer.to_string()))).await;
-    let page = script.journal().list(&Query::shelf(Index::Due, "due")).await.unwrap();
+    let page = script.journal().list(&Query::partition(Index::Due, "due")).await.unwrap();
     let keys: Vec<_> = page.items.iter().map(|head| head.key.as_str()).collect();
     assert_eq!(keys, ["chore/b", "chore/a"]);
     assert_eq!(script.requests()[1].matches("chore/b").count(), 1);

@@ -5,8 +5,8 @@ mod parse;
 use std::fmt;
 use std::ops::{Bound, RangeBounds};
 
-use docket_core::document::Record;
 use docket_core::money::Currency;
+use docket_core::record::Record;
 use docket_core::text::{clip, comparable_words};
 use docket_core::typed::Month;
 use jiff::civil::Date;
@@ -60,13 +60,24 @@ impl Filter {
             && self.amount.as_ref().is_none_or(is_in)
             && self.month.is_none_or(|month| month == Month::of(record.day()))
             && self.currency.is_none_or(|currency| bill.currency == Some(currency))
-            && (self.statuses.is_empty() || self.statuses.contains(&record.status.as_str()))
+            && (self.statuses.is_empty() || self.statuses.iter().any(|status| has(record, status)))
             && self.terms.iter().all(|term| term.matches(record))
+    }
+
+    /// Whether it matches a file that has no record, and so no fields, and is in this state.
+    pub(crate) fn matches_bare(&self, status: &str) -> bool {
+        *self == Self { statuses: self.statuses.clone(), ..Self::default() }
+            && (self.statuses.is_empty() || self.statuses.contains(&status))
     }
 
     pub(crate) fn wants_only_open(&self) -> bool {
         !self.statuses.is_empty() && self.statuses.iter().all(|it| OPEN_STATUSES.contains(it))
     }
+}
+
+/// A booked bill that a destination lacks is filed, and has failed too.
+fn has(record: &Record, status: &str) -> bool {
+    record.status.as_str() == status || status == "failed" && record.failure.is_some()
 }
 
 impl Term {

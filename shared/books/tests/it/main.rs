@@ -1,4 +1,3 @@
 mod office;
-mod pack;
 mod search;
 mod totals;

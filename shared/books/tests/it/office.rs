@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use async_trait::async_trait;
 use docket_core::Fault;
 use docket_core::bill::{Bill, Kind, TaxLine};
-use docket_core::document::{Document, DocumentEvent, Origin, Record, Standing};
+use docket_core::record::{Document, DocumentEvent, Origin, Record, Standing};
 use docket_core::ids::DeliveryKey;
 use docket_core::journal::{
     Append, Appended, Head, Journal, JournalStore, Page, Query, StoredEntry, StreamKey,
@@ -20,11 +20,11 @@ use rust_decimal::Decimal;
 
 pub const TODAY: Date = date(2026, 4, 2);
 
-/// Gives short pages, as DynamoDB may, and notes the shelf of each.
+/// Gives short pages, as DynamoDB may, and notes the partition of each.
 #[derive(Default)]
 struct ShortPages {
     inner: MemoryJournal,
-    shelves: Mutex<Vec<String>>,
+    partitions: Mutex<Vec<String>>,
 }
 
 #[async_trait]
@@ -42,7 +42,7 @@ impl JournalStore for ShortPages {
     }
 
     async fn list(&self, query: &Query) -> Result<Page<Head>, Fault> {
-        self.shelves.lock().expect("a lock").push(query.shelf.clone());
+        self.partitions.lock().expect("a lock").push(query.partition.clone());
         self.inner.list(&Query { limit: 3, ..query.clone() }).await
     }
 }
@@ -62,8 +62,8 @@ impl Office {
     }
 
     /// One name for each page read since the last call.
-    pub fn shelves_read(&self) -> Vec<String> {
-        std::mem::take(&mut self.pages.shelves.lock().expect("a lock"))
+    pub fn partitions_read(&self) -> Vec<String> {
+        std::mem::take(&mut self.pages.partitions.lock().expect("a lock"))
     }
 
     pub async fn file(&self, bill: Bill) -> Record {

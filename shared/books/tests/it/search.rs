@@ -1,6 +1,6 @@
 use docket_books::{Filter, due_soon, search, still_open};
 use docket_core::bill::Bill;
-use docket_core::document::{Record, Standing};
+use docket_core::record::{Record, Standing};
 use docket_core::typed::{Locale, Mistyped};
 
 use crate::office::{Office, TODAY, bill};
@@ -70,7 +70,7 @@ fn a_search_says_how_it_was_understood_or_why_it_was_not() {
 }
 
 #[tokio::test]
-async fn a_month_is_read_from_its_own_shelf_to_the_last_page() {
+async fn a_month_is_read_from_its_own_partition_to_the_last_page() {
     let office = Office::new();
     for day in 10..20 {
         office.file(bill("Acme Gas", &format!("2026-03-{day}"), "1.00 EUR")).await;
@@ -79,7 +79,7 @@ async fn a_month_is_read_from_its_own_shelf_to_the_last_page() {
     let records = search(&office.journal, &parse("acme 2026-03").unwrap()).await.unwrap();
     let days: Vec<_> = records.iter().map(|record| record.day().day()).collect();
     assert_eq!(days, (10..20).collect::<Vec<_>>());
-    assert_eq!(office.shelves_read(), ["document/2026-03"; 4]);
+    assert_eq!(office.partitions_read(), ["document/2026-03"; 4]);
 }
 
 #[tokio::test]
@@ -90,7 +90,7 @@ async fn reviews_are_found_without_reading_the_books() {
     assert_eq!(vendors(&still_open(&office.journal).await.unwrap()), "Doubtful");
     let found = search(&office.journal, &parse("status:review").unwrap()).await.unwrap();
     assert_eq!(vendors(&found), "Doubtful");
-    assert_eq!(office.shelves_read(), ["document/open"; 2]);
+    assert_eq!(office.partitions_read(), ["document/open"; 2]);
 }
 
 #[tokio::test]
@@ -111,5 +111,5 @@ async fn bills_due_soon_leave_out_the_paid_the_distant_and_the_long_past() {
 
     let records = due_soon(&office.journal, TODAY, 14).await.unwrap();
     assert_eq!(vendors(&records), "Overdue; Today; Last day");
-    assert_eq!(office.shelves_read().len(), 2);
+    assert_eq!(office.partitions_read().len(), 2);
 }

@@ -1,6 +1,6 @@
 use docket_books::{Sum, Totals, month_totals};
 use docket_core::bill::Bill;
-use docket_core::document::Standing;
+use docket_core::record::Standing;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rust_decimal::{Decimal, dec};

@@ -1,4 +1,4 @@
-//! The stream of one claim, and the shelves that list it.
+//! The stream of one claim, and the partitions that list it.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -64,7 +64,7 @@ impl Stream for ClaimRecord {
 
     fn listings(&self) -> Vec<Listing> {
         let position = sortable_time(self.taken_at);
-        let on = |index, shelf| Listing { index, shelf, position: position.clone() };
+        let on = |index, partition| Listing { index, partition, position: position.clone() };
         let sender = self.key.as_ref().and_then(|key| key.sender.as_deref());
         let by_status = on(Index::Status, status_shelf(self.status(self.taken_at)));
         sender.map(|it| on(Index::Group, sender_shelf(it))).into_iter().chain([by_status]).collect()
@@ -81,13 +81,13 @@ impl ClaimRecord {
         }
     }
 
-    /// The smallest shelf that holds every such claim. It may hold others too.
-    pub fn shelf(sender: Option<&str>, status: Option<ClaimStatus>) -> Query {
+    /// The smallest partition that holds every such claim. It may hold others too.
+    pub fn partition(sender: Option<&str>, status: Option<ClaimStatus>) -> Query {
         match (sender, status) {
             (Some(sender), None | Some(ClaimStatus::Done)) => {
-                Query::shelf(Index::Group, sender_shelf(sender))
+                Query::partition(Index::Group, sender_shelf(sender))
             }
-            (_, Some(status)) => Query::shelf(Index::Status, status_shelf(status)),
+            (_, Some(status)) => Query::partition(Index::Status, status_shelf(status)),
             (None, None) => Query::all::<Self>(),
         }
     }

@@ -20,18 +20,15 @@ impl Audit {
 
     /// Checks every stream of kind `S`.
     pub async fn check<S: Stream>(&mut self) -> Result<(), Fault> {
-        let mut query = Query::all::<S>();
-        loop {
-            let page = self.journal.store().list(&query).await?;
-            for head in &page.items {
+        let journal = self.journal.clone();
+        let mut pages = journal.pages(Query::all::<S>());
+        while let Some(heads) = pages.next_heads().await? {
+            for head in &heads {
                 self.streams += 1;
                 self.findings.extend(self.check_one::<S>(head).await?);
             }
-            query.cursor = page.next;
-            if query.cursor.is_none() {
-                return Ok(());
-            }
         }
+        Ok(())
     }
 
     async fn check_one<S: Stream>(&self, head: &Head) -> Result<Option<Finding>, Fault> {
@@ -43,7 +40,7 @@ impl Audit {
         if !covered.iter().map(|recorded| recorded.version).eq(1..=head.version) {
             return finding(Severity::Fault, "Entries are missing. Restore them from a backup.");
         }
-        if State::<S>::of(head).is_ok_and(|state| state == State::fold(covered)) {
+        if self.journal.state_of::<S>(head).await.is_ok_and(|state| state == State::fold(covered)) {
             return Ok(None);
         }
         if !self.repair {

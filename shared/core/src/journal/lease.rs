@@ -1,5 +1,8 @@
 //! Fenced leases: one worker at a time does what a stream owes.
 
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
 use jiff::{SignedDuration, Timestamp};
 
 use super::state::{Entry, LeaseTerm, State, Stream, Work, WorkEvent};
@@ -23,7 +26,29 @@ pub fn backoff(attempt: u32) -> SignedDuration {
     SignedDuration::from_secs((5i64 << attempt.saturating_sub(1).min(8)).min(900))
 }
 
-pub enum Claim<S: Stream> {
+/// The owners of the leases that this process is working under.
+#[derive(Clone, Default)]
+pub(super) struct Attempts(Arc<Mutex<BTreeSet<Token>>>);
+
+impl Attempts {
+    fn owners(&self) -> MutexGuard<'_, BTreeSet<Token>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Listed in [`Attempts`] for as long as it lives.
+struct Attempt {
+    owner: Token,
+    among: Attempts,
+}
+
+impl Drop for Attempt {
+    fn drop(&mut self) {
+        self.among.owners().remove(&self.owner);
+    }
+}
+
+pub enum Acquisition<S: Stream> {
     Won(Lease<S>),
     /// Work is owed, but another worker holds it or it is backing off. Never "done".
     Later {
@@ -34,7 +59,7 @@ pub enum Claim<S: Stream> {
     Finished(State<S>),
 }
 
-impl<S: Stream> Claim<S> {
+impl<S: Stream> Acquisition<S> {
     pub fn facts(&self) -> &S {
         match self {
             Self::Won(lease) => lease.facts(),
@@ -45,23 +70,45 @@ impl<S: Stream> Claim<S> {
 
 impl Journal {
     /// Takes the lease of an existing stream.
-    pub async fn claim<S: Stream>(
+    pub async fn acquire<S: Stream>(
         &self,
         id: &S::Id,
         deadline: Deadline,
-    ) -> Result<Claim<S>, Fault> {
-        self.open_and_claim(id, deadline, |_| Vec::new()).await
+    ) -> Result<Acquisition<S>, Fault> {
+        self.open_and_acquire(id, deadline, |_| Vec::new()).await
     }
 
     /// Appends what `opening` makes of the state and, in the same write, takes the lease if work
     /// is owed and free. The opening is appended even if the lease is not won.
-    pub async fn open_and_claim<S: Stream>(
+    pub async fn open_and_acquire<S: Stream>(
         &self,
         id: &S::Id,
         deadline: Deadline,
+        opening: impl FnMut(&State<S>) -> Vec<S::Event> + Send,
+    ) -> Result<Acquisition<S>, Fault> {
+        self.take_lease(id, None, deadline, opening).await
+    }
+
+    /// [`Self::acquire`] from a state that was read earlier, which saves a call if it still holds.
+    pub async fn acquire_from<S: Stream>(
+        &self,
+        id: &S::Id,
+        seen: State<S>,
+        deadline: Deadline,
+    ) -> Result<Acquisition<S>, Fault> {
+        self.take_lease(id, Some(seen), deadline, |_| Vec::new()).await
+    }
+
+    async fn take_lease<S: Stream>(
+        &self,
+        id: &S::Id,
+        seen: Option<State<S>>,
+        deadline: Deadline,
         mut opening: impl FnMut(&State<S>) -> Vec<S::Event> + Send,
-    ) -> Result<Claim<S>, Fault> {
+    ) -> Result<Acquisition<S>, Fault> {
         let (key, owner) = (StreamKey::of::<S>(id), self.token());
+        self.attempts.owners().insert(owner.clone());
+        let attempt = Attempt { owner: owner.clone(), among: self.attempts.clone() };
         let decide = |seen: &State<S>| {
             let now = self.now();
             let mut entries: Vec<_> = opening(seen).into_iter().map(Entry::Fact).collect();
@@ -77,34 +124,52 @@ impl Journal {
             }
             (entries, ())
         };
-        let (state, ()) = self.transact(&key, None, decide).await?;
+        let (state, ()) = self.transact(&key, seen, decide).await?;
         Ok(if is_held_by(&state, &owner) {
-            Claim::Won(Lease { journal: self.clone(), id: id.clone(), key, owner, deadline, state })
+            Acquisition::Won(Lease {
+                journal: self.clone(),
+                id: id.clone(),
+                key,
+                attempt,
+                deadline,
+                state,
+            })
         } else if state.facts.owes_work() {
             let wait = self.wait_for(&state.work).unwrap_or_else(|| held(SECOND));
-            Claim::Later { state, wait }
+            Acquisition::Later { state, wait }
         } else {
-            Claim::Finished(state)
+            Acquisition::Finished(state)
         })
     }
 
-    /// Why the work cannot be claimed now, if it cannot.
+    /// Why the work cannot be taken up now, if it cannot.
     pub fn wait_for(&self, work: &Work) -> Option<Fault> {
         let now = self.now();
         if let Some(term) = &work.lease {
             // Most holders finish in moments, so look again soon, then ever less often.
             let wait = now.duration_since(term.since).min(term.expires.duration_since(now));
-            return (term.expires > now && !self.holder_is_dead(term))
-                .then(|| held(wait.max(SECOND)));
+            let is_live = term.expires > now && !self.holder_is_dead(term) && !self.was_left(term);
+            return is_live.then(|| held(wait.max(SECOND)));
         }
-        let fault = work.fault.as_ref().filter(|fault| fault.kind != FaultKind::Busy)?;
+        let backs_off = |fault: &&Fault| {
+            !fault.is_relayed && !matches!(fault.kind, FaultKind::Busy | FaultKind::Held)
+        };
+        let fault = work.fault.as_ref().filter(backs_off)?;
         let due = work.due.filter(|due| *due > now)?;
-        Some(Fault::busy(&fault.message, due.duration_since(now)))
+        Some(fault.clone().relayed().after(due.duration_since(now)))
     }
 
     /// Whether a lease can end before its expiry, through the death of its process.
     pub fn sees_dead_holders(&self) -> bool {
         self.presence.is_some()
+    }
+
+    /// Whether this process took the lease and could not release it, as on a full disk.
+    fn was_left(&self, term: &LeaseTerm) -> bool {
+        let this_process = self.presence.as_ref().map(|presence| presence.this_process());
+        this_process.is_some()
+            && this_process == term.process
+            && !self.attempts.owners().contains(&term.owner)
     }
 
     fn holder_is_dead(&self, term: &LeaseTerm) -> bool {
@@ -114,7 +179,7 @@ impl Journal {
 }
 
 fn held(wait: SignedDuration) -> Fault {
-    Fault::busy("Another worker holds this work.", wait)
+    Fault::new(FaultKind::Held, "Another worker holds this work.").after(wait)
 }
 
 fn is_held_by<S>(state: &State<S>, owner: &Token) -> bool {
@@ -130,7 +195,7 @@ pub struct Lease<S: Stream> {
     journal: Journal,
     id: S::Id,
     key: StreamKey,
-    owner: Token,
+    attempt: Attempt,
     deadline: Deadline,
     state: State<S>,
 }
@@ -142,6 +207,10 @@ impl<S: Stream> Lease<S> {
 
     pub fn facts(&self) -> &S {
         &self.state.facts
+    }
+
+    pub fn state(&self) -> &State<S> {
+        &self.state
     }
 
     pub fn work(&self) -> &Work {
@@ -158,7 +227,7 @@ impl<S: Stream> Lease<S> {
 
     /// As of the latest write. False after completion.
     pub fn is_held(&self) -> bool {
-        is_held_by(&self.state, &self.owner)
+        is_held_by(&self.state, &self.attempt.owner)
     }
 
     /// The last fault, once `attempts_max` attempts have been spent before this one.
@@ -200,7 +269,7 @@ impl<S: Stream> Lease<S> {
             Err(fault) => fault,
         };
         let wait = match fault.retry_after {
-            Some(wait) if fault.kind.is_waiting() => wait,
+            Some(wait) if !fault.costs_an_attempt() => wait,
             asked => asked.unwrap_or_default().max(backoff(self.work().attempts)),
         };
         let wait = wait.clamp(SignedDuration::ZERO, SignedDuration::from_hours(24));
@@ -211,7 +280,7 @@ impl<S: Stream> Lease<S> {
     }
 
     async fn append(&mut self, entries: Vec<Entry<S::Event>>) -> Result<(), Fault> {
-        let if_still_held = |state: &State<S>| match is_held_by(state, &self.owner) {
+        let if_still_held = |state: &State<S>| match is_held_by(state, &self.attempt.owner) {
             true => (entries.clone(), true),
             false => (Vec::new(), false),
         };

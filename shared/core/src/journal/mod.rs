@@ -5,15 +5,17 @@
 
 mod audit;
 mod lease;
+mod pages;
 mod state;
 mod storage;
 mod streams;
 
 pub use audit::Audit;
-pub use lease::{ATTEMPTS_MAX, Claim, LEASE_MARGIN, Lease, backoff};
+pub use lease::{ATTEMPTS_MAX, Acquisition, LEASE_MARGIN, Lease, backoff};
+pub use pages::Pages;
 pub use state::{Entry, LeaseTerm, Recorded, State, Stream, Work, WorkEvent};
 pub use storage::{
-    Append, Appended, FORMAT, Head, Index, JournalStore, Listing, Page, Query, StoredEntry,
-    StreamKey, sortable_time,
+    Append, Appended, FORMAT, HEAD_BYTES_MAX, Head, Index, JournalStore, Listing, Page, Query,
+    StoredEntry, StreamKey, sortable_time,
 };
 pub use streams::Journal;

@@ -7,16 +7,18 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::storage::{
-    DUE_SHELF, FORMAT, Head, Index, Listing, StoredEntry, StreamKey, sortable_time,
+    DUE_PARTITION, FORMAT, Head, Index, Listing, StoredEntry, StreamKey, sortable_time,
 };
+use crate::Fault;
 use crate::ids::{Identity, ProcessId, Token};
-use crate::{Fault, FaultKind};
 
 /// The facts of one kind of stream.
 pub trait Stream:
     Debug + Default + Clone + PartialEq + Serialize + DeserializeOwned + Send + Sync
 {
     const KIND: &'static str;
+    /// A head of an older format has another shape, so its entries are folded in its place.
+    const HEAD_FORMAT_MIN: u32 = 1;
     type Id: Identity;
     /// Serialised with `#[serde(tag = "type")]`. The tags of [`WorkEvent`] are taken.
     type Event: Debug + Clone + Serialize + DeserializeOwned + Send + Sync;
@@ -64,6 +66,8 @@ pub enum WorkEvent {
     },
     /// Changes nothing. It lets a repair write the head again from the entries.
     Refolded,
+    /// Changes nothing. It lets an upgrade write the head in the current format.
+    Upgraded,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -115,13 +119,13 @@ impl Work {
                 self.attempts += u32::from(*counted);
                 self.due = Some(*expires);
             }
-            WorkEvent::Refolded => {}
+            WorkEvent::Refolded | WorkEvent::Upgraded => {}
             WorkEvent::Released { retry_at, fault } => {
                 self.lease = None;
-                self.attempts = self.attempts.saturating_sub(u32::from(fault.kind.is_waiting()));
+                self.attempts = self.attempts.saturating_sub(u32::from(!fault.costs_an_attempt()));
                 self.due = Some(*retry_at);
                 self.fault = Some(Fault { retry_after: None, ..fault.clone() });
-                if fault.kind == FaultKind::Outage {
+                if fault.is_uncertain() {
                     self.uncertain_at = Some(at);
                 }
             }
@@ -177,11 +181,11 @@ impl<S: Stream> State<S> {
         state
     }
 
-    pub fn of(head: &Head) -> Result<Self, Fault> {
+    pub(super) fn decode(head: &Head) -> Result<Self, Fault> {
         Ok(Self { version: head.version, ..decode(&head.key, head.format, &head.state)? })
     }
 
-    pub(super) fn apply(&mut self, at: Timestamp, entry: &Entry<S::Event>) {
+    pub fn apply(&mut self, at: Timestamp, entry: &Entry<S::Event>) {
         self.version += 1;
         self.opened_at.get_or_insert(at);
         match entry {
@@ -201,19 +205,20 @@ impl<S: Stream> State<S> {
     }
 
     pub(super) fn to_head(&self, key: &StreamKey, token: &Token) -> Result<Head, Fault> {
-        let by_time = |index, shelf: &str, time: Option<Timestamp>| {
+        let by_time = |index, partition: &str, time: Option<Timestamp>| {
             time.map(|time| Listing {
                 index,
-                shelf: shelf.to_owned(),
+                partition: partition.to_owned(),
                 position: sortable_time(time),
             })
         };
         let mut listings = self.facts.listings();
         listings.extend(by_time(Index::Kind, S::KIND, self.opened_at));
-        listings.extend(by_time(Index::Due, DUE_SHELF, self.work.due));
+        listings.extend(by_time(Index::Due, DUE_PARTITION, self.work.due));
         listings.sort_by_key(|listing| listing.index);
         let (key, token, state) = (key.clone(), token.clone(), encode(self)?);
-        Ok(Head { key, version: self.version, format: FORMAT, token, state, listings })
+        let head = Head { key, version: self.version, format: FORMAT, token, state, listings };
+        head.check_limits().map(|()| head)
     }
 }
 

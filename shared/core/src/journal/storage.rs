@@ -9,7 +9,13 @@ use crate::Fault;
 use crate::ids::{Identity, Token};
 
 /// The version of the stored format. A change that older data does not satisfy raises it.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
+
+/// Just inside a DynamoDB item. It holds on every store, so that any books fit any store.
+pub const HEAD_BYTES_MAX: usize = 390 * 1024;
+
+/// DynamoDB's limit for a sort key.
+const LISTING_BYTES_MAX: usize = 1024;
 
 crate::identity!(
     /// `<kind>/<id>`
@@ -31,12 +37,12 @@ impl StreamKey {
     }
 }
 
-/// A stream is on at most one shelf of each index. Indexes may lag: they serve listing and
+/// A stream is in at most one partition of each index. Indexes may lag: they serve listing and
 /// sweeping, and never decide whether something is a duplicate.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Index {
-    /// Every stream, shelved by kind, oldest first.
+    /// Every stream, partitioned by kind, oldest first.
     Kind,
     /// A grouping that the stream chooses, such as a document's month.
     Group,
@@ -53,8 +59,9 @@ impl Index {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Listing {
     pub index: Index,
-    pub shelf: String,
-    /// Orders the shelf, bytewise. Never empty, and not necessarily unique.
+    #[serde(rename = "shelf")]
+    pub partition: String,
+    /// Orders the partition, bytewise. Never empty, and not necessarily unique.
     pub position: String,
 }
 
@@ -76,6 +83,27 @@ pub struct Head {
     pub state: String,
     /// In the order of [`Index::ALL`].
     pub listings: Vec<Listing>,
+}
+
+impl Head {
+    pub(super) fn check_limits(&self) -> Result<(), Fault> {
+        let fits = |listing: &Listing| {
+            [&listing.partition, &listing.position]
+                .iter()
+                .all(|text| (1..=LISTING_BYTES_MAX).contains(&text.len()))
+        };
+        let excess = if self.state.len() > HEAD_BYTES_MAX {
+            "would outgrow 390 KB"
+        } else if !self.listings.is_sorted_by(|one, next| one.index < next.index) {
+            "would be listed twice in one index"
+        } else if !self.listings.iter().all(fits) {
+            "would be listed under a name that is empty or over 1 KB"
+        } else {
+            return Ok(());
+        };
+        let key = &self.key;
+        Err(Fault::misconfigured(format!("{key} {excess}, so it was left as it is. Report this.")))
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -109,7 +137,7 @@ pub enum Appended {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Query {
     pub index: Index,
-    pub shelf: String,
+    pub partition: String,
     /// Only positions that sort before this one.
     pub before: Option<String>,
     pub descending: bool,
@@ -118,13 +146,13 @@ pub struct Query {
     pub limit: usize,
 }
 
-pub(super) const DUE_SHELF: &str = "due";
+pub(super) const DUE_PARTITION: &str = "due";
 
 impl Query {
-    pub fn shelf(index: Index, shelf: impl Into<String>) -> Self {
+    pub fn partition(index: Index, partition: impl Into<String>) -> Self {
         Self {
             index,
-            shelf: shelf.into(),
+            partition: partition.into(),
             before: None,
             descending: false,
             cursor: None,
@@ -133,11 +161,11 @@ impl Query {
     }
 
     pub fn all<S: Stream>() -> Self {
-        Self::shelf(Index::Kind, S::KIND)
+        Self::partition(Index::Kind, S::KIND)
     }
 
     pub fn due_before(time: Timestamp) -> Self {
-        Self { before: Some(sortable_time(time)), ..Self::shelf(Index::Due, DUE_SHELF) }
+        Self { before: Some(sortable_time(time)), ..Self::partition(Index::Due, DUE_PARTITION) }
     }
 }
 
@@ -160,6 +188,6 @@ pub trait JournalStore: Send + Sync {
     /// Strongly consistent, oldest first.
     async fn entries(&self, key: &StreamKey) -> Result<Vec<StoredEntry>, Fault>;
 
-    /// Reads one shelf and no more. It may miss a recent write, or give a stream that has left.
+    /// Reads one partition and no more. It may miss a recent write, or give a stream that has left.
     async fn list(&self, query: &Query) -> Result<Page<Head>, Fault>;
 }

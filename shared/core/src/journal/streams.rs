@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::state::{Entry, Recorded, State, Stream, encode};
-use super::storage::{
-    Append, Appended, FORMAT, Head, JournalStore, Page, Query, StoredEntry, StreamKey,
-};
+use super::lease::Attempts;
+use super::state::{Entry, Recorded, State, Stream, WorkEvent, encode};
+use super::storage::{Append, Appended, FORMAT, Head, JournalStore, StoredEntry, StreamKey};
 use crate::ids::Token;
 use crate::ports::{Clock, Entropy, Presence};
 use crate::{Fault, FaultKind};
@@ -25,6 +24,7 @@ pub struct Journal {
     clock: Arc<dyn Clock>,
     entropy: Arc<dyn Entropy>,
     pub(super) presence: Option<Arc<dyn Presence>>,
+    pub(super) attempts: Attempts,
 }
 
 enum Write<S> {
@@ -39,7 +39,7 @@ impl Journal {
         clock: Arc<dyn Clock>,
         entropy: Arc<dyn Entropy>,
     ) -> Self {
-        Self { store, clock, entropy, presence: None }
+        Self { store, clock, entropy, presence: None, attempts: Attempts::default() }
     }
 
     /// Lets the lease of a dead process be taken over at once.
@@ -70,42 +70,43 @@ impl Journal {
 
     /// A stream that does not exist has the default state, at version zero.
     pub async fn load<S: Stream>(&self, id: &S::Id) -> Result<State<S>, Fault> {
-        state_of(self.store.head(&StreamKey::of::<S>(id)).await?.as_ref())
+        self.state_or_default(self.store.head(&StreamKey::of::<S>(id)).await?).await
+    }
+
+    pub async fn state_of<S: Stream>(&self, head: &Head) -> Result<State<S>, Fault> {
+        if head.format >= S::HEAD_FORMAT_MIN {
+            return State::decode(head);
+        }
+        let trail = self.trail_of::<S>(&head.key).await?;
+        let missing = || {
+            let key = &head.key;
+            Fault::misconfigured(format!("{key} lacks entries. Restore it from a backup."))
+        };
+        trail.get(..head.version as usize).map(State::fold).ok_or_else(missing)
+    }
+
+    async fn state_or_default<S: Stream>(&self, head: Option<Head>) -> Result<State<S>, Fault> {
+        match head {
+            Some(head) => self.state_of(&head).await,
+            None => Ok(State::default()),
+        }
+    }
+
+    /// Writes the head of an older format again, with today's shape and listings.
+    pub async fn upgrade<S: Stream>(&self, head: &Head) -> Result<State<S>, Fault> {
+        let upgrade = |state: &State<S>| {
+            let is_old = head.format < FORMAT && state.version == head.version;
+            (Vec::from_iter(is_old.then_some(Entry::Work(WorkEvent::Upgraded))), ())
+        };
+        Ok(self.transact(&head.key, Some(self.state_of(head).await?), upgrade).await?.0)
     }
 
     pub async fn trail<S: Stream>(&self, id: &S::Id) -> Result<Vec<Recorded<S::Event>>, Fault> {
-        let key = StreamKey::of::<S>(id);
-        self.store
-            .entries(&key)
-            .await?
-            .iter()
-            .map(|stored| Recorded::decode(&key, stored))
-            .collect()
+        self.trail_of::<S>(&StreamKey::of::<S>(id)).await
     }
 
-    /// One page of a shelf. Streams of other kinds are passed over.
-    pub async fn list<S: Stream>(&self, query: &Query) -> Result<Page<(S::Id, State<S>)>, Fault> {
-        let page = self.store.list(query).await?;
-        let of_kind = page.items.iter().filter_map(|head| Some((head.key.id::<S>()?, head)));
-        let items =
-            of_kind.map(|(id, head)| Ok((id, State::of(head)?))).collect::<Result<_, Fault>>()?;
-        Ok(Page { items, next: page.next })
-    }
-
-    /// Every page of a shelf.
-    pub async fn list_all<S: Stream>(
-        &self,
-        mut query: Query,
-    ) -> Result<Vec<(S::Id, State<S>)>, Fault> {
-        let mut all = Vec::new();
-        loop {
-            let page = self.list::<S>(&query).await?;
-            all.extend(page.items);
-            query.cursor = page.next;
-            if query.cursor.is_none() {
-                return Ok(all);
-            }
-        }
+    async fn trail_of<S: Stream>(&self, key: &StreamKey) -> Result<Vec<Recorded<S::Event>>, Fault> {
+        self.store.entries(key).await?.iter().map(|stored| Recorded::decode(key, stored)).collect()
     }
 
     /// Appends what `decide` makes of the current state, asking again after each lost race.
@@ -177,7 +178,7 @@ impl Journal {
             let (entries, answer) = decide(&state);
             state = match (entries.is_empty(), is_guess) {
                 (true, false) => return Ok((state, answer)),
-                (true, true) => state_of(self.store.head(key).await?.as_ref())?,
+                (true, true) => self.state_or_default(self.store.head(key).await?).await?,
                 (false, _) => match self.write(key, state, &entries).await? {
                     Write::Ours(state) => return Ok((state, answer)),
                     Write::Lost(state) => state,
@@ -213,7 +214,7 @@ impl Journal {
         let is_ours = head.as_ref().is_some_and(|head| head.token == token)
             || was_uncertain
                 && self.store.entries(key).await?.iter().any(|entry| entry.token == token);
-        let current = state_of(head.as_ref())?;
+        let current = self.state_or_default(head).await?;
         Ok(if is_ours { Write::Ours(current) } else { Write::Lost(current) })
     }
 
@@ -235,10 +236,6 @@ impl Journal {
             self.clock.sleep(SignedDuration::from_millis(jittered_ms as i64)).await;
         }
     }
-}
-
-fn state_of<S: Stream>(head: Option<&Head>) -> Result<State<S>, Fault> {
-    head.map_or_else(|| Ok(State::default()), State::of)
 }
 
 fn as_entries<S: Stream, T>(

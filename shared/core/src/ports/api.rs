@@ -18,4 +18,11 @@ pub trait UploadUrls: Send + Sync {
     /// A URL that takes a plain `PUT` of a file, with no further headers, and leaves it in the
     /// [`super::Store`] under `store_key`. Such keys start with `staged/`.
     async fn presign(&self, store_key: &str, valid_for: SignedDuration) -> Result<String, Fault>;
+
+    /// A URL that gives the stored file to a plain `GET`, as an attachment.
+    async fn presign_download(
+        &self,
+        store_key: &str,
+        valid_for: SignedDuration,
+    ) -> Result<String, Fault>;
 }

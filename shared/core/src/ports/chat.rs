@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::Fault;
-use crate::document::Record;
 use crate::ids::{ChannelId, DeliveryKey, MessageTs};
+use crate::record::Record;
 use crate::summary::Outcome;
 use crate::upload::{MessageRef, Person, SlackFile, Source, Thread};
 

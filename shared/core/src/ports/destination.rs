@@ -5,10 +5,10 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::Fault;
-use crate::document::Record;
 use crate::filing::Filing;
 use crate::ids::{DeliveryKey, DestinationId, RecordId};
 use crate::job::Deadline;
+use crate::record::Record;
 use crate::summary::Outcome;
 use crate::upload::Person;
 

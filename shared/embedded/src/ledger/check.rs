@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use docket_books::Document;
 use docket_core::Fault;
-use docket_core::document::Document;
 use docket_core::filing::Filing;
 use docket_core::ids::RecordId;
 use docket_core::journal::StreamKey;

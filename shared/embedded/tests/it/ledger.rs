@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use bytes::Bytes;
 use docket_core::bill::{Bill, Kind};
-use docket_core::document::Origin;
+use docket_core::record::Origin;
 use docket_core::filing::{Filing, Placement, Role};
 use docket_core::ids::{DeliveryKey, Token};
 use docket_core::job::Deadline;

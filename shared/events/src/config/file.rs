@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::Level;
+use crate::notifications::Level;
 
 pub type Text = Spanned<String>;
 pub type Headers = BTreeMap<String, Text>;

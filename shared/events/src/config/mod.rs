@@ -20,10 +20,10 @@ pub use self::check::ConfigError;
 use self::condition::Condition;
 pub(crate) use self::template::Context;
 use self::template::{JsonTemplate, TextTemplate, UrlTemplate};
-use crate::Level;
 use crate::event::Event;
-use crate::request::Plan;
+use crate::notifications::Level;
 use crate::webhook::Endpoint;
+use docket_api::request::Plan;
 
 #[derive(Debug, Default)]
 pub struct Config {
@@ -121,6 +121,10 @@ pub(crate) struct ConfigSource {
 impl ConfigSource {
     pub fn new(secrets: Arc<dyn Secrets>) -> Self {
         Self { secrets, parsed: Mutex::default() }
+    }
+
+    pub async fn exists(&self) -> Result<bool, Fault> {
+        Ok(self.secrets.get(SecretName::Config).await?.is_some())
     }
 
     pub async fn current(&self) -> Result<Arc<Config>, Fault> {

@@ -13,7 +13,7 @@ use bytes::Bytes;
 use docket_core::filing::Filing;
 use docket_core::ids::{DestinationId, RecordId};
 use docket_core::job::{Deadline, EFFECT_TIME};
-use docket_core::journal::{ATTEMPTS_MAX, Claim, Journal, State};
+use docket_core::journal::{ATTEMPTS_MAX, Acquisition, Journal, State};
 use docket_core::ports::{Destination, Finding, Store};
 use docket_core::{Fault, FaultKind};
 pub use item::DriveItem;
@@ -148,7 +148,7 @@ pub async fn recheck(
     key: &ItemKey,
     deadline: Deadline,
 ) -> Result<(), Fault> {
-    let Claim::Won(mut lease) = journal.claim::<DriveItem>(key, deadline).await? else {
+    let Acquisition::Won(mut lease) = journal.acquire::<DriveItem>(key, deadline).await? else {
         return Ok(());
     };
     let item = lease.facts().clone();

@@ -180,7 +180,7 @@ impl Stream for SheetRows {
     fn listings(&self) -> Vec<Listing> {
         let listing = |waiting: &Waiting| Listing {
             index: Index::Status,
-            shelf: waiting_shelf(&waiting.tab),
+            partition: waiting_shelf(&waiting.tab),
             position: sortable_time(waiting.since),
         };
         self.waiting.iter().map(listing).collect()
@@ -189,7 +189,7 @@ impl Stream for SheetRows {
 
 impl SheetRows {
     pub(super) fn waiting_for(tab: &TabKey) -> Query {
-        Query::shelf(Index::Status, waiting_shelf(tab))
+        Query::partition(Index::Status, waiting_shelf(tab))
     }
 
     /// Written or waiting.

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use docket_core::Fault;
 use docket_core::job::{Deadline, EFFECT_TIME};
-use docket_core::journal::{Claim, Journal, Lease, Query, State};
+use docket_core::journal::{Acquisition, Journal, Lease, Query, State};
 use futures::{StreamExt, TryStreamExt, stream};
 use jiff::SignedDuration;
 
@@ -134,10 +134,10 @@ impl Writer {
             (!seen.exists()).then(begun).into_iter().chain(wanted).collect()
         };
         let deadline = deadline.min(Deadline(now + LEASE_TIME));
-        let mut lease = match self.journal.open_and_claim(&self.id, deadline, opening).await? {
-            Claim::Won(lease) => lease,
-            Claim::Later { wait, .. } => return Err(queued(wait.retry_after)),
-            Claim::Finished(_) => return Ok(()),
+        let mut lease = match self.journal.open_and_acquire(&self.id, deadline, opening).await? {
+            Acquisition::Won(lease) => lease,
+            Acquisition::Later { wait, .. } => return Err(queued(wait.retry_after)),
+            Acquisition::Finished(_) => return Ok(()),
         };
         let result = self.write_waiting(&mut lease, first).await;
         // A quota holds everyone off. Any other fault goes to the document, whose attempts it
@@ -318,7 +318,7 @@ fn queued(wait: Option<SignedDuration>) -> Fault {
 
 /// Ends the work of a tab that is no longer configured. Its open batch stays, should it return.
 pub async fn abandon(journal: &Journal, tab: &TabKey, deadline: Deadline) -> Result<(), Fault> {
-    let Claim::Won(mut lease) = journal.claim::<SheetTab>(tab, deadline).await? else {
+    let Acquisition::Won(mut lease) = journal.acquire::<SheetTab>(tab, deadline).await? else {
         return Ok(());
     };
     let failure = Some("This tab is no longer configured.".to_owned());

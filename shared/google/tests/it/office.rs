@@ -9,12 +9,12 @@ use bytes::Bytes;
 use docket_core::Fault;
 use docket_core::bill::{Bill, Kind};
 use docket_core::decision::{Action, Answer, Correction, DecisionRequest};
-use docket_core::document::Record;
 use docket_core::ids::{ContentHash, DeliveryKey, RecordId, RequestId};
 use docket_core::job::{Deadline, JOB_TIME, Job};
 use docket_core::journal::{Journal, Query};
 use docket_core::ports::{Attachment, Finding, NoMetrics, ReadRequest, Reader};
 use docket_core::reading::Reading;
+use docket_core::record::Record;
 use docket_core::upload::{Person, Route, Upload};
 use docket_google::auth::{FixedToken, Tokens};
 use docket_google::{Google, Settings};
@@ -171,7 +171,8 @@ impl Office {
         let upload = Upload {
             key: DeliveryKey::command(&self.journal.token()),
             name: "bill.pdf".into(),
-            source: block_on(docket_pipeline::stow(self.store.as_ref(), bytes.into())).unwrap(),
+            source: block_on(docket_pipeline::store_original(self.store.as_ref(), bytes.into()))
+                .unwrap(),
             submitter: Person::new(Route::Command, "bookkeeper"),
             memo: None,
             message: None,

@@ -1,23 +1,22 @@
 //! Getting a delivery's bytes into the store, under their hash.
 
+use docket_books::originals::{load_original, store_original};
+use docket_books::{Delivery, DeliveryEvent};
 use docket_core::Fault;
-use docket_core::delivery::{Delivery, DeliveryEvent};
 use docket_core::journal::Lease;
 use docket_core::media::Original;
 use docket_core::ports::{Chat, Fetched, Part, Progress, UploadDetails};
+use docket_core::reading::Doubt;
 use docket_core::text::one_line;
 use docket_core::upload::{NAME_CHARS_MAX, Source, Upload};
 use jiff::SignedDuration;
 
-use crate::Pipeline;
-use crate::originals::{load_original, stow};
-
-/// Emails forwarded inside emails are opened this deep, which also bounds a crafted one.
-const NESTING_MAX: usize = 3;
+use crate::containers;
+use crate::pipeline::Pipeline;
 
 impl Pipeline {
     pub(super) async fn download(&self, lease: &mut Lease<Delivery>) -> Result<(), Fault> {
-        let Delivery { upload: Some(upload), arrival: None, failure: None, .. } = lease.facts()
+        let Delivery { upload: Some(upload), payload: None, failure: None, .. } = lease.facts()
         else {
             return Ok(());
         };
@@ -25,7 +24,11 @@ impl Pipeline {
         let mut details = UploadDetails::default();
         if let Some(message) = &upload.message {
             self.chat()?.show(message, Progress::Started).await;
-            details = self.chat()?.details(message, &upload.submitter).await?;
+            // A name and a link are worth a second try, and never worth holding up a bill for long.
+            details = match self.chat()?.details(message, &upload.submitter).await {
+                Err(fault) if lease.work().fault.is_none() => return Err(fault),
+                details => details.unwrap_or_default(),
+            };
         }
 
         let event = match self.obtain(upload).await? {
@@ -54,12 +57,16 @@ impl Pipeline {
         let store = self.services.store.as_ref();
         let (source, name) = match &upload.source {
             Source::Slack(file) => match self.chat()?.fetch(file).await? {
-                Fetched::File { bytes, name } => (stow(store, bytes).await?, name),
-                Fetched::Parts(parts) => return Ok(Obtained::Parts(parts)),
+                Fetched::File { bytes, name } => (store_original(store, bytes).await?, name),
+                Fetched::Parts(parts) => {
+                    return Ok(Obtained::Parts(
+                        parts.into_iter().map(|it| (it, Vec::new())).collect(),
+                    ));
+                }
                 Fetched::Refused { reason } => return Ok(Obtained::Refused { reason }),
             },
             Source::Staged { store_key } => match store.get(store_key).await? {
-                Some(bytes) => (stow(store, bytes).await?, None),
+                Some(bytes) => (store_original(store, bytes).await?, None),
                 None => (upload.source.clone(), None),
             },
             Source::Stored(_) | Source::Refused { .. } => (upload.source.clone(), None),
@@ -76,35 +83,37 @@ impl Pipeline {
         })
     }
 
-    /// With none, the file is itself the document, and the reader reports whatever is wrong with it.
-    async fn attachments(&self, upload: &Upload, original: &Original) -> Result<Vec<Part>, Fault> {
-        if !original.media.is_container() || upload.key.nesting() >= NESTING_MAX {
-            return Ok(Vec::new());
-        }
-        let email = load_original(self.services.store.as_ref(), original).await?;
-        let attachments = self.services.reader.attachments(email).await?;
-        let mut parts = Vec::new();
-        for attachment in attachments {
-            let source = stow(self.services.store.as_ref(), attachment.bytes).await?;
-            parts.push(Part { name: attachment.name, source });
+    async fn attachments(&self, upload: &Upload, original: &Original) -> Result<Parts, Fault> {
+        let (store, mut parts) = (self.services.store.as_ref(), Vec::new());
+        if containers::can_be_opened(original.media, upload.nesting) {
+            let bytes = load_original(store, original, &[]).await?;
+            for file in
+                containers::open(self.services.reader.as_ref(), bytes, &upload.doubts).await?
+            {
+                let source = store_original(store, file.bytes).await?;
+                parts.push((Part { name: file.name, source }, file.doubts));
+            }
         }
         Ok(parts)
     }
 
-    async fn admit_parts(&self, email: &Upload, parts: Vec<Part>) -> Result<DeliveryEvent, Fault> {
+    async fn admit_parts(&self, container: &Upload, parts: Parts) -> Result<DeliveryEvent, Fault> {
         let mut keys = Vec::new();
-        for (index, Part { name, source }) in parts.into_iter().enumerate() {
-            let name = one_line(&name, NAME_CHARS_MAX);
-            let part = Upload { key: email.key.part(index), name, source, ..email.clone() };
-            self.desk.admit(&part).await?;
+        for (index, (Part { name, source }, doubts)) in parts.into_iter().enumerate() {
+            let (key, name) = (container.key.part(index), one_line(&name, NAME_CHARS_MAX));
+            let nesting = container.nesting + 1;
+            let part = Upload { key, name, source, nesting, doubts, ..container.clone() };
+            self.books().admit(&part).await?;
             keys.push(part.key);
         }
         Ok(DeliveryEvent::Unpacked { parts: keys })
     }
 }
 
+type Parts = Vec<(Part, Vec<Doubt>)>;
+
 enum Obtained {
     Document { original: Original, name: Option<String> },
-    Parts(Vec<Part>),
+    Parts(Parts),
     Refused { reason: String },
 }

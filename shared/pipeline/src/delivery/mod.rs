@@ -7,22 +7,35 @@ mod download;
 mod join;
 mod reply;
 
+use async_trait::async_trait;
+use docket_books::{Delivery, DeliveryEvent};
 use docket_core::Fault;
-use docket_core::delivery::{Delivery, DeliveryEvent};
 use docket_core::ids::DeliveryKey;
 use docket_core::job::Deadline;
-use docket_core::journal::{ATTEMPTS_MAX, Claim, Lease, State, Stream};
+use docket_core::journal::{ATTEMPTS_MAX, Acquisition, Lease, State, Stream};
 use docket_core::ports::{DuplicateLayer, Metric};
 use docket_core::summary::Outcome;
-use docket_core::upload::Upload;
-pub(crate) use reply::outcome_of;
+use docket_core::upload::{Route, Upload};
+use docket_jobs::Resume;
 use tracing::{Instrument, info_span};
 
-use crate::Pipeline;
+use crate::pipeline::Pipeline;
 
 /// A file that kills its worker spends the delivery's attempts with the document's. The spare ones
 /// let the delivery outlive the document, and report its failure.
 const REPLY_ATTEMPTS_MAX: u32 = ATTEMPTS_MAX + 2;
+
+#[async_trait]
+impl Resume<Delivery> for Pipeline {
+    async fn resume(&self, key: &DeliveryKey, deadline: Deadline) -> Result<(), Fault> {
+        self.work_on_delivery(self.journal().acquire(key, deadline).await?).await
+    }
+
+    async fn adopt(&self, key: &DeliveryKey) -> Result<bool, Fault> {
+        let upload = self.journal().load::<Delivery>(key).await?.facts.upload;
+        Ok(upload.is_some_and(|upload| upload.submitter.route == Route::Command))
+    }
+}
 
 impl Pipeline {
     /// Takes an upload to its end. Safe to call any number of times, from anywhere, at once.
@@ -31,31 +44,25 @@ impl Pipeline {
             self.services.metrics.record(Metric::Duplicate(DuplicateLayer::Cache));
             return Ok(());
         }
-        let claim = self
+        let acquisition = self
             .journal()
-            .open_and_claim(&upload.key, deadline, |state| receive(state, upload))
+            .open_and_acquire(&upload.key, deadline, |state: &State<Delivery>| {
+                state.facts.receive(upload)
+            })
             .await?;
-        if matches!(claim, Claim::Finished(_)) {
+        if matches!(acquisition, Acquisition::Finished(_)) {
             self.services.metrics.record(Metric::Duplicate(DuplicateLayer::Delivery));
         }
-        self.work_on_delivery(claim).await?;
+        self.work_on_delivery(acquisition).await?;
         self.completed.insert(&upload.key);
         Ok(())
     }
 
-    pub(crate) async fn resume_delivery(
-        &self,
-        key: &DeliveryKey,
-        deadline: Deadline,
-    ) -> Result<(), Fault> {
-        self.work_on_delivery(self.journal().claim(key, deadline).await?).await
-    }
-
-    async fn work_on_delivery(&self, claim: Claim<Delivery>) -> Result<(), Fault> {
-        match claim {
-            Claim::Finished(_) => Ok(()),
-            Claim::Later { wait, .. } => Err(wait),
-            Claim::Won(mut lease) => {
+    async fn work_on_delivery(&self, acquisition: Acquisition<Delivery>) -> Result<(), Fault> {
+        match acquisition {
+            Acquisition::Finished(_) => Ok(()),
+            Acquisition::Later { wait, .. } => Err(wait),
+            Acquisition::Won(mut lease) => {
                 let span = info_span!("delivery", delivery.id = %lease.id());
                 let result = self.answer(&mut lease).instrument(span).await;
                 lease.finish(result).await.map(drop)
@@ -78,7 +85,7 @@ impl Pipeline {
 
     async fn fail_if_exhausted(&self, lease: &mut Lease<Delivery>) -> Result<(), Fault> {
         let delivery = lease.facts();
-        let is_downloading = delivery.arrival.is_none() && delivery.failure.is_none();
+        let is_downloading = delivery.payload.is_none() && delivery.failure.is_none();
         let attempts_max = if is_downloading { ATTEMPTS_MAX } else { REPLY_ATTEMPTS_MAX };
         let Some(reason) = lease.exhausted(attempts_max) else { return Ok(()) };
         tracing::error!(%reason, "delivery failed");
@@ -89,17 +96,9 @@ impl Pipeline {
             // It is the reply that fails, so the failure can show only in the journal and the alarm.
             events.push(DeliveryEvent::Confirmed {
                 outcome: Some(Outcome::Failed),
-                edition: delivery.edition_wanted,
+                change: delivery.change_wanted,
             });
         }
         lease.record(events).await
-    }
-}
-
-/// Opens the stream of an upload that is new. A repeat adds nothing.
-pub(crate) fn receive(state: &State<Delivery>, upload: &Upload) -> Vec<DeliveryEvent> {
-    match state.facts.upload {
-        None => vec![DeliveryEvent::Received { upload: Box::new(upload.clone()) }],
-        Some(_) => Vec::new(),
     }
 }

@@ -1,8 +1,8 @@
 //! Answering a delivery, and completing it.
 
+use docket_books::{Delivery, DeliveryEvent, Payload};
+use docket_books::{Document, same_file_as};
 use docket_core::Fault;
-use docket_core::delivery::{Arrival, Delivery, DeliveryEvent};
-use docket_core::document::{Document, Record, Status};
 use docket_core::ids::hashed_key;
 use docket_core::journal::Lease;
 use docket_core::ports::{
@@ -10,9 +10,10 @@ use docket_core::ports::{
     ReplyBody,
 };
 use docket_core::posting::{PostStep, post_once};
+use docket_core::record::Record;
 use docket_core::summary::Outcome;
 
-use crate::Pipeline;
+use crate::pipeline::Pipeline;
 
 impl Pipeline {
     /// Posts the reply or, if it exists, brings it up to date.
@@ -22,8 +23,8 @@ impl Pipeline {
         document: Option<&Document>,
     ) -> Result<(), Fault> {
         let delivery = lease.facts().clone();
-        let record = document.and_then(Document::record);
-        let outcome = outcome_of(&delivery, record.as_ref());
+        let record = document.and_then(Document::view);
+        let outcome = delivery.outcome_given(record.as_ref());
         let Some((upload, body)) = delivery.upload.as_ref().zip(body_of(&delivery, record)) else {
             return Ok(());
         };
@@ -61,8 +62,8 @@ impl Pipeline {
         document: Option<&Document>,
     ) -> Result<(), Fault> {
         let delivery = lease.facts();
-        let record = document.and_then(Document::record);
-        let outcome = outcome_of(delivery, record.as_ref());
+        let record = document.and_then(Document::view);
+        let outcome = delivery.outcome_given(record.as_ref());
         let finished = outcome
             .filter(|_| !delivery.is_confirmed)
             .and_then(|outcome| finished(delivery, outcome, record));
@@ -82,8 +83,8 @@ impl Pipeline {
             }
         }
 
-        let edition = document.map_or(delivery.edition_wanted, |document| document.edition);
-        lease.record([DeliveryEvent::Confirmed { outcome, edition }]).await?;
+        let change = document.map_or(delivery.change_wanted, |document| document.record.changes);
+        lease.record([DeliveryEvent::Confirmed { outcome, change }]).await?;
         if let Some(FinishedDelivery { outcome, received_at, record, .. }) = finished {
             let latency = lease.now().duration_since(received_at);
             self.services.metrics.record(Metric::Delivered { outcome, latency });
@@ -99,29 +100,10 @@ impl Pipeline {
     }
 }
 
-/// `None` for unfinished work, and for an email whose attachments have outcomes of their own.
-pub(crate) fn outcome_of(delivery: &Delivery, record: Option<&Record>) -> Option<Outcome> {
-    match (&delivery.arrival, record) {
-        _ if delivery.failure.is_some() => Some(Outcome::Failed),
-        (Some(Arrival::Refused { .. }), _) => Some(Outcome::Refused),
-        (_, Some(record)) => {
-            let is_origin =
-                delivery.upload.as_ref().is_some_and(|upload| upload.key == record.origin.delivery);
-            let is_trouble =
-                matches!(record.status, Status::Failed { .. } | Status::Refused { .. });
-            record
-                .status
-                .outcome()
-                .map(|outcome| if is_origin || is_trouble { outcome } else { Outcome::Duplicate })
-        }
-        (_, None) => None,
-    }
-}
-
 fn body_of(delivery: &Delivery, record: Option<Record>) -> Option<ReplyBody> {
-    match (&delivery.failure, &delivery.arrival, record) {
+    match (&delivery.failure, &delivery.payload, record) {
         (Some(reason), _, _) => Some(ReplyBody::Failed { reason: reason.clone() }),
-        (_, Some(Arrival::Refused { reason }), _) => {
+        (_, Some(Payload::Refused { reason }), _) => {
             Some(ReplyBody::Refused { reason: reason.clone() })
         }
         (_, _, Some(record)) if delivery.duplicate_of.is_some() => {
@@ -147,8 +129,8 @@ fn finished(
     ];
     let detail = match body_of(delivery, record.clone())? {
         ReplyBody::Failed { reason } | ReplyBody::Refused { reason } => Some(reason),
-        ReplyBody::Duplicate(record) => Some(crate::trail::same_file_as(&record)),
-        ReplyBody::Origin(record) => record.status.why(),
+        ReplyBody::Duplicate(record) => Some(same_file_as(&record)),
+        ReplyBody::Origin(record) => record.failure.or(record.status.why()),
     };
     Some(FinishedDelivery {
         key: upload.key.clone(),

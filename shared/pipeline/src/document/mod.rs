@@ -1,64 +1,141 @@
 //! One document, from its bytes to the books.
 //!
-//! A document is read once, validated, saved to every destination and confirmed. Only a bill with
-//! no doubt is filed. Any other waits for a person, whose decision starts again at validation.
+//! It is read once and checked. Only a bill with no doubt is filed; any other waits for a person,
+//! whose decision is checked in turn. Then each follower catches up with the record.
 
-mod analyse;
-mod confirm;
+mod announce;
+mod read;
 mod save;
-mod validate;
 
-pub use analyse::assess;
+use async_trait::async_trait;
+use docket_books::{Document, DocumentEvent, Step};
 use docket_core::Fault;
-use docket_core::document::{Document, DocumentEvent};
+use docket_core::decision::Subject;
 use docket_core::ids::RecordId;
 use docket_core::job::Deadline;
-use docket_core::journal::{ATTEMPTS_MAX, Claim, Lease, Stream};
-use docket_core::ports::Metric;
+use docket_core::journal::{ATTEMPTS_MAX, Acquisition, Lease, State, Stream};
+use docket_core::ports::{DuplicateLayer, Metric};
+use docket_core::upload::Route;
+use docket_jobs::Resume;
+use jiff::SignedDuration;
 use tracing::{Instrument, info_span};
 
-use crate::Pipeline;
+use crate::pipeline::Pipeline;
 
-impl Pipeline {
-    pub(crate) async fn resume_document(
-        &self,
-        record: &RecordId,
-        deadline: Deadline,
-    ) -> Result<(), Fault> {
-        self.work_on_document(self.journal().claim(record, deadline).await?).await.map(drop)
+/// How soon a sweep comes back to work that was left for a process with other settings.
+const LEFT_FOR: SignedDuration = SignedDuration::from_hours(1);
+
+#[async_trait]
+impl Resume<Document> for Pipeline {
+    async fn resume(&self, id: &RecordId, deadline: Deadline) -> Result<(), Fault> {
+        let seen = self.journal().load::<Document>(id).await?;
+        if let Some(result) = self.without_a_lease(&seen) {
+            return result;
+        }
+        let acquisition = self.journal().acquire_from(id, seen, deadline).await?;
+        self.work_on_document(acquisition).await.1
     }
 
-    pub(crate) async fn work_on_document(&self, claim: Claim<Document>) -> Result<Document, Fault> {
-        match claim {
-            Claim::Finished(state) => Ok(state.facts),
-            Claim::Later { wait, .. } => Err(wait),
-            Claim::Won(mut lease) => {
-                let span = info_span!("document", record.id = %lease.id());
-                let result = self.advance(&mut lease).instrument(span).await;
-                lease.finish(result).await.map(|state| state.facts)
-            }
+    /// A server's unread uploads are left to it, since it may have a model that a command lacks.
+    async fn adopt(&self, id: &RecordId) -> Result<bool, Fault> {
+        let Document { record, followers } = self.journal().load(id).await?.facts;
+        let is_commands =
+            record.origin.as_ref().is_some_and(|it| it.submitter.route == Route::Command);
+        let is_for_others = followers.is_enrolled()
+            && followers.owed().next().is_some()
+            && !self.at_hand.iter().any(|id| followers.is_owed(id));
+        if is_for_others || record.reading.is_none() && !is_commands {
+            return Ok(false);
         }
+        let books = self.books();
+        books.retry(&books.docket_itself(), &Subject::Record(id.clone())).await?;
+        Ok(true)
+    }
+}
+
+impl Pipeline {
+    /// The result, where it is plain that a lease would be taken only to be given back.
+    pub(crate) fn without_a_lease(&self, seen: &State<Document>) -> Option<Result<(), Fault>> {
+        let now = self.journal().now();
+        let is_scheduled = seen.work.lease.is_none() && seen.work.due.is_some_and(|due| due > now);
+        match seen.facts.next_step(now, &self.at_hand) {
+            None => Some(Ok(())),
+            Some(Step::Leave(_)) if is_scheduled && self.services.turned_off.is_empty() => {
+                Some(Ok(()))
+            }
+            Some(Step::Wait(fault)) if is_scheduled => Some(Err(fault)),
+            Some(_) => None,
+        }
+    }
+
+    /// Returns the document as it then stands, and why work on it is still owed, if it is.
+    pub(crate) async fn work_on_document(
+        &self,
+        acquisition: Acquisition<Document>,
+    ) -> (State<Document>, Result<(), Fault>) {
+        let mut lease = match acquisition {
+            Acquisition::Finished(state) => return (state, Ok(())),
+            Acquisition::Later { state, wait } => return (state, Err(wait)),
+            Acquisition::Won(lease) => lease,
+        };
+        let span = info_span!("document", record.id = %lease.id());
+        let result = self.advance(&mut lease).instrument(span).await;
+        let state = lease.state().clone();
+        let result = match result {
+            Ok(Some(left)) => lease.finish(Err(left)).await.map(drop).or(Ok(())),
+            result => lease.finish(result.map(drop)).await.map(drop),
+        };
+        (state, result)
     }
 
     /// Takes the next step until none is left. Each step journals its result, and a decision made
-    /// meanwhile simply adds steps. A failure is a result too, and is confirmed like any other.
-    async fn advance(&self, lease: &mut Lease<Document>) -> Result<(), Fault> {
-        while lease.facts().owes_work() {
-            let document = lease.facts();
-            if document.is_reportable() {
-                self.confirm_document(lease).await?;
-            } else if let Some(reason) = lease.exhausted(ATTEMPTS_MAX) {
-                tracing::error!(%reason, "document failed");
-                self.services.metrics.record(Metric::Failed);
-                lease.record([DocumentEvent::Failed { reason }]).await?;
-            } else if document.reading.is_none() {
-                self.analyse(lease).await?;
-            } else if document.standing().is_none() {
-                self.validate(lease).await?;
-            } else {
-                self.save(lease).await?;
+    /// meanwhile simply adds steps. Returns why the rest is left to another process, if it is.
+    async fn advance(&self, lease: &mut Lease<Document>) -> Result<Option<Fault>, Fault> {
+        while let Some(step) = lease.facts().next_step(lease.now(), &self.at_hand) {
+            match (step, lease.exhausted(ATTEMPTS_MAX)) {
+                (Step::Read | Step::Check, Some(reason)) => {
+                    self.fail(lease, DocumentEvent::Failed { reason }).await?;
+                }
+                // These attempts ended with their worker, so the destination could not count them.
+                (Step::Save(destination), Some(reason)) => {
+                    self.fail(lease, DocumentEvent::SaveFailed { destination, reason }).await?;
+                }
+                (Step::Read, _) => self.read(lease).await?,
+                (Step::Check, _) => self.check(lease).await?,
+                (Step::Enrol, _) => _ = self.enrol(lease).await?,
+                (Step::Save(destination), _) => self.save(lease, &destination).await?,
+                (Step::Announce, _) => self.announce(lease).await?,
+                (Step::Wait(fault), _) => return Err(fault),
+                (Step::Leave(destination), _) => {
+                    // The books may have dropped that destination since.
+                    if !self.enrol(lease).await? {
+                        let name = destination.name();
+                        let why =
+                            format!("It waits for a process that has the settings for {name}.");
+                        return Ok(Some(Fault::busy(why, LEFT_FOR)));
+                    }
+                }
             }
         }
+        debug_assert!(!lease.facts().owes_work());
+        Ok(None)
+    }
+
+    async fn check(&self, lease: &mut Lease<Document>) -> Result<(), Fault> {
+        self.books().check_if_due(lease).await?;
+        if lease.facts().record.status().is_some_and(|status| status.matches().next().is_some()) {
+            self.services.metrics.record(Metric::Duplicate(DuplicateLayer::Bill));
+        }
         Ok(())
+    }
+
+    async fn fail(&self, lease: &mut Lease<Document>, failure: DocumentEvent) -> Result<(), Fault> {
+        if let DocumentEvent::Failed { reason } | DocumentEvent::SaveFailed { reason, .. } =
+            &failure
+        {
+            tracing::error!(%reason, "document failed");
+        }
+        self.services.metrics.record(Metric::Failed);
+        lease.record([failure]).await
     }
 }

@@ -1,63 +1,77 @@
-//! Bringing every destination up to the current revision.
+//! Bringing one destination up to date. Its trouble is its own, and stops no other step.
 
+use docket_books::{Document, DocumentEvent};
 use docket_core::Fault;
-use docket_core::document::{Document, DocumentEvent};
-use docket_core::filing::Filing;
-use docket_core::journal::Lease;
-use docket_core::ports::Destination;
+use docket_core::ids::DestinationId;
+use docket_core::journal::{ATTEMPTS_MAX, Lease, backoff};
+use jiff::SignedDuration;
 
-use crate::Pipeline;
+use crate::pipeline::Pipeline;
+
+const WAIT_MIN: SignedDuration = SignedDuration::from_millis(200);
+const WAIT_MAX: SignedDuration = SignedDuration::from_hours(24);
 
 impl Pipeline {
-    pub(super) async fn save(&self, lease: &mut Lease<Document>) -> Result<(), Fault> {
-        let document = lease.facts();
-        let (revision, requests) = (document.current_revision(), document.rebuilds_requested);
-        let is_rebuild = document.rebuilds_done < requests;
-        let mut done = Vec::new();
-        done.extend((document.settled <= revision).then_some(DocumentEvent::Settled { revision }));
-        done.extend(is_rebuild.then_some(DocumentEvent::Rebuilt { requests }));
-
-        for destination in &self.services.destinations {
-            // Asked again for each destination, so that it sees the links of those before it.
-            for filing in owed_to(destination.as_ref(), lease.facts(), is_rebuild) {
-                self.apply(lease, destination.as_ref(), &filing).await?;
-            }
+    /// Gives the record the books' list of destinations. False if it had that list already.
+    pub(super) async fn enrol(&self, lease: &mut Lease<Document>) -> Result<bool, Fault> {
+        let destinations =
+            self.books().destinations(&self.at_hand, &self.services.turned_off).await?;
+        let followers = &lease.facts().followers;
+        if followers.is_enrolled() && followers.destinations.keys().eq(&destinations) {
+            return Ok(false);
         }
-        lease.record(done).await
+        lease.record([DocumentEvent::Enrolled { destinations }]).await.map(|()| true)
     }
 
-    async fn apply(
+    pub(super) async fn save(
         &self,
         lease: &mut Lease<Document>,
-        destination: &dyn Destination,
-        filing: &Filing,
+        id: &DestinationId,
     ) -> Result<(), Fault> {
+        let Document { record, followers } = lease.facts();
+        let place = self.at_hand.iter().position(|at_hand| at_hand == id);
+        let Some((place, filing)) = place.zip(lease.facts().filing()) else {
+            return Err(Fault::misconfigured(
+                "It has nothing to file. Run `docket verify --repair`.",
+            ));
+        };
         if !filing.former.is_empty() {
             lease.ensure_settled()?;
         }
         lease.ensure_time()?;
-        let applied = destination.apply(filing, lease.deadline()).await;
+        let (change, cursor) = (Some(record.changes), followers.destinations[id].clone());
+        let was_overtaken = self.at_hand[place + 1..].iter().any(|it| followers.is_current(it));
+        let applied = self.services.destinations[place].apply(&filing, lease.deadline()).await;
         if lease.now() > lease.deadline().0 {
             // This worker overslept, and may have undone a successor's later revision.
-            self.desk.rebuild(lease.id()).await?;
+            self.books().rebuild(lease.id()).await?;
         }
-        lease
-            .record([DocumentEvent::Saved {
-                revision: filing.revision,
-                destination: destination.id(),
-                link: applied?,
-            }])
-            .await
-    }
-}
 
-/// The filings that the destination has not confirmed. A rebuild repeats the latest one too.
-fn owed_to(destination: &dyn Destination, document: &Document, is_rebuild: bool) -> Vec<Filing> {
-    let saved = document.saved.get(&destination.id()).map(|saved| saved.revision);
-    let mut filings = document.filings();
-    let latest = filings.last().map(|filing| filing.revision);
-    filings.retain(|filing| {
-        Some(filing.revision) > saved || is_rebuild && Some(filing.revision) == latest
-    });
-    filings
+        let destination = id.clone();
+        match applied {
+            Ok(link) => {
+                // A ledger that went ahead without this link is owed it now.
+                let rebuild = was_overtaken && link.is_some() && link != cursor.link;
+                let saved =
+                    DocumentEvent::Saved { revision: filing.revision, destination, link, change };
+                let rebuild = rebuild.then_some(DocumentEvent::RebuildRequested);
+                lease.record(Vec::from_iter([saved].into_iter().chain(rebuild))).await
+            }
+            Err(fault) if fault.costs_an_attempt() && cursor.attempts + 1 >= ATTEMPTS_MAX => {
+                let reason = fault.message;
+                self.fail(lease, DocumentEvent::SaveFailed { destination, reason }).await
+            }
+            Err(fault) => {
+                let mut wait = fault.retry_after.unwrap_or_default();
+                if fault.costs_an_attempt() {
+                    tracing::warn!(%fault, destination = id.kind(), "a destination is behind");
+                    wait = wait.max(backoff(cursor.attempts + 1));
+                }
+                let retry_at = lease.now() + wait.clamp(WAIT_MIN, WAIT_MAX);
+                lease
+                    .record([DocumentEvent::SaveInterrupted { destination, fault, retry_at }])
+                    .await
+            }
+        }
+    }
 }

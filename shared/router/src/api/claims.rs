@@ -2,12 +2,12 @@ use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
 use axum::response::{IntoResponse, Response};
-use docket_core::claims::{self, Change, Changed, ClaimId, ClaimRecord};
-use docket_core::ids::Token;
-use docket_events::claims::{
+use docket_api::claims::{
     Claim, ClaimBody, ClaimState, CompleteBody, ReleaseBody, RenewBody, list,
 };
-use docket_events::{Error, Paging, Scope};
+use docket_api::{Error, Paging, Scope};
+use docket_core::claims::{self, Change, Changed, ClaimId, ClaimRecord};
+use docket_core::ids::Token;
 use http::{HeaderMap, StatusCode};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};

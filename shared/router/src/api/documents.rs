@@ -2,10 +2,10 @@ use axum::Json;
 use axum::body::{Body, Bytes};
 use axum::extract::State;
 use axum::response::Response;
-use docket_core::media::{FILE_BYTES_MAX, Refusal};
-use docket_events::{
+use docket_api::{
     Contents, DocumentOutcome, DocumentReceipt, Error, RequestKey, Scope, Submission, UploadTicket,
 };
+use docket_core::media::{FILE_BYTES_MAX, Refusal};
 use http::header::{CONTENT_TYPE, HOST};
 use http::{HeaderMap, StatusCode, Uri};
 use serde::Deserialize;
@@ -115,8 +115,8 @@ pub async fn get_document(
     caller: Caller,
     Id(id): Id,
 ) -> Result<Json<DocumentOutcome>, Problem> {
-    caller.with_scope(Scope::Documents)?;
-    let outcome = api.documents.outcome(&RequestKey::new(id)).await?;
+    let credential = caller.with_scope(Scope::Documents)?;
+    let outcome = api.documents.outcome(&credential, &RequestKey::new(id)).await?;
     outcome.map(Json).ok_or_else(|| Problem::not_found("document"))
 }
 

@@ -1,7 +1,8 @@
 use axum::body::Body;
 use axum::extract::State;
 use axum::response::{AppendHeaders, IntoResponse, Response};
-use docket_events::{EventBody, EventReceipt, Receipt, Scope};
+use docket_api::{Receipt, Scope};
+use docket_events::{EventBody, EventReceipt};
 use http::header::CONTENT_TYPE;
 use http::{HeaderMap, StatusCode};
 

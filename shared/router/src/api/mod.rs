@@ -1,4 +1,4 @@
-//! `/v1`: events, notifications, documents, runs and claims. The routes only translate HTTP.
+//! `/v1`: records, documents, events, notifications, runs and claims. The routes only translate HTTP.
 
 mod claims;
 mod documents;
@@ -6,6 +6,7 @@ mod events;
 mod notifications;
 mod openapi;
 mod problem;
+mod records;
 mod request;
 mod runs;
 
@@ -13,8 +14,10 @@ use std::sync::Arc;
 
 use axum::routing::{get, post, put};
 use axum::{Json, Router};
+use docket_api::{Documents, Keys};
+use docket_books::BooksPorts;
 use docket_core::ports::{Store, UploadUrls};
-use docket_events::{Documents, Intake, Keys};
+use docket_events::Intake;
 use http::StatusCode;
 pub use openapi::document as openapi;
 
@@ -25,10 +28,13 @@ struct Api {
     keys: Keys,
     intake: Intake,
     documents: Documents,
+    books: BooksPorts,
+    store: Arc<dyn Store>,
 }
 
 /// Makes no call until the first request. Without `upload_urls`, large files come to this server.
 pub fn routes(
+    books: BooksPorts,
     intake: Intake,
     store: Arc<dyn Store>,
     upload_urls: Option<Arc<dyn UploadUrls>>,
@@ -36,7 +42,9 @@ pub fn routes(
     let takes_uploads = upload_urls.is_none();
     let api = Api {
         keys: Keys::new(intake.journal().clone()),
-        documents: Documents::new(intake.clone(), store, upload_urls),
+        documents: Documents::new(books.clone(), store.clone(), upload_urls),
+        books,
+        store,
         intake,
     };
     let mut v1 = Router::new()
@@ -51,6 +59,10 @@ pub fn routes(
         .route("/runs/{id}/retry", post(runs::retry_run))
         .route("/documents", post(documents::post_document))
         .route("/documents/{id}", get(documents::get_document))
+        .route("/records", get(records::list_records))
+        .route("/records/{id}", get(records::get_record))
+        .route("/records/{id}/file", get(records::get_file))
+        .route("/records/{id}/decisions", post(records::post_decision))
         .route("/uploads", post(documents::create_upload))
         .route("/claims", get(claims::list_claims).post(claims::take_claim))
         .route("/claims/{id}", get(claims::get_claim))

@@ -1,6 +1,7 @@
 use axum::Json;
 use axum::extract::State;
-use docket_events::{Notification, NotificationId, Paging, Scope};
+use docket_api::{Paging, Scope};
+use docket_events::{Notification, NotificationId};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 

@@ -4,13 +4,13 @@ use serde_json::{Value, json};
 use utoipa::{OpenApi, ToSchema};
 
 use super::problem::{PROBLEM_JSON, Problem};
-use super::{claims, documents, events, notifications, runs};
+use super::{claims, documents, events, notifications, records, runs};
 
 #[derive(OpenApi)]
 #[openapi(
     info(
         title = "Docket",
-        description = "Events, notifications, documents and claims. Each tag is the scope that a key needs."
+        description = "Records, documents, events, notifications and claims. Each tag is the scope that a key needs."
     ),
     components(schemas(Problem)),
     paths(
@@ -25,6 +25,10 @@ use super::{claims, documents, events, notifications, runs};
         documents::post_document,
         documents::get_document,
         documents::create_upload,
+        records::list_records,
+        records::get_record,
+        records::get_file,
+        records::post_decision,
         claims::take_claim,
         claims::list_claims,
         claims::get_claim,
@@ -86,8 +90,33 @@ pub struct DocumentSchema {
     finished: bool,
     #[serde(flatten)]
     summary: SummarySchema,
-    /// An email's attachments, each with its own outcome.
+    /// The files in an email or an archive, at any depth, each with its own outcome.
     parts: Vec<SummarySchema>,
+}
+
+#[derive(ToSchema)]
+#[schema(as = Record)]
+#[expect(
+    dead_code,
+    reason = "it describes the core's `RecordSummary`, and a test compares the two"
+)]
+pub struct RecordSchema {
+    #[serde(flatten)]
+    summary: SummarySchema,
+    /// What a decision must name.
+    revision: u32,
+    /// What this key may do about it now.
+    actions: Vec<String>,
+    /// The fields that a doubt names.
+    doubted: Vec<String>,
+    /// The records that it may be a near duplicate of.
+    matches: Vec<String>,
+    iban: Option<String>,
+    memo: Option<String>,
+    submitted_by: String,
+    /// The path of the filed copy, within the books.
+    copy: Option<String>,
+    link: Option<String>,
 }
 
 pub fn document() -> Value {
@@ -99,6 +128,9 @@ pub fn document() -> Value {
         for (_, operation) in item.as_object_mut().into_iter().flatten() {
             if matches!(path.as_str(), "/v1/events" | "/v1/documents") {
                 add_references(operation);
+            }
+            if path.ends_with("/decisions") {
+                add_reference_headers(operation);
             }
             if path.contains("{id}") {
                 operation["parameters"][0]["schema"]["pattern"] = json!("^[A-Za-z0-9_]{1,64}$");
@@ -153,6 +185,11 @@ fn add_problems(path: &str, operation: &mut Value) {
         ("401", true, "The key is missing, wrong or revoked."),
         ("403", true, "The key lacks this route's scope."),
         ("404", has_id, "Nothing has this id."),
+        (
+            "409",
+            path.ends_with("/decisions"),
+            "The record has changed, or does not allow this action.",
+        ),
         ("413", has_body, "The body is too large."),
         ("415", has_body, "The body is compressed."),
         ("422", has_body || has_query, "The named field breaks a rule."),
@@ -166,7 +203,7 @@ fn add_problems(path: &str, operation: &mut Value) {
     }
 }
 
-fn add_references(operation: &mut Value) {
+fn add_reference_headers(operation: &mut Value) {
     let header = |name: &str, description: &str| {
         let schema = json!({ "type": "string", "minLength": 1 });
         json!({ "name": name, "in": "header", "description": description, "schema": schema })
@@ -180,6 +217,10 @@ fn add_references(operation: &mut Value) {
         header("X-Idempotency-Key", "Used if `Idempotency-Key` is absent."),
     ]);
     operation["parameters"] = parameters.into();
+}
+
+fn add_references(operation: &mut Value) {
+    add_reference_headers(operation);
     let flag = |text: &str| json!({ "description": text, "schema": { "type": "boolean" } });
     operation["responses"]["202"]["headers"] = json!({
         "Idempotent-Replayed": flag("Present if this is the stored answer to an earlier request."),
@@ -189,7 +230,7 @@ fn add_references(operation: &mut Value) {
 
 #[cfg(test)]
 mod tests {
-    use docket_core::summary::Summary;
+    use docket_core::summary::{RecordSummary, Summary};
 
     use super::*;
 
@@ -202,6 +243,12 @@ mod tests {
             names(&document()["components"]["schemas"]["Summary"]["properties"]),
             names(&summary)
         );
+        let record = &document()["components"]["schemas"]["Record"]["allOf"][1]["properties"];
+        let mut described = [names(&summary), names(record)].concat();
+        let mut given = names(&json!(RecordSummary::new(Summary::default(), None)));
+        described.sort();
+        given.sort();
+        assert_eq!(described, given);
     }
 
     #[test]

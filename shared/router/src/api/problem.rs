@@ -2,8 +2,9 @@
 
 use axum::Json;
 use axum::response::{IntoResponse, Response};
+use docket_api::Error;
 use docket_core::Fault;
-use docket_events::Error;
+use docket_core::decision::{Cause, Denial};
 use http::header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
 use http::{HeaderValue, StatusCode};
 use serde::Serialize;
@@ -81,6 +82,21 @@ impl From<Error> for Problem {
                 Self::new(StatusCode::UNPROCESSABLE_ENTITY, detail).about(&field)
             }
             Error::Fault(fault) => fault.into(),
+        }
+    }
+}
+
+impl From<docket_books::Error> for Problem {
+    fn from(error: docket_books::Error) -> Self {
+        let Denial { cause, reason } = match error {
+            docket_books::Error::Denied(denial) => denial,
+            docket_books::Error::Fault(fault) => return fault.into(),
+        };
+        match cause {
+            Cause::Unknown => Self::not_found("record"),
+            Cause::Forbidden => Self::new(StatusCode::FORBIDDEN, reason).about("Authorization"),
+            Cause::Conflict => Self::new(StatusCode::CONFLICT, reason).about("revision"),
+            Cause::Invalid => Self::new(StatusCode::UNPROCESSABLE_ENTITY, reason).about("body"),
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::{FromRequestParts, Path};
-use docket_events::input::{BODY_BYTES_MAX, read_object};
-use docket_events::{Credential, Error, Reference, Scope};
+use docket_api::input::{BODY_BYTES_MAX, read_object};
+use docket_api::{Credential, Error, Reference, Scope};
 use http::header::{AUTHORIZATION, CONTENT_ENCODING};
 use http::request::Parts;
 use http::{HeaderMap, StatusCode};

@@ -1,6 +1,7 @@
 use axum::Json;
 use axum::extract::State;
-use docket_events::{Paging, Run, RunId, RunStatus, Scope};
+use docket_api::{Paging, Scope};
+use docket_events::{Run, RunId, RunStatus};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 

@@ -1,7 +1,7 @@
 //! Where catch-up starts, and how far it has come in each channel.
 
+use docket_books::Delivery;
 use docket_core::Fault;
-use docket_core::delivery::Delivery;
 use docket_core::ids::ChannelId;
 use docket_core::journal::{Journal, Query, Stream};
 use jiff::Timestamp;

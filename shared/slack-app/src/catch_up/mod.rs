@@ -9,17 +9,17 @@ mod pass;
 use std::sync::PoisonError;
 
 pub(crate) use cursor::{Cursor, Start, start_of_books};
+use docket_books::Books;
 use docket_core::ids::ChannelId;
 use docket_core::job::{Deadline, EFFECT_TIME};
 use docket_core::journal::backoff;
 use docket_core::{Fault, FaultKind};
-use docket_pipeline::Desk;
 use docket_slack::Slack;
 use jiff::{SignedDuration, Timestamp};
 pub use pass::{Backfilled, THREAD_WINDOW};
 
 use self::cursor::CursorEvent;
-use self::pass::{Pass, Reading};
+use self::pass::{Pass, Scan};
 use crate::SlackApp;
 use crate::directory::intake_channels;
 
@@ -81,10 +81,10 @@ impl SlackApp {
         let reached = seen.facts.reached.unwrap_or(start);
         let fresh = Pass::new(start.max(reached - OVERLAP), journal.now());
         let begun = seen.facts.paused.clone().unwrap_or(fresh);
-        let mut reading = Reading::new(&self.slack, &self.desk, channel, begun.clone()).await?;
+        let mut scan = Scan::new(&self.slack, &self.books, channel, begun.clone()).await?;
 
         let result = async {
-            while !reading.pass.is_done() {
+            while !scan.pass.is_done() {
                 deadline.ensure(journal.now(), 2 * EFFECT_TIME)?;
                 *calls += 1;
                 if *calls > CALLS_PER_MINUTE {
@@ -93,13 +93,13 @@ impl SlackApp {
                         MINUTE,
                     ));
                 }
-                reading.step().await?;
+                scan.step().await?;
             }
             Ok(())
         }
         .await;
 
-        let (pass, found) = (reading.pass, reading.found);
+        let (pass, found) = (scan.pass, scan.found);
         if !found.new.is_empty() {
             tracing::info!(%channel, uploads = found.new.len(), "catch-up found uploads that no event brought");
         }
@@ -123,16 +123,16 @@ impl SlackApp {
 /// `progress` gets the count so far after each page, and the length of each wait before it begins.
 pub async fn backfill(
     slack: &Slack,
-    desk: &Desk,
+    books: &Books,
     channel: &ChannelId,
     since: Timestamp,
     mut progress: impl FnMut(&Backfilled, Option<SignedDuration>) + Send,
 ) -> Result<Backfilled, Fault> {
-    let journal = desk.journal();
-    let mut reading = Reading::new(slack, desk, channel, Pass::new(since, journal.now())).await?;
+    let journal = books.journal();
+    let mut scan = Scan::new(slack, books, channel, Pass::new(since, journal.now())).await?;
     let mut retries = 0;
-    while !reading.pass.is_done() {
-        let wait = match reading.step().await {
+    while !scan.pass.is_done() {
+        let wait = match scan.step().await {
             Ok(()) => {
                 retries = 0;
                 None
@@ -144,10 +144,10 @@ pub async fn backfill(
             }
             Err(fault) => return Err(fault),
         };
-        progress(&reading.found, wait);
+        progress(&scan.found, wait);
         if let Some(wait) = wait {
             journal.clock().sleep(wait).await;
         }
     }
-    Ok(reading.found)
+    Ok(scan.found)
 }

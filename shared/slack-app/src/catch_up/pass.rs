@@ -1,9 +1,9 @@
 //! One pass over a channel's history, a call at a time, so that it can stop after any of them.
 
+use docket_books::Books;
+use docket_books::Delivery;
 use docket_core::Fault;
-use docket_core::delivery::Delivery;
 use docket_core::ids::{ChannelId, DeliveryKey, MessageTs};
-use docket_pipeline::Desk;
 use docket_slack::channel::before_sharing;
 use docket_slack::message::Installation;
 use docket_slack::{Fields, Slack};
@@ -74,9 +74,9 @@ pub struct Backfilled {
     pub known: Vec<DeliveryKey>,
 }
 
-pub struct Reading<'a> {
+pub struct Scan<'a> {
     slack: &'a Slack,
-    desk: &'a Desk,
+    books: &'a Books,
     channel: &'a ChannelId,
     ours: Installation,
     pub pass: Pass,
@@ -86,16 +86,16 @@ pub struct Reading<'a> {
     next_of_thread: Option<Value>,
 }
 
-impl<'a> Reading<'a> {
+impl<'a> Scan<'a> {
     pub async fn new(
         slack: &'a Slack,
-        desk: &'a Desk,
+        books: &'a Books,
         channel: &'a ChannelId,
         pass: Pass,
     ) -> Result<Self, Fault> {
         let ours = slack.identity().await?.installation;
         let (found, next_of_history, next_of_thread) = Default::default();
-        Ok(Self { slack, desk, channel, ours, pass, found, next_of_history, next_of_thread })
+        Ok(Self { slack, books, channel, ours, pass, found, next_of_history, next_of_thread })
     }
 
     /// Reads one page. The pass moves past a message only once its uploads are journalled.
@@ -177,12 +177,12 @@ impl<'a> Reading<'a> {
         for upload in self.ours.uploads(self.channel, message, stands) {
             // Under a new channel id, all of history would look new and be answered again.
             if let Some(key) = former_keys.next()
-                && self.desk.journal().load::<Delivery>(&key).await?.exists()
+                && self.books.journal().load::<Delivery>(&key).await?.exists()
             {
                 self.found.known.push(key);
                 continue;
             }
-            match self.desk.admit(&upload).await? {
+            match self.books.admit(&upload).await? {
                 true => self.found.new.push(upload.key),
                 false => self.found.known.push(upload.key),
             }

@@ -7,7 +7,6 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use docket_core::Fault;
 use docket_core::bill::{Bill, Kind};
-use docket_core::document::Record;
 use docket_core::ids::ContentHash;
 use docket_core::job::{Deadline, Handler, Job};
 use docket_core::journal::{Audit, Journal};
@@ -15,6 +14,7 @@ use docket_core::ports::{
     Attachment, Clock, FixedSecrets, Http, HttpLimits, NoMetrics, Queue, ReadRequest, Reader,
 };
 use docket_core::reading::{Doubt, DoubtKind, Reading};
+use docket_core::record::Record;
 use docket_pipeline::{Desk, FiledCopies, Pipeline, Policy, Services, Worker};
 use docket_router::SlackIngress;
 use docket_slack_app::{Settings, SlackApp};

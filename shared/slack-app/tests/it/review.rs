@@ -1,7 +1,7 @@
 use docket_core::bill::{Bill, Kind};
 use docket_core::decision::{Action, Correction};
-use docket_core::document::Status;
 use docket_core::job::Handler;
+use docket_core::record::Status;
 use docket_core::typed::Locale;
 use docket_slack_app::Settings;
 use docket_standins::slack::{BOOKKEEPER, Message, OWNER, Share, Trouble};

@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use async_trait::async_trait;
 use docket_core::job::{Deadline, JOB_TIME};
 use docket_core::journal::{
-    Append, Appended, Claim, Head, Index, Journal, JournalStore, LEASE_MARGIN, Lease, Listing,
-    Page, Query, State, StoredEntry, Stream, StreamKey, backoff,
+    Acquisition, Append, Appended, Head, Index, Journal, JournalStore, LEASE_MARGIN, Lease,
+    Listing, Page, Query, State, StoredEntry, Stream, StreamKey, backoff,
 };
 use docket_core::{Fault, FaultKind};
 use futures::future::join_all;
@@ -22,7 +22,7 @@ docket_core::identity!(ChoreId);
 struct Chore {
     notes: Vec<String>,
     is_open: bool,
-    shelved: Option<(String, String)>,
+    partitioned: Option<(String, String)>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -30,7 +30,7 @@ struct Chore {
 enum ChoreEvent {
     Opened,
     Noted { text: String },
-    Shelved { shelf: String, position: String },
+    Shelved { partition: String, position: String },
     Done,
 }
 
@@ -43,7 +43,9 @@ impl Stream for Chore {
         match event.clone() {
             ChoreEvent::Opened => self.is_open = true,
             ChoreEvent::Noted { text } => self.notes.push(text),
-            ChoreEvent::Shelved { shelf, position } => self.shelved = Some((shelf, position)),
+            ChoreEvent::Shelved { partition, position } => {
+                self.partitioned = Some((partition, position))
+            }
             ChoreEvent::Done => self.is_open = false,
         }
     }
@@ -53,10 +55,10 @@ impl Stream for Chore {
     }
 
     fn listings(&self) -> Vec<Listing> {
-        self.shelved
+        self.partitioned
             .iter()
             .cloned()
-            .map(|(shelf, position)| Listing { index: Index::Group, shelf, position })
+            .map(|(partition, position)| Listing { index: Index::Group, partition, position })
             .collect()
     }
 }
@@ -95,15 +97,15 @@ impl Suite {
         self.journal.open(&ChoreId::new(id), |_| (vec![event.clone()], ())).await.unwrap().0
     }
 
-    async fn claim(&self, id: &str) -> Claim<Chore> {
+    async fn acquire(&self, id: &str) -> Acquisition<Chore> {
         let opening =
             |state: &State<Chore>| if state.exists() { vec![] } else { vec![ChoreEvent::Opened] };
         let deadline = Deadline::for_job_starting(self.journal.now());
-        self.journal.open_and_claim(&ChoreId::new(id), deadline, opening).await.unwrap()
+        self.journal.open_and_acquire(&ChoreId::new(id), deadline, opening).await.unwrap()
     }
 
     async fn lease(&self, id: &str) -> Lease<Chore> {
-        let Claim::Won(lease) = self.claim(id).await else { panic!("{id} should be free") };
+        let Acquisition::Won(lease) = self.acquire(id).await else { panic!("{id} should be free") };
         lease
     }
 
@@ -147,17 +149,17 @@ impl Suite {
 
     async fn one_of_many_claims_wins(&self) {
         let mut winners = Vec::new();
-        for claim in join_all((0..12).map(|_| self.claim("contested"))).await {
+        for claim in join_all((0..12).map(|_| self.acquire("contested"))).await {
             match claim {
-                Claim::Won(lease) => winners.push(lease),
-                Claim::Later { wait, .. } => assert_eq!(wait.kind, FaultKind::Busy),
-                Claim::Finished(_) => panic!("a held lease is not finished work"),
+                Acquisition::Won(lease) => winners.push(lease),
+                Acquisition::Later { wait, .. } => assert_eq!(wait.kind, FaultKind::Busy),
+                Acquisition::Finished(_) => panic!("a held lease is not finished work"),
             }
         }
         assert_eq!(winners.len(), 1);
         self.append("contested", note("from someone else")).await;
         winners[0].record([ChoreEvent::Done]).await.expect("another's fact does not end the lease");
-        assert!(matches!(self.claim("contested").await, Claim::Finished(_)));
+        assert!(matches!(self.acquire("contested").await, Acquisition::Finished(_)));
     }
 
     async fn a_stale_holder_can_neither_complete_nor_release(&self) {
@@ -207,7 +209,7 @@ impl Suite {
         assert_eq!(fault.retry_after, Some(backoff(1)));
         assert_eq!(due_within(backoff(1)).await, ["owed"]);
         assert!(
-            matches!(self.claim("owed").await, Claim::Later { .. }),
+            matches!(self.acquire("owed").await, Acquisition::Later { .. }),
             "an early message spends no attempt"
         );
 
@@ -217,17 +219,17 @@ impl Suite {
     }
 
     async fn shelves_are_read_in_pages(&self) {
-        let shelve = |shelf: &str, position: &str| ChoreEvent::Shelved {
-            shelf: shelf.into(),
+        let listed = |partition: &str, position: &str| ChoreEvent::Shelved {
+            partition: partition.into(),
             position: position.into(),
         };
         for (id, position) in
             [("c", "3"), ("a", "1"), ("e", "5"), ("b", "2"), ("d", "4"), ("moved", "0")]
         {
-            self.append(id, shelve("march", position)).await;
+            self.append(id, listed("march", position)).await;
         }
-        self.append("moved", shelve("april", "0")).await;
-        let march = || Query { limit: 2, ..Query::shelf(Index::Group, "march") };
+        self.append("moved", listed("april", "0")).await;
+        let march = || Query { limit: 2, ..Query::partition(Index::Group, "march") };
         assert_eq!(self.journal.list::<Chore>(&march()).await.unwrap().items.len(), 2);
         assert_eq!(self.ids(march()).await, ["a", "b", "c", "d", "e"]);
         assert_eq!(
@@ -236,9 +238,10 @@ impl Suite {
         );
 
         for id in ["t1", "t2", "t3"] {
-            self.append(id, shelve("april", "0")).await;
+            self.append(id, listed("april", "0")).await;
         }
-        let mut tied = self.ids(Query { limit: 1, ..Query::shelf(Index::Group, "april") }).await;
+        let mut tied =
+            self.ids(Query { limit: 1, ..Query::partition(Index::Group, "april") }).await;
         tied.sort();
         assert_eq!(tied, ["moved", "t1", "t2", "t3"], "equal positions are all listed, once each");
 

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use docket_core::decision::{Action, Answer, Correction, DecisionRequest};
-use docket_core::document::Record;
 use docket_core::ids::RequestId;
+use docket_core::record::Record;
 use docket_core::upload::{Person, Route};
 use docket_pipeline::Report;
 use docket_simulation::chaos::{Mishap, Plan};

@@ -1,8 +1,8 @@
 //! What `verify` finds, and what it repairs.
 
-use docket_core::document::Document;
 use docket_core::journal::StreamKey;
 use docket_core::ports::{Severity, Store};
+use docket_core::record::Document;
 use futures::executor::block_on;
 
 use crate::story::{Story, gas};

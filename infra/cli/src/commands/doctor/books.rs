@@ -2,18 +2,19 @@
 
 use bytes::Bytes;
 use docket_app::Check;
+use docket_books::settings::variable_of;
+use docket_books::{Document, Waiting};
 use docket_core::Fault;
-use docket_core::document::Document;
-use docket_core::journal::{Index, Query};
+use docket_core::journal::Query;
 use docket_core::ports::{ExposeSecret, SecretName};
 use docket_events::Config;
-use docket_pipeline::last_sweep;
+use docket_jobs::{has_ever_swept, last_sweep};
 use jiff::SignedDuration;
 
-use super::Doctor;
-use crate::books::Place;
+use super::Checks;
 use crate::commands::setup::describe;
 use crate::output::counted;
+use crate::site::Location;
 
 /// More than the workers clear in a minute or two.
 const BACKLOG_USUAL_MAX: u64 = 100;
@@ -23,7 +24,7 @@ const SWEEP_SILENCE_MAX: SignedDuration = SignedDuration::from_mins(20);
 
 const TRY_AGAIN: &str = "Run this again in a minute.";
 
-impl Doctor<'_> {
+impl Checks<'_> {
     pub(super) async fn check_storage(&self) -> Check {
         match self.try_storage().await {
             Ok(()) => {
@@ -34,7 +35,7 @@ impl Doctor<'_> {
     }
 
     async fn try_storage(&self) -> Result<(), Fault> {
-        let (journal, store) = (self.books.journal(), &self.books.ports.store);
+        let (journal, store) = (self.site.journal(), &self.site.ports.store);
         journal.list::<Document>(&Query { limit: 1, ..Query::all::<Document>() }).await?;
         let key = format!("staged/doctor-{}", journal.token());
         let bytes = Bytes::from_static(b"Written by docket doctor.");
@@ -47,8 +48,35 @@ impl Doctor<'_> {
         }
     }
 
+    pub(super) fn check_settings(&self) -> Check {
+        let overridden = self.site.settings().all.iter().filter(|it| it.overrides.is_some());
+        let conflicts: Vec<_> = overridden
+            .map(|it| {
+                format!(
+                    "{} is not used, since the books set {} otherwise.",
+                    variable_of(it.name),
+                    it.name
+                )
+            })
+            .collect();
+        let list = self.context.suggest("settings list");
+        match docket_app::check_settings(self.site.settings()) {
+            Err(fault) => {
+                Check::problem("settings", fault.message, format!("See each with `{list}`."))
+            }
+            Ok(()) if conflicts.is_empty() => {
+                Check::ok("settings", "No variable conflicts with the books' own.")
+            }
+            Ok(()) => Check::warning(
+                "settings",
+                conflicts.join(" "),
+                format!("Remove the variable, or unset the setting. See `{list}`."),
+            ),
+        }
+    }
+
     pub(super) async fn check_config(&self) -> Check {
-        let text = match self.books.ports.secrets.get(SecretName::Config).await {
+        let text = match self.site.ports.secrets.get(SecretName::Config).await {
             Ok(Some(text)) => text,
             Ok(None) => return Check::skipped("config", "There is no config file."),
             Err(fault) => return Check::failed("config", &fault, TRY_AGAIN),
@@ -89,10 +117,10 @@ impl Doctor<'_> {
 
     /// Jobs, and dead letters where those have a queue of their own.
     async fn backlog(&self) -> Result<(u64, u64), Fault> {
-        match &self.books.place {
-            Place::Folder { folder, .. } => Ok((folder.queue.backlog().await?.into(), 0)),
+        match &self.site.location {
+            Location::Folder { folder, .. } => Ok((folder.queue.backlog().await?.into(), 0)),
             #[cfg(feature = "aws")]
-            Place::Stack(aws) => {
+            Location::Stack(aws) => {
                 let (jobs, dead) =
                     (aws.queue().backlog().await?, aws.dead_letters().backlog().await?);
                 Ok((jobs.waiting + jobs.in_flight, dead.waiting + dead.in_flight))
@@ -101,7 +129,13 @@ impl Doctor<'_> {
     }
 
     pub(super) async fn check_failures(&self) -> Check {
-        match self.books.desk().failures().await.map(|failures| failures.len()) {
+        match self
+            .site
+            .books
+            .waiting(&self.site.actor)
+            .await
+            .map(|open| open.into_iter().filter(Waiting::has_failed).count())
+        {
             Ok(0) => Check::ok("failures", "Nothing has failed."),
             Ok(failed) => Check::problem(
                 "failures",
@@ -117,7 +151,7 @@ impl Doctor<'_> {
     }
 
     pub(super) async fn check_sweep(&self) -> Check {
-        let journal = self.books.journal();
+        let journal = self.site.journal();
         let silence = match last_sweep(journal).await {
             Ok(latest) => latest.map(|latest| journal.now().duration_since(latest)),
             Err(fault) => return Check::failed("sweep", &fault, TRY_AGAIN),
@@ -132,17 +166,12 @@ impl Doctor<'_> {
             // Books that are only ever used through commands need no sweep.
             None if !self.is_stack() => Check::skipped("sweep", "Only `docket serve` sweeps."),
             _ if !self.is_stack() => Check::warning("sweep", detail, self.run_advice("serve")),
-            None if self.is_new().await => Check::warning(
+            None if has_ever_swept(journal).await == Ok(false) => Check::warning(
                 "sweep",
                 "None has run yet.",
                 "A new stack sweeps within five minutes.",
             ),
             _ => Check::problem("sweep", detail, schedule),
         }
-    }
-
-    async fn is_new(&self) -> bool {
-        let any_sweep = Query { limit: 1, ..Query::shelf(Index::Kind, "sweep") };
-        self.books.journal().store().list(&any_sweep).await.is_ok_and(|page| page.items.is_empty())
     }
 }

@@ -6,15 +6,15 @@ mod slack;
 use std::process::ExitCode;
 
 use comfy_table::Color;
-use docket_app::{Check, Examiner, Health};
+use docket_app::{Check, Doctor, Health};
 use docket_core::job::Deadline;
 use jiff::SignedDuration;
 
 use super::setup::PublicUrl;
-use crate::books::Books;
 use crate::context::Context;
 use crate::output::{self, cell, counted};
 use crate::report::keep_whole;
+use crate::site::Site;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,18 +26,18 @@ pub struct Args {
     wait: u16,
 }
 
-struct Doctor<'a> {
+struct Checks<'a> {
     context: &'a Context,
-    books: &'a Books,
+    site: &'a Site,
 }
 
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     let opened = match context.has_empty_folder()? {
-        true => context.new_or_existing_books().await,
-        false => context.books().await,
+        true => context.new_or_existing_site().await,
+        false => context.site().await,
     };
     let checks = match opened {
-        Ok(books) => Doctor { context, books: &books }.examine(args).await,
+        Ok(site) => Checks { context, site: &books }.examine(args).await,
         Err(error) => {
             let fault = docket_core::Fault::misconfigured(format!("{error:#}"));
             vec![Check::failed("books", &fault, "Correct that, and run this again.")]
@@ -57,13 +57,14 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     Ok(if problems == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-impl Doctor<'_> {
+impl Checks<'_> {
     async fn examine(&self, args: Args) -> Vec<Check> {
         // First, so that the checkup's own message is not counted as a backlog.
         let work =
             [self.check_queue().await, self.check_failures().await, self.check_sweep().await];
-        let mut checks = vec![self.check_storage().await, self.check_config().await];
-        let url = args.url.or_else(|| PublicUrl::of(self.books));
+        let mut checks =
+            vec![self.check_storage().await, self.check_settings(), self.check_config().await];
+        let url = args.url.or_else(|| PublicUrl::of(self.site));
         let (slack, worker) = tokio::join!(self.check_slack(url), self.check_worker(args.wait));
         checks.extend(slack.into_iter().chain(worker).chain(work));
         checks
@@ -71,13 +72,13 @@ impl Doctor<'_> {
 
     /// A stack's worker has its own role and its own OCR models, so only it can vouch for them.
     async fn check_worker(&self, wait_secs: u16) -> Vec<Check> {
-        let examiner = Examiner::new(&self.books.settings, &self.books.ports);
+        let doctor = Doctor::new(&self.site.settings(), &self.site.ports);
         if !self.is_stack() {
-            return examiner.examine(Deadline::for_job_starting(self.books.journal().now())).await;
+            return doctor.examine(Deadline::for_job_starting(self.site.journal().now())).await;
         }
         let look = "Behind a backlog, try a longer --wait. Otherwise check that the worker's queue \
                     trigger is enabled, and read its log.";
-        let failure = match examiner.ask_worker(SignedDuration::from_secs(wait_secs.into())).await {
+        let failure = match doctor.ask_worker(SignedDuration::from_secs(wait_secs.into())).await {
             Ok(Some(checks)) => {
                 let answered = Check::ok("worker", "It took a job from the queue and answered.");
                 return [answered].into_iter().chain(checks).collect();
@@ -93,7 +94,7 @@ impl Doctor<'_> {
     }
 
     fn is_stack(&self) -> bool {
-        self.books.root().is_none()
+        self.site.root().is_none()
     }
 
     /// ``Run `docket setup --stack books`.``

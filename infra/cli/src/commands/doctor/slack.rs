@@ -9,7 +9,7 @@ use docket_slack_app::intake_channels;
 use http::StatusCode;
 use serde_json::json;
 
-use super::Doctor;
+use super::Checks;
 use crate::commands::setup::PublicUrl;
 use crate::output::counted;
 
@@ -18,9 +18,9 @@ const CHANNELS_NAMED_MAX: usize = 5;
 
 const CHECK_NETWORK: &str = "Check this machine's connection, and run this again.";
 
-impl Doctor<'_> {
+impl Checks<'_> {
     pub(super) async fn check_slack(&self, url: Option<PublicUrl>) -> Vec<Check> {
-        let secrets = &self.books.ports.secrets;
+        let secrets = &self.site.ports.secrets;
         let both = async {
             let signing = secrets.get(SecretName::SlackSigningSecret).await?;
             Ok::<_, Fault>((signing, secrets.get(SecretName::SlackBotToken).await?))
@@ -44,7 +44,7 @@ impl Doctor<'_> {
         };
 
         let mut checks = vec![stored];
-        let slack = self.books.ports.slack(&self.books.settings);
+        let slack = self.site.ports.slack()?;
         let identity = if has_token { Some(slack.identity().await) } else { None };
         let needs_token = |check| Check::skipped(check, "This needs a working bot token.");
         checks.extend(match identity {
@@ -67,7 +67,7 @@ impl Doctor<'_> {
 
     /// Sends the challenge that Slack sends when the URL is saved.
     async fn check_event_url(&self, url: &PublicUrl, secret: &SecretString) -> Check {
-        let (journal, url) = (self.books.journal(), url.join("/slack/events"));
+        let (journal, url) = (self.site.journal(), url.join("/slack/events"));
         let challenge = journal.token().to_string();
         let body = json!({ "type": "url_verification", "challenge": challenge }).to_string();
         let mut request = http::Request::post(&url).header("content-type", "application/json");
@@ -83,7 +83,7 @@ impl Doctor<'_> {
         let Ok(request) = request.body(body.into()) else {
             return problem("is no URL.", check_url);
         };
-        let response = match self.books.ports.http.send(request, HttpLimits::API).await {
+        let response = match self.site.ports.http.send(request, HttpLimits::API).await {
             Ok(response) => response,
             Err(error) => return problem(&format!("did not answer: {error}."), check_url),
         };

@@ -91,7 +91,7 @@ impl Jobs {
     /// Stops the job at its deadline, as Lambda would. A panic costs only this job.
     async fn run(self: &Arc<Self>, job: Job) -> Result<(), Fault> {
         let (jobs, deadline) = (self.clone(), Deadline::for_job_starting(Timestamp::now()));
-        let run = async move { jobs.app.worker.run(&job, deadline).await };
+        let run = async move { jobs.app.run(&job, deadline).await };
         match tokio::spawn(timeout(JOB_TIME.unsigned_abs(), run)).await {
             Ok(Ok(result)) => result,
             _ => {

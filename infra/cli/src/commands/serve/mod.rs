@@ -46,10 +46,10 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     let only_a_folder = "A stack serves itself. `docket serve` takes --data, not --stack.";
     anyhow::ensure!(matches!(context.target()?, Target::Folder(_)), only_a_folder);
     let config = config_file::checked_from_variable()?;
-    let books = context.new_or_existing_books().await?;
-    let (root, folder) = books.folder().context(only_a_folder)?;
+    let site = context.new_or_existing_site().await?;
+    let (root, folder) = site.folder().context(only_a_folder)?;
     anyhow::ensure!(!folder.is_read_only(), "These books are read-only, so they cannot be served.");
-    let app = books.app().await?;
+    let app = site.app().await?;
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
     let mut asked_to_stop = async || {
@@ -77,7 +77,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
             "DOCKET_SLACK_BOT_TOKEN is not set: Slack's uploads will wait.",
         ),
     ] {
-        if books.ports.secrets.get(secret).await?.is_none() {
+        if site.ports.secrets.get(secret).await?.is_none() {
             tracing::warn!("{warning}");
         }
     }
@@ -88,7 +88,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     tasks.spawn(jobs.clone().sweep(Duration::from_secs(args.sweep_every)));
     tasks.spawn(jobs.clone().work(Lane::Books, cores().max(WORKERS_MIN)));
     tasks.spawn(jobs.work(Lane::Outbound, OUTBOUND_WORKERS));
-    let router = docket_app::router(&books.settings, &books.ports);
+    let router = docket_app::router(&site.ports)?;
     tasks.spawn(connections::serve(listener, router, stop));
 
     asked_to_stop().await;

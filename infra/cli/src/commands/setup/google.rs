@@ -10,13 +10,14 @@ use dialoguer::{Confirm, Input};
 use docket_app::{Ports, text_file};
 use docket_core::ports::{ExposeSecret, FixedSecrets, SecretName, SecretString};
 use docket_google::auth::Credentials;
+use docket_books::settings::{Source, values};
 use docket_google::{FolderId, InvalidTarget, Settings, SpreadsheetId};
 
 use super::sign_in::sign_in;
-use crate::books::{Books, Place};
 use crate::context::{Context, variable};
 use crate::google_link::GoogleLink;
 use crate::output;
+use crate::site::{Location, Site};
 
 const GUIDE: &str = "\
 Docket needs credentials from a Google Cloud project of your own.
@@ -50,28 +51,29 @@ pub struct Args {
 }
 
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
-    let books = context.new_or_existing_books().await?;
+    let site = context.new_or_existing_site().await?;
     if args.disconnect {
-        let root = books
+        let root = site
             .root()
             .context("To disconnect a stack, deploy it with no DriveFolder and no Sheet.")?;
         GoogleLink::remove(root)?;
+        site.books.destinations(&[], &["drive", "sheet"]).await?;
         output::note("These books no longer remember a Drive folder, a Sheet or credentials.");
         return Ok(ExitCode::SUCCESS);
     }
     let asks = std::io::stdin().is_terminal() && args.folder.is_none() && args.sheet.is_none();
-    let credentials = credentials_file(&books, args.credentials.clone(), asks).await?;
+    let credentials = credentials_file(&site, args.credentials.clone(), asks).await?;
     let parsed = Credentials::parse(credentials.expose_secret())?;
     if let Credentials::ServiceAccount { email, .. } = &parsed {
         output::note(format!("Share the folder and the spreadsheet with {email}."));
     }
-    let settings = targets(&books, args, asks)?;
+    let settings = targets(&site, args, asks)?;
     let credentials = match parsed {
-        Credentials::Client(client) => sign_in(client, &books, &settings).await?,
+        Credentials::Client(client) => sign_in(client, &site, &settings).await?,
         _ => credentials,
     };
-    check(&books, &settings, &credentials).await?;
-    save(&books, &settings, &credentials).await?;
+    check(&site, &settings, &credentials).await?;
+    save(&site, &settings, &credentials).await?;
     output::note(format!("To send Google what is already filed: {}", context.suggest("rebuild")));
     if context.json {
         let (folder, sheet) = (text(&settings.drive_folder), text(&settings.sheet));
@@ -88,11 +90,11 @@ fn text(id: &Option<impl ToString>) -> Option<String> {
 
 /// The file that was named, or else the credentials that the books already use.
 async fn credentials_file(
-    books: &Books,
+    site: &Site,
     mut path: Option<String>,
     asks: bool,
 ) -> anyhow::Result<SecretString> {
-    let current = books.ports.secrets.get(SecretName::GoogleCredentials).await.ok().flatten();
+    let current = site.ports.secrets.get(SecretName::GoogleCredentials).await.ok().flatten();
     if path.is_none() && asks {
         output::note(GUIDE);
         let keeping = if current.is_some() { " (blank keeps the current ones)" } else { "" };
@@ -121,13 +123,13 @@ fn as_a_shell_would(typed: &str) -> String {
 }
 
 /// Whatever is not given stays as it is.
-fn targets(books: &Books, args: Args, asks: bool) -> anyhow::Result<Settings> {
-    let current = &books.settings;
-    let api_url = current.google_api_url.clone().or_else(|| variable("DOCKET_GOOGLE_API_URL"));
+fn targets(site: &Site, args: Args, asks: bool) -> anyhow::Result<Settings> {
+    let current = site.settings();
+    let api_url = current.text("google-api-url").map(str::to_owned).or_else(|| variable("DOCKET_GOOGLE_API_URL"));
     let mut settings = Settings {
-        drive_folder: args.folder.or_else(|| current.drive_folder.as_ref()?.parse().ok()),
-        sheet: args.sheet.or_else(|| current.sheet.as_ref()?.parse().ok()),
-        audit_tab: args.audit_tab.unwrap_or(current.audit_tab),
+        drive_folder: args.folder.or_else(|| current.parse_unless_off("drive-folder").ok()?),
+        sheet: args.sheet.or_else(|| current.parse_unless_off("sheet").ok()?),
+        audit_tab: args.audit_tab.unwrap_or(current.read("audit-tab", values::switch)?.unwrap_or(false)),
         api_url: api_url.map(|url| url.parse()).transpose().context("DOCKET_GOOGLE_API_URL")?,
         ..Settings::default()
     };
@@ -159,16 +161,12 @@ fn ask<T: std::str::FromStr<Err = InvalidTarget> + ToString>(
     Ok(parse(&typed)?)
 }
 
-async fn check(
-    books: &Books,
-    settings: &Settings,
-    credentials: &SecretString,
-) -> anyhow::Result<()> {
+async fn check(site: &Site, settings: &Settings, credentials: &SecretString) -> anyhow::Result<()> {
     let secrets =
         FixedSecrets::default().with(SecretName::GoogleCredentials, credentials.expose_secret());
-    let ports = Ports { secrets: Arc::new(secrets), ..books.ports.clone() };
+    let ports = Ports { secrets: Arc::new(secrets), ..site.ports.clone() };
     let mut causes = Vec::new();
-    for check in ports.google(settings).check().await {
+    for check in ports.google(settings, &docket_app::Live).check().await {
         match check.result {
             Ok(found) => output::note(format!("{}: {found}.", check.name)),
             Err(fault) => causes.push(fault.message),
@@ -179,16 +177,16 @@ async fn check(
     Ok(())
 }
 
-async fn save(
-    books: &Books,
-    settings: &Settings,
-    credentials: &SecretString,
-) -> anyhow::Result<()> {
+async fn save(site: &Site, settings: &Settings, credentials: &SecretString) -> anyhow::Result<()> {
     let folder = text(&settings.drive_folder).unwrap_or_default();
     let sheet = text(&settings.sheet).unwrap_or_default();
     let audit_tab = if settings.audit_tab { "yes" } else { "no" };
-    match &books.place {
-        Place::Folder { root, .. } => {
+    let journalled = site.settings().all.iter().filter(|it| it.source == Source::Books).map(|it| it.name);
+    for name in journalled.filter(|name| ["drive-folder", "sheet", "audit-tab"].contains(name)) {
+        output::note(format!("The books' own {name} wins over this. Run `docket settings unset {name}`."));
+    }
+    match &site.location {
+        Location::Folder { root, .. } => {
             let values = [
                 ("DOCKET_DRIVE_FOLDER", &*folder),
                 ("DOCKET_SHEET", &sheet),
@@ -207,12 +205,12 @@ async fn save(
             }
         }
         #[cfg(feature = "aws")]
-        Place::Stack(aws) => {
-            let secrets = aws.secrets(books.journal().clock().clone());
+        Location::Stack(aws) => {
+            let secrets = aws.secrets(site.journal().clock().clone());
             secrets.put(SecretName::GoogleCredentials, credentials.expose_secret()).await?;
             let parameter = secrets.parameter_name(SecretName::GoogleCredentials);
             output::note(format!("The credentials are in the parameter {parameter}."));
-            let is_deployed = books.settings.google().is_ok_and(|it| {
+            let is_deployed = docket_app::google_settings(site.settings()).is_ok_and(|it| {
                 (&it.drive_folder, &it.sheet, it.audit_tab)
                     == (&settings.drive_folder, &settings.sheet, settings.audit_tab)
             });

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use serde_json::Value;
 use url::Url;
 
-use crate::books::{Books, Place};
+use crate::site::{Location, Site};
 
 const MANIFEST: &str = include_str!("../../../../slack/manifest.json");
 
@@ -42,13 +42,13 @@ impl FromStr for PublicUrl {
 }
 
 impl PublicUrl {
-    pub fn of(books: &Books) -> Option<Self> {
-        match &books.place {
-            Place::Folder { root, .. } => {
+    pub fn of(site: &Site) -> Option<Self> {
+        match &site.location {
+            Location::Folder { root, .. } => {
                 std::fs::read_to_string(root.join(URL_FILE)).ok()?.parse().ok()
             }
             #[cfg(feature = "aws")]
-            Place::Stack(aws) => aws.variable("DOCKET_URL")?.parse().ok(),
+            Location::Stack(aws) => aws.variable("DOCKET_URL")?.parse().ok(),
         }
     }
 

@@ -17,10 +17,10 @@ use serde_json::Value;
 pub use self::manifest::PublicUrl;
 use self::manifest::{URL_FILE, creation_link};
 use self::secrets::{BOT_TOKEN, MODEL_KEY, SIGNING_SECRET, Wanted};
-use crate::books::Books;
 use crate::context::{Context, variable};
 use crate::output::file::{self, Readers};
 use crate::output::{self, counted};
+use crate::site::Site;
 use crate::{config_file, saved};
 
 const WITHOUT_TERMINAL: &str = "\
@@ -72,13 +72,13 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
         Some(path) => Some((config_file::read(&path)?, config_file::check(&path)?)),
         None => None,
     };
-    let books = context.new_or_existing_books().await?;
-    let wanted = wanted(&books);
+    let site = context.new_or_existing_site().await?;
+    let wanted = wanted(&site);
     // Whoever only changes the config file of connected books is asked nothing.
-    let is_config_only = args.config.is_some() && missing(&books, &wanted).await?.is_empty();
+    let is_config_only = args.config.is_some() && missing(&site, &wanted).await?.is_empty();
 
     let mut outcome = Outcome::default();
-    if let Some(url) = args.url.clone().or_else(|| PublicUrl::of(&books)) {
+    if let Some(url) = args.url.clone().or_else(|| PublicUrl::of(&site)) {
         let manifest = url.manifest()?;
         if !context.json && !is_config_only {
             introduce(&url, &manifest)?;
@@ -92,33 +92,33 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
         ));
     }
 
-    let answers = secrets::ask(&books, &wanted, !is_config_only).await?;
+    let answers = secrets::ask(&site, &wanted, !is_config_only).await?;
     let given: Vec<_> = wanted.iter().zip(answers).filter(|(_, it)| !it.is_empty()).collect();
     for (secret, value) in &given {
-        let checked = secrets::check(&books, secret, value).await;
+        let checked = secrets::check(&site, secret, value).await;
         checked.context("Nothing was stored")?;
     }
     for (secret, value) in &given {
-        books.save_secret(secret.name, value).await?;
+        site.save_secret(secret.name, value).await?;
         output::note(format!("Stored the {}.", secret.label));
         outcome.stored.push(secret.name.as_str());
     }
     if let Some((text, config)) = config {
-        books.save_secret(SecretName::Config, &text).await?;
+        site.save_secret(SecretName::Config, &text).await?;
         output::note(format!("Stored the config file. {}", describe(&config)));
         outcome.stored.push(SecretName::Config.as_str());
     }
-    if let Some((root, url)) = books.root().zip(args.url) {
+    if let Some((root, url)) = site.root().zip(args.url) {
         file::write(&root.join(URL_FILE), url.join("\n").as_bytes(), Readers::Owner)
             .context("Could not keep the URL")?;
     }
 
-    let missing = missing(&books, &wanted).await?;
+    let missing = missing(&site, &wanted).await?;
     outcome.missing = missing.iter().map(|secret| secret.name.as_str()).collect();
     if context.json {
         output::json(&outcome);
     }
-    say_what_follows(context, &books, &missing);
+    say_what_follows(context, &site, &missing);
     Ok(ExitCode::SUCCESS)
 }
 
@@ -131,7 +131,7 @@ async fn print_manifest(context: &Context, url: Option<PublicUrl>) -> anyhow::Re
     let url = match url {
         Some(url) => Some(url),
         None if context.has_empty_folder()? => None,
-        None => PublicUrl::of(&context.books().await?),
+        None => PublicUrl::of(&context.site().await?),
     };
     let manifest =
         url.context("Give --url, the address at which Slack reaches Docket.")?.manifest()?;
@@ -142,20 +142,19 @@ async fn print_manifest(context: &Context, url: Option<PublicUrl>) -> anyhow::Re
     Ok(ExitCode::SUCCESS)
 }
 
-fn wanted(books: &Books) -> Vec<&'static Wanted> {
-    let takes_key = books.settings.model.as_ref().is_some_and(|it| !it.starts_with("bedrock:"));
+fn wanted(site: &Site) -> Vec<&'static Wanted> {
+    let takes_key = !site.settings().is_turned_off("model")
+        && site.settings().text("model").is_some_and(|it| !it.starts_with("bedrock:"));
     [&SIGNING_SECRET, &BOT_TOKEN].into_iter().chain(takes_key.then_some(&MODEL_KEY)).collect()
 }
 
-async fn missing(
-    books: &Books,
-    wanted: &[&'static Wanted],
-) -> anyhow::Result<Vec<&'static Wanted>> {
+async fn missing(site: &Site, wanted: &[&'static Wanted]) -> anyhow::Result<Vec<&'static Wanted>> {
     let mut missing = Vec::new();
     // A model on one's own server may need no key.
-    let is_needed = |it: &&&Wanted| it.name != MODEL_KEY.name || books.settings.model_url.is_none();
+    let is_needed =
+        |it: &&&Wanted| it.name != MODEL_KEY.name || books.settings.text("model-url").is_none();
     for secret in wanted.iter().filter(is_needed) {
-        if books.ports.secrets.get(secret.name).await?.is_none() {
+        if site.ports.secrets.get(secret.name).await?.is_none() {
             missing.push(*secret);
         }
     }
@@ -178,14 +177,14 @@ fn introduce(url: &PublicUrl, manifest: &Value) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn say_what_follows(context: &Context, books: &Books, missing: &[&Wanted]) {
+fn say_what_follows(context: &Context, site: &Site, missing: &[&Wanted]) {
     if !missing.is_empty() {
         let labels: Vec<_> = missing.iter().map(|it| format!("the {}", it.label)).collect();
         let again = context.suggest("setup");
         return output::note(format!("Still missing: {}. Run `{again}` again.", labels.join(", ")));
     }
     let mut steps = Vec::new();
-    if let Some(folder) = books.root().and_then(saved::folder_of) {
+    if let Some(folder) = site.root().and_then(docket_app::secrets::FolderSecrets::saved_in) {
         output::note(format!(
             "Stored secrets are in {}, which only you can read.",
             folder.display()

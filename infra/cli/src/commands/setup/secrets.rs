@@ -8,9 +8,9 @@ use docket_app::Ports;
 use docket_core::FaultKind;
 use docket_core::ports::{FixedSecrets, SecretName};
 
-use crate::books::Books;
 use crate::context::variable;
 use crate::output;
+use crate::site::Site;
 
 /// Several times the length of any token.
 const INPUT_BYTES_MAX: u64 = 8192;
@@ -39,11 +39,11 @@ fn has_terminal() -> bool {
 }
 
 /// One answer for each that is wanted. A blank one means that the stored value stays.
-pub async fn ask(books: &Books, wanted: &[&Wanted], may_read: bool) -> anyhow::Result<Vec<String>> {
+pub async fn ask(site: &Site, wanted: &[&Wanted], may_read: bool) -> anyhow::Result<Vec<String>> {
     let mut answers = Vec::new();
     if has_terminal() && may_read {
         for secret in wanted {
-            let is_stored = books.ports.secrets.get(secret.name).await?.is_some();
+            let is_stored = site.ports.secrets.get(secret.name).await?.is_some();
             let hint = if is_stored { "keeps the stored one" } else { "skips it" };
             let prompt = format!("The {} (Enter {hint})", secret.label);
             let question =
@@ -63,7 +63,7 @@ pub async fn ask(books: &Books, wanted: &[&Wanted], may_read: bool) -> anyhow::R
 }
 
 /// Catches the usual mix-ups before anything is stored. No message quotes a secret.
-pub async fn check(books: &Books, secret: &Wanted, value: &str) -> anyhow::Result<()> {
+pub async fn check(site: &Site, secret: &Wanted, value: &str) -> anyhow::Result<()> {
     let label = secret.label;
     ensure!(
         value.bytes().all(|byte| byte.is_ascii_graphic()),
@@ -84,16 +84,16 @@ pub async fn check(books: &Books, secret: &Wanted, value: &str) -> anyhow::Resul
                 value.starts_with("xoxb-"),
                 "A bot token starts with xoxb-. It is under OAuth & Permissions, once the app is installed."
             );
-            try_token(books, value).await?;
+            try_token(site, value).await?;
         }
         _ => {}
     }
     Ok(())
 }
 
-async fn try_token(books: &Books, token: &str) -> anyhow::Result<()> {
+async fn try_token(site: &Site, token: &str) -> anyhow::Result<()> {
     let secrets = Arc::new(FixedSecrets::default().with(SecretName::SlackBotToken, token));
-    match (Ports { secrets, ..books.ports.clone() }).slack(&books.settings).identity().await {
+    match (Ports { secrets, ..site.ports.clone() }).slack()?.identity().await {
         Ok(identity) => {
             let workspace = identity.team_name.unwrap_or(identity.installation.team.to_string());
             output::note(format!("Slack accepts the token, for the workspace {workspace}."));

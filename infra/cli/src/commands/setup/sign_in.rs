@@ -9,19 +9,19 @@ use tokio::net::TcpListener;
 use tokio::sync::mpsc;
 use url::Url;
 
-use crate::books::Books;
 use crate::output;
+use crate::site::Site;
 
 /// Waits for the browser to come back, or for its address to be pasted.
 pub async fn sign_in(
     client: OAuthClient,
-    books: &Books,
+    site: &Site,
     settings: &Settings,
 ) -> anyhow::Result<SecretString> {
     let listener = TcpListener::bind("127.0.0.1:0").await?;
     let home: Url = format!("http://{}/", listener.local_addr()?).parse()?;
     let consent =
-        Consent::begin(client, home.clone(), books.ports.http.clone(), settings.api_url.as_ref())?;
+        Consent::begin(client, home.clone(), site.ports.http.clone(), settings.api_url.as_ref())?;
     output::note(format!(
         "Open this page, and sign in as the owner of the folder:\n\n{}\n",
         consent.page()

@@ -1,5 +1,5 @@
-use docket_events::Paging;
-use docket_events::input::BODY_BYTES_MAX;
+use docket_api::Paging;
+use docket_api::input::BODY_BYTES_MAX;
 use serde_json::json;
 
 use super::office::Office;

@@ -1,5 +1,5 @@
+use docket_api::RequestKey;
 use docket_core::journal::Entry;
-use docket_events::RequestKey;
 use docket_events::streams::{NotificationRecord, Request, RequestEvent, RunRecord};
 use futures::future::join_all;
 use jiff::SignedDuration;

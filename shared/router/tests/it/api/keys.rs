@@ -1,4 +1,4 @@
-use docket_events::Scope;
+use docket_api::Scope;
 
 use super::office::Office;
 

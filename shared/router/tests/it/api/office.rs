@@ -5,10 +5,11 @@ use std::sync::Arc;
 use axum::Router;
 use axum::body::Body;
 use bytes::Bytes;
+use docket_api::Keys;
 use docket_core::job::{Deadline, Handler, Job};
 use docket_core::journal::{Journal, Query, Stream};
 use docket_core::ports::{NoMetrics, UploadUrls};
-use docket_events::{Courier, Intake, Keys};
+use docket_events::{Dispatcher, Intake};
 use docket_pipeline::{Desk, FiledCopies, Pipeline, Policy, Services, Worker};
 use docket_standins::webhooks::Receiver;
 use docket_standins::{InProcess, slack};
@@ -89,7 +90,8 @@ impl Office {
         let (secrets, api_url) = (Arc::new(slack::Slack::secrets()), slack.api_url().parse());
         let chat = docket_slack::Slack::new(http.clone(), secrets, clock.clone(), api_url.unwrap());
         let phone = Arc::new(Phone::default());
-        let courier = Courier::new(intake.clone(), http, Some(Arc::new(chat)), Some(phone.clone()));
+        let dispatcher =
+            Dispatcher::new(intake.clone(), http, Some(Arc::new(chat)), Some(phone.clone()));
 
         let services = Services {
             journal: journal.clone(),
@@ -103,7 +105,7 @@ impl Office {
         };
         let handlers: Vec<Arc<dyn Handler>> = vec![
             Arc::new(Pipeline::new(services.clone(), Policy::default())),
-            Arc::new(courier.tidying(store.clone())),
+            Arc::new(dispatcher.tidying(store.clone())),
         ];
         let keys = Keys::new(journal.clone());
         let office = Self {

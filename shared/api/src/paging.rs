@@ -1,0 +1,99 @@
+//! Pages of a partition, newest first.
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use docket_core::journal::{Journal, Page, Query, State, Stream};
+use docket_core::{Fault, FaultKind};
+
+use crate::input::Error;
+
+/// Lambda answers with at most 6 MB, and its envelope can double a JSON body.
+const PAGE_BYTES_MAX: usize = 2 << 20;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Paging {
+    limit: usize,
+    cursor: Option<String>,
+}
+
+impl Paging {
+    pub const LIMIT_MAX: usize = 100;
+    const LIMIT_DEFAULT: usize = 50;
+
+    pub fn new(limit: Option<usize>, cursor: Option<&str>) -> Result<Self, Error> {
+        let limit = limit.unwrap_or(Self::LIMIT_DEFAULT);
+        if !(1..=Self::LIMIT_MAX).contains(&limit) {
+            let detail = format!("`limit` must be from 1 to {}.", Self::LIMIT_MAX);
+            return Err(Error::invalid("limit", detail));
+        }
+        let decode = |cursor| String::from_utf8(URL_SAFE_NO_PAD.decode(cursor).ok()?).ok();
+        let cursor = cursor.filter(|cursor| !cursor.is_empty());
+        let cursor = cursor.map(|cursor| decode(cursor).ok_or_else(foreign_cursor)).transpose()?;
+        Ok(Self { limit, cursor })
+    }
+
+    /// The first `count` items of a list, however many pages that takes.
+    pub async fn gather<T>(
+        count: usize,
+        read: impl AsyncFn(Self) -> Result<Page<T>, Error>,
+    ) -> Result<Vec<T>, Error> {
+        let (mut items, mut cursor) = (Vec::new(), None);
+        while items.len() < count {
+            let limit = Self::LIMIT_MAX.min(count - items.len());
+            let page = read(Self::new(Some(limit), cursor.as_deref())?).await?;
+            items.extend(page.items);
+            cursor = page.next;
+            if cursor.is_none() {
+                break;
+            }
+        }
+        Ok(items)
+    }
+
+    /// Passes over streams for which `view` gives nothing, so a page may be short.
+    pub async fn read<S: Stream, T>(
+        &self,
+        journal: &Journal,
+        partition: Query,
+        view: impl Fn(S::Id, State<S>) -> Option<T>,
+    ) -> Result<Page<T>, Error> {
+        let cursor = self.cursor.clone();
+        let mut query = Query { descending: true, limit: self.limit, cursor, ..partition };
+        let page = loop {
+            let page = journal.store().list(&query).await.map_err(|fault| self.blame(fault))?;
+            let bytes: usize = page.items.iter().map(|head| head.state.len()).sum();
+            if bytes <= PAGE_BYTES_MAX || query.limit == 1 {
+                break page;
+            }
+            query.limit /= 2;
+        };
+        let states = journal.states_of::<S>(&page.items).await?.into_iter();
+        Ok(for_a_caller(Page {
+            items: states.filter_map(|(id, it)| view(id, it)).collect(),
+            next: page.next,
+        }))
+    }
+
+    /// For a list that pages itself, given a limit and a cursor.
+    pub async fn read_with<T, Reading: Future<Output = Result<Page<T>, Fault>>>(
+        &self,
+        read: impl FnOnce(usize, Option<String>) -> Reading,
+    ) -> Result<Page<T>, Error> {
+        read(self.limit, self.cursor.clone()).await.map(for_a_caller).map_err(|it| self.blame(it))
+    }
+
+    fn blame(&self, fault: Fault) -> Error {
+        match fault.kind {
+            FaultKind::Misconfigured if self.cursor.is_some() => foreign_cursor(),
+            _ => fault.into(),
+        }
+    }
+}
+
+fn for_a_caller<T>(page: Page<T>) -> Page<T> {
+    Page { next: page.next.map(|cursor| URL_SAFE_NO_PAD.encode(cursor)), ..page }
+}
+
+fn foreign_cursor() -> Error {
+    Error::invalid("cursor", "`cursor` is not from this list. Pass `next_cursor` as it came.")
+}

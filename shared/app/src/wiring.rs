@@ -1,0 +1,133 @@
+//! Everything that reads and files, made from the ports. A new destination or handler is added here.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use docket_api::StagedFiles;
+use docket_books::settings::values;
+use docket_books::{Books, Settings};
+use docket_core::Fault;
+use docket_core::job::{Deadline, Job};
+use docket_core::ports::{Chat, Destination, Listener, Reader, SecretName};
+use docket_events::Dispatcher;
+use docket_google::Google;
+use docket_google::auth::Tokens;
+use docket_jobs::{Handler, Worker};
+use docket_pipeline::{FiledCopies, Pipeline, Report, Services};
+use docket_slack_app::SlackApp;
+
+use crate::google::{TARGETS, google_settings, unusable};
+use crate::ports::Ports;
+
+const CACHE_SIZE: usize = 10_000;
+
+/// The parts that a simulation cannot run, and so supplies its own of.
+pub trait Adapters: Send + Sync {
+    fn reader(&self, settings: &Settings, ports: &Ports) -> Result<Arc<dyn Reader>, Fault>;
+
+    fn google_tokens(&self, settings: &docket_google::Settings, ports: &Ports) -> Arc<dyn Tokens>;
+
+    fn handlers(&self, _settings: &Settings, _ports: &Ports) -> Vec<Arc<dyn Handler>> {
+        Vec::new()
+    }
+}
+
+/// A worker that follows the books' settings: it is wired again whenever they change.
+pub struct App {
+    ports: Ports,
+    adapters: Arc<dyn Adapters>,
+    latest: Mutex<Option<Arc<Wiring>>>,
+}
+
+/// The parts of a worker, under one set of settings.
+pub struct Wiring {
+    pub books: Books,
+    pub worker: Arc<Worker>,
+    pub google: Google,
+    pipeline: Arc<Pipeline>,
+    has_slack: bool,
+}
+
+impl App {
+    /// Makes no outside call, so that one service's outage cannot keep a worker from starting.
+    pub fn new(ports: Ports, adapters: Arc<dyn Adapters>) -> Self {
+        Self { ports, adapters, latest: Mutex::default() }
+    }
+
+    /// `Ok` means that the job's message can be deleted.
+    pub async fn run(&self, job: &Job, deadline: Deadline) -> Result<(), Fault> {
+        self.wiring().await?.worker.run(job, deadline).await
+    }
+
+    pub async fn wiring(&self) -> Result<Arc<Wiring>, Fault> {
+        let (ports, books) = (&self.ports, self.ports.books().await?);
+        let has_slack =
+            !ports.is_folder || ports.secrets.get(SecretName::SlackBotToken).await?.is_some();
+        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_current = |it: &&Arc<Wiring>| {
+            it.books.settings() == books.settings() && it.has_slack == has_slack
+        };
+        match latest.as_ref().filter(is_current) {
+            Some(wiring) => Ok(wiring.clone()),
+            None => Ok(latest.insert(Arc::new(self.wire(books, has_slack)?)).clone()),
+        }
+    }
+
+    fn wire(&self, books: Books, has_slack: bool) -> Result<Wiring, Fault> {
+        let (ports, settings) = (&self.ports, books.settings());
+        let Ports { journal, store, queue, http, metrics, sms, .. } = ports.clone();
+        let (slack, intake) = (ports.slack()?, ports.intake());
+        let chat = has_slack.then(|| slack.clone() as Arc<dyn Chat>);
+        let targets = google_settings(settings);
+        let google = ports.google(&targets.clone().unwrap_or_default(), self.adapters.as_ref());
+
+        let mut destinations: Vec<Arc<dyn Destination>> =
+            vec![Arc::new(FiledCopies::new(store.clone()))];
+        destinations.extend(targets.err().iter().flat_map(|fault| unusable(settings, fault)));
+        destinations.extend(google.destinations());
+        destinations.extend(ports.ledger.clone());
+        // Drive gives the link that ledgers show, and the ledger at hand need not wait for Google's.
+        destinations.sort_by_key(|destination| destination.id().kind() == "sheet");
+        let is_off = |name| {
+            settings.is_turned_off(name) || !ports.is_folder && settings.text(name).is_none()
+        };
+        let mut listeners: Vec<Arc<dyn Listener>> = vec![Arc::new(intake.clone())];
+        listeners.extend(google.listener());
+
+        let pipeline = Arc::new(Pipeline::new(Services {
+            books: books.clone(),
+            store: store.clone(),
+            reader: self.adapters.reader(settings, ports)?,
+            chat: chat.clone(),
+            destinations,
+            turned_off: TARGETS
+                .into_iter()
+                .filter(|(name, _)| is_off(name))
+                .map(|(_, it)| it)
+                .collect(),
+            listeners,
+            metrics: metrics.clone(),
+            cache_capacity: settings.read("cache-size", values::count)?.unwrap_or(CACHE_SIZE),
+        }));
+        let mut handlers: Vec<Arc<dyn Handler>> = vec![
+            pipeline.clone(),
+            Arc::new(Dispatcher { intake, books: books.clone(), http, chat, sms }),
+            Arc::new(SlackApp::new(slack, books.clone(), store.clone())),
+            Arc::new(google.clone()),
+        ];
+        // A bucket has a lifecycle rule for staged files; a folder has none.
+        handlers.extend(
+            ports.is_folder.then(|| Arc::new(StagedFiles { journal: journal.clone(), store }) as _),
+        );
+        handlers.extend(self.adapters.handlers(settings, ports));
+        let worker =
+            Arc::new(Worker::new(journal, queue, ports.dead_letters.clone(), handlers, metrics));
+        Ok(Wiring { books, worker, google, pipeline, has_slack })
+    }
+}
+
+impl Wiring {
+    /// A repair may queue work, which the caller should see through.
+    pub async fn verify(&self, repair: bool) -> Result<Report, Fault> {
+        self.pipeline.verify(self.worker.audit(repair).await?, repair).await
+    }
+}

@@ -1,0 +1,46 @@
+//! Which of a reading's doubts no person has answered yet.
+
+use docket_core::bill::Field;
+use docket_core::decision::Action;
+use docket_core::reading::{Doubt, DoubtKind, Reading};
+
+use super::{RecordState, Revision};
+
+/// Whatever a reader says, nothing is filed without the fields that a ledger row needs.
+pub fn doubts_as_read(reading: &Reading) -> Vec<Doubt> {
+    let missing = reading.bill.missing_essentials();
+    if reading.doubts.is_empty() && !missing.is_empty() {
+        let text = format!("Not found on the page: {}.", missing.join(", "));
+        return vec![Doubt::new(DoubtKind::Missing, text)];
+    }
+    reading.doubts.clone()
+}
+
+impl RecordState {
+    /// A correction answers the doubts of the fields that it sets or confirms, and an approval
+    /// those that were shown. Rejecting, voiding and reopening answer none.
+    pub fn open_doubts(&self) -> Vec<Doubt> {
+        let mut doubts = self.reading.as_ref().map(doubts_as_read).unwrap_or_default();
+        for pair in self.revisions.windows(2) {
+            doubts.retain(|doubt| !pair[0].is_booked() && !answers(&pair[0], &pair[1], doubt));
+        }
+        doubts
+    }
+}
+
+fn answers(seen: &Revision, next: &Revision, doubt: &Doubt) -> bool {
+    match next.action() {
+        Some(Action::Approve | Action::Replace { .. }) => {
+            seen.status.as_ref().is_some_and(|status| status.doubts().contains(doubt))
+        }
+        Some(Action::Correct { changes }) => match (doubt.kind, doubt.field) {
+            // Typing a value again says nothing of whose bill it is, or of who sent the account.
+            (DoubtKind::NotACost | DoubtKind::NewBankDetails, _) => false,
+            (_, Some(field)) => changes.covers(field),
+            (DoubtKind::Missing, None) => next.bill.missing_essentials().is_empty(),
+            (DoubtKind::Unreadable, None) => changes.covers(Field::Total),
+            (_, None) => false,
+        },
+        _ => false,
+    }
+}

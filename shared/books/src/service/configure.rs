@@ -1,0 +1,100 @@
+//! Changing what the books remember about themselves: settings, destinations and learned rules.
+
+use std::collections::BTreeSet;
+
+use docket_core::Fault;
+use docket_core::decision::Cause;
+use docket_core::ids::DestinationId;
+use docket_core::journal::{Entry, State};
+
+use super::{Actor, Books, Error};
+use crate::rules::vendors::{self, VendorRule};
+use crate::settings::{
+    Journalled, Setting, SettingChange, SettingValue, Settings, SettingsEvent, VALUE_BYTES_MAX,
+};
+
+impl Books {
+    /// Journals a value, or with `None` lets the variable apply again. Returns how it then stands.
+    ///
+    /// `check` is given the settings that would result, for the values that only an adapter can read.
+    pub async fn set_setting(
+        &self,
+        actor: &Actor,
+        name: &str,
+        value: Option<&str>,
+        check: impl Fn(&Settings) -> Result<(), Fault>,
+    ) -> Result<SettingValue, Error> {
+        actor.ensure_reviewer()?;
+        let invalid = |reason: String| Cause::Invalid.because(reason);
+        let setting = Setting::to_journal(name).map_err(invalid)?;
+        let name = setting.name.to_owned();
+        let value = value.map(|value| value.trim().to_owned());
+        if let Some(value) = &value {
+            let is_unfit = |c: char| c.is_control() && !c.is_whitespace();
+            if value.is_empty() || value.len() > VALUE_BYTES_MAX || value.contains(is_unfit) {
+                let advice = "A value is text of up to 20 KB. To remove one, unset it.";
+                return Err(invalid(format!("{name} was not changed. {advice}")).into());
+            }
+            let alone = Settings::resolve(
+                &[(name.clone(), value.clone())].into(),
+                &Settings::no_variables(),
+            );
+            alone.and_then(|settings| check(&settings)).map_err(|fault| invalid(fault.message))?;
+        }
+        let change = |state: &State<Journalled>| {
+            let (name, value, by) = (name.clone(), value.clone(), actor.person().clone());
+            (state.facts.values.get(&name) != value.as_ref()).then_some(SettingsEvent::Set {
+                name,
+                value,
+                by,
+            })
+        };
+        let (state, _) = self.journal().append_if(&Journalled::id(), change).await?;
+        Ok(setting.resolve(&state.facts.values, &self.ports.variables))
+    }
+
+    /// Oldest first.
+    pub async fn setting_changes(&self, actor: &Actor) -> Result<Vec<SettingChange>, Error> {
+        actor.ensure_reviewer()?;
+        let (mut before, mut changes) = (State::<Journalled>::default(), Vec::new());
+        for recorded in self.journal().trail::<Journalled>(&Journalled::id()).await? {
+            if let Entry::Fact(SettingsEvent::Set { name, value: to, by }) = recorded.entry.clone()
+            {
+                let from = before.facts.values.get(&name).cloned();
+                changes.push(SettingChange { at: recorded.at, by: by.to_string(), name, from, to });
+            }
+            before.apply(recorded.at, &recorded.entry);
+        }
+        Ok(changes)
+    }
+
+    /// The destinations that every record must reach: those `at_hand`, and those that another
+    /// process has used. One of a kind that is `turned_off` is forgotten.
+    pub async fn destinations(
+        &self,
+        at_hand: &[DestinationId],
+        turned_off: &[&str],
+    ) -> Result<BTreeSet<DestinationId>, Fault> {
+        let enrol = |state: &State<Journalled>| {
+            let is_superseded = |id: &DestinationId| {
+                turned_off.contains(&id.kind()) || at_hand.iter().any(|it| it.kind() == id.kind())
+            };
+            let others = state.facts.destinations.iter().filter(|id| !is_superseded(id));
+            let destinations: BTreeSet<_> = others.chain(at_hand).cloned().collect();
+            (destinations != state.facts.destinations)
+                .then_some(SettingsEvent::DestinationsChanged { destinations })
+        };
+        Ok(self.journal().append_if(&Journalled::id(), enrol).await?.0.facts.destinations)
+    }
+
+    pub async fn rules(&self, actor: &Actor) -> Result<Vec<VendorRule>, Error> {
+        actor.ensure_reviewer()?;
+        Ok(vendors::rules(self.journal()).await?)
+    }
+
+    /// False if there is no rule for that vendor.
+    pub async fn forget_rule(&self, actor: &Actor, vendor: &str) -> Result<bool, Error> {
+        actor.ensure_reviewer()?;
+        Ok(vendors::forget(self.journal(), vendor, actor.person()).await?)
+    }
+}

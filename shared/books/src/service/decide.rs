@@ -1,0 +1,162 @@
+//! Taking a person's decision, and putting it to the rules.
+
+use docket_core::Fault;
+use docket_core::correction::{Correction, FieldErrors, TypedCorrection};
+use docket_core::decision::{Action, Answer, Cause, DecisionRequest, Denial, REASON_CHARS_MAX};
+use docket_core::ids::RecordId;
+use docket_core::job::Deadline;
+use docket_core::journal::{Acquisition, Lease, State};
+use docket_core::record::{Decided, Record};
+use docket_core::text::one_line;
+use jiff::SignedDuration;
+
+use super::{Actor, Books, Error};
+use crate::document::{Document, Step};
+use crate::event::DocumentEvent;
+use crate::record::RecordState;
+use crate::rules::{Check, bill_keys, decision_events};
+
+/// A check is a few calls to the journal. Should its process die, a worker takes over after this.
+const CHECK_TIME: SignedDuration = SignedDuration::from_secs(20);
+
+impl Books {
+    /// Reads typed text as the books' locale and time zone have it, and checks the result.
+    pub fn correction(
+        &self,
+        record: &Record,
+        typed: &TypedCorrection,
+    ) -> Result<Correction, FieldErrors> {
+        typed.parse(&record.bill, self.today(), self.settings().locale)
+    }
+
+    /// Returns the revision that the decision made. A repeat of the request gets the first answer.
+    ///
+    /// The revision has its status on return, unless a worker holds the record just now. That
+    /// worker then checks it. Destinations and replies follow through the queue.
+    pub async fn decide(&self, actor: &Actor, request: &DecisionRequest) -> Result<u32, Error> {
+        let (journal, id) = (self.journal(), &request.record);
+        let seen = journal.load::<Document>(id).await?.facts;
+        let record = seen.view().ok_or_else(|| no_record(id))?;
+        if seen.record.answer_to(&request.id).is_none()
+            && !actor.may(request.action.verb(), &record)
+        {
+            actor.ensure_reviewer()?;
+        }
+        if request.reason.as_ref().is_some_and(|it| it.chars().nth(REASON_CHARS_MAX).is_some()) {
+            let reason = format!("A reason can have {REASON_CHARS_MAX} characters at most.");
+            return Err(Cause::Invalid.because(reason).into());
+        }
+        let outdated_match = match request.action.other() {
+            Some(other) => bill_keys::still_matches(journal, &seen.record, other).await?.err(),
+            None => None,
+        };
+
+        let mut answer = Err(no_record(id));
+        let opening = |state: &State<Document>| {
+            let events;
+            (events, answer) = self.answer(actor, request, &state.facts, &outdated_match);
+            events
+        };
+        let deadline = Deadline(journal.now() + CHECK_TIME);
+        let state = match journal.open_and_acquire(id, deadline, opening).await? {
+            Acquisition::Won(mut lease) => {
+                let checked = self.check_if_due(&mut lease).await;
+                let state = lease.state().clone();
+                // Whatever is left is a worker's to do.
+                lease.finish(checked).await.ok();
+                state
+            }
+            Acquisition::Later { state, .. } | Acquisition::Finished(state) => state,
+        };
+        self.wake(id, &state).await?;
+        Ok(answer?)
+    }
+
+    /// The entries to append, and the answer that they stand for.
+    fn answer(
+        &self,
+        actor: &Actor,
+        request: &DecisionRequest,
+        document: &Document,
+        outdated_match: &Option<String>,
+    ) -> (Vec<DocumentEvent>, Answer) {
+        let (record, by) = (&document.record, actor.person().clone());
+        if let Some(first) = record.answer_to(&request.id) {
+            return (Vec::new(), first);
+        }
+        let (id, action) = (request.id.clone(), request.action.clone());
+        match self.judge(actor, request, document, outdated_match) {
+            Ok(bill) => {
+                let reason = request.reason.as_ref().map(|it| one_line(it, REASON_CHARS_MAX));
+                let (reason, at) = (reason.filter(|it| !it.is_empty()), self.journal().now());
+                let as_sender = !actor.is_reviewer();
+                let decided = Decided { request: id, by, action, at, reason, as_sender };
+                (decision_events(record, decided, bill), Ok(record.current_revision() + 1))
+            }
+            // A request that only came too early may be sent again, so it leaves no answer behind.
+            Err(denial) if is_early(record, request) => (Vec::new(), Err(denial)),
+            Err(denial) => {
+                let refused = DocumentEvent::DecisionRefused {
+                    request: id,
+                    by,
+                    action,
+                    denial: denial.clone(),
+                };
+                (vec![refused], Err(denial))
+            }
+        }
+    }
+
+    fn judge(
+        &self,
+        actor: &Actor,
+        request: &DecisionRequest,
+        document: &Document,
+        outdated_match: &Option<String>,
+    ) -> Result<docket_core::bill::Bill, Denial> {
+        let (record, action) = (&document.record, &request.action);
+        let bill = record.judge(request, self.today())?;
+        if !document.view().is_some_and(|view| actor.may(action.verb(), &view)) {
+            actor.ensure_reviewer()?;
+        }
+        if let Some(reason) = outdated_match {
+            return Err(Cause::Conflict.because(reason));
+        }
+        // The sender may still correct it. It then stays in review.
+        let approves = matches!(action, Action::Approve | Action::Replace { .. });
+        if approves
+            && self.settings().approval_limits.exceeded_by(&bill)
+            && record.was_sent_by(actor.person())
+        {
+            return Err(Cause::Forbidden.because(
+                "It is above the approval limit, so someone other than its sender must approve it.",
+            ));
+        }
+        Ok(bill)
+    }
+
+    /// Gives the current revision its status, if it has none.
+    pub async fn check_if_due(&self, lease: &mut Lease<Document>) -> Result<(), Fault> {
+        if lease.facts().next_step(lease.now(), &[]) != Some(Step::Check) {
+            return Ok(());
+        }
+        let check = Check {
+            journal: self.journal(),
+            queue: self.ports.queue.as_ref(),
+            limits: &self.settings().approval_limits,
+            id: lease.id(),
+            record: &lease.facts().record,
+        };
+        let validated = check.run().await?;
+        lease.record([validated]).await
+    }
+}
+
+fn is_early(record: &RecordState, request: &DecisionRequest) -> bool {
+    let current = record.current_revision();
+    request.revision > current || request.revision == current && record.status().is_none()
+}
+
+pub(super) fn no_record(id: &RecordId) -> Denial {
+    Cause::Unknown.because(format!("There is no record {id}."))
+}

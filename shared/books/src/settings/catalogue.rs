@@ -1,0 +1,70 @@
+//! Every setting. A test holds `docs/configuration.md` to this list.
+
+use docket_core::text::one_line;
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Setting {
+    /// The variable's name without `DOCKET_`, as in `own-company`.
+    pub name: &'static str,
+    /// Otherwise it belongs to one process: it names a path there, or a host that is sent secrets.
+    pub can_be_journalled: bool,
+}
+
+const fn of_the_books(name: &'static str) -> Setting {
+    Setting { name, can_be_journalled: true }
+}
+
+const fn of_a_process(name: &'static str) -> Setting {
+    Setting { name, can_be_journalled: false }
+}
+
+pub const SETTINGS: &[Setting] = &[
+    of_the_books("own-company"),
+    of_the_books("locale"),
+    of_the_books("time-zone"),
+    of_the_books("categories"),
+    of_the_books("approval-limit"),
+    of_the_books("reviewers"),
+    of_the_books("digest-channel"),
+    of_the_books("digest-hour"),
+    of_the_books("model"),
+    of_the_books("model-daily-cap"),
+    of_the_books("drive-folder"),
+    of_the_books("sheet"),
+    of_the_books("audit-tab"),
+    of_a_process("model-url"),
+    of_a_process("slack-api-url"),
+    of_a_process("google-api-url"),
+    of_a_process("ocr-models"),
+    of_a_process("cache-size"),
+];
+
+const SECRETS: [&str; 5] =
+    ["slack-signing-secret", "slack-bot-token", "model-key", "google-credentials", "config"];
+
+pub fn variable_of(name: &str) -> String {
+    format!("DOCKET_{}", name.to_uppercase().replace('-', "_"))
+}
+
+impl Setting {
+    /// Also takes the variable's name. The error says what to do instead.
+    pub(crate) fn to_journal(typed: &str) -> Result<&'static Self, String> {
+        let name = typed.trim().to_lowercase().replace('_', "-");
+        let name = name.trim_start_matches("docket-");
+        match SETTINGS.iter().find(|setting| setting.name == name) {
+            Some(setting) if setting.can_be_journalled => Ok(setting),
+            Some(_) => {
+                Err(format!("{name} belongs to one process. Set {} there.", variable_of(name)))
+            }
+            None if SECRETS.contains(&name) => Err(format!(
+                "{name} is a secret, and the journal never holds one. Run `docket setup`, or set {}.",
+                variable_of(name)
+            )),
+            None => {
+                let known = SETTINGS.iter().filter(|it| it.can_be_journalled).map(|it| it.name);
+                let (name, known) = (one_line(name, 60), known.collect::<Vec<_>>().join(", "));
+                Err(format!("There is no setting \"{name}\". There are: {known}."))
+            }
+        }
+    }
+}

@@ -1,0 +1,316 @@
+//! Journal entries in plain words.
+
+use docket_core::Fault;
+use docket_core::bill::{Bill, Field};
+use docket_core::correction::CORRECTABLE;
+use docket_core::decision::{Action, Subject};
+use docket_core::ids::DeliveryKey;
+use docket_core::journal::{Entry, Journal, Recorded, State, Stream, StreamKey, WorkEvent};
+use docket_core::ports::Posted;
+use docket_core::posting::PostStep;
+use docket_core::reading::Reading;
+use docket_core::record::{Record, Status};
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::delivery::{Delivery, DeliveryEvent};
+use crate::document::Document;
+use crate::event::DocumentEvent;
+
+/// Oldest first.
+pub type Trail = Vec<TrailLine>;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct TrailLine {
+    pub at: Timestamp,
+    pub stream: StreamKey,
+    pub version: u64,
+    /// The entry's type, such as `received` or `duplicate`.
+    pub kind: &'static str,
+    pub text: String,
+    /// Bookkeeping, such as taking a lease, that a short view leaves out.
+    pub is_routine: bool,
+}
+
+type Words = (&'static str, String);
+
+pub(crate) async fn explain(journal: &Journal, subject: &Subject) -> Result<Trail, Fault> {
+    let (record, mut deliveries) = match subject {
+        Subject::Record(record) => (Some(record.clone()), Vec::new()),
+        Subject::Delivery(key) => {
+            (journal.load::<Delivery>(key).await?.facts.record(), vec![key.clone()])
+        }
+    };
+    let mut of_document = Vec::new();
+    if let Some(record) = &record {
+        let entries = journal.trail::<Document>(record).await?;
+        for key in entries.iter().filter_map(delivery_in) {
+            if !deliveries.contains(key) {
+                deliveries.push(key.clone());
+            }
+        }
+        of_document = lines::<Document>(record, &entries, document_words);
+    }
+    let mut trail = Vec::new();
+    for key in &deliveries {
+        let mut entries = journal.trail::<Delivery>(key).await?;
+        // The sender's name, and a stub's file name, are learned only with the download.
+        let known = State::<Delivery>::fold(&entries).facts.upload;
+        if let Some((first, upload)) = entries.first_mut().zip(known) {
+            first.entry = Entry::Fact(DeliveryEvent::Received { upload: Box::new(upload) });
+        }
+        trail.extend(lines::<Delivery>(key, &entries, delivery_words));
+    }
+    trail.extend(of_document);
+    trail.sort_by_key(|line| line.at);
+    Ok(trail)
+}
+
+fn delivery_in(recorded: &Recorded<DocumentEvent>) -> Option<&DeliveryKey> {
+    match &recorded.entry {
+        Entry::Fact(DocumentEvent::Received { origin, .. }) => Some(&origin.delivery),
+        Entry::Fact(DocumentEvent::Duplicate { delivery, .. }) => Some(delivery),
+        _ => None,
+    }
+}
+
+fn lines<S: Stream>(
+    id: &S::Id,
+    entries: &[Recorded<S::Event>],
+    words: fn(&S, &S::Event) -> Words,
+) -> Trail {
+    const ROUTINE: [&str; 9] = [
+        "leased",
+        "waiting",
+        "sending",
+        "outdated",
+        "settled",
+        "confirmed",
+        "opened",
+        "enrolled",
+        "upgraded",
+    ];
+    let mut before = S::default();
+    let line = |Recorded { version, at, entry }: &Recorded<S::Event>| {
+        let (kind, text) = match entry {
+            Entry::Work(event) => work_words(event),
+            Entry::Fact(event) => {
+                let words = words(&before, event);
+                before.apply(*at, event);
+                words
+            }
+        };
+        TrailLine {
+            at: *at,
+            stream: StreamKey::of::<S>(id),
+            version: *version,
+            kind,
+            text,
+            is_routine: ROUTINE.contains(&kind),
+        }
+    };
+    entries.iter().map(line).collect()
+}
+
+fn work_words(event: &WorkEvent) -> Words {
+    match event {
+        WorkEvent::Leased { expires, .. } => {
+            ("leased", format!("A worker took it on, until {}.", minute(*expires)))
+        }
+        WorkEvent::Released { fault, .. } if !fault.costs_an_attempt() => {
+            ("waiting", fault.to_string())
+        }
+        WorkEvent::Released { fault, retry_at } => {
+            ("interrupted", format!("{fault} Next try: {}.", minute(*retry_at)))
+        }
+        WorkEvent::Refolded => ("repaired", "Its state was rebuilt from these entries.".into()),
+        WorkEvent::Upgraded => ("upgraded", "It was brought to a newer stored format.".into()),
+    }
+}
+
+fn delivery_words(_: &Delivery, event: &DeliveryEvent) -> Words {
+    match event {
+        DeliveryEvent::Received { upload } => {
+            ("received", format!("{} came from {}.", upload.name, upload.submitter))
+        }
+        DeliveryEvent::Downloaded { original, .. } => (
+            "downloaded",
+            format!("Stored {} bytes with SHA-256 {}.", original.size_bytes, original.hash),
+        ),
+        DeliveryEvent::Unpacked { parts } => {
+            let parts: Vec<_> = parts.iter().map(DeliveryKey::as_str).collect();
+            ("unpacked", format!("Its attachments went on as {}.", parts.join(", ")))
+        }
+        DeliveryEvent::Refused { reason } => ("refused", reason.clone()),
+        DeliveryEvent::Duplicate { record, of } => (
+            "duplicate",
+            format!("Skipped: its bytes match entry 1 of {record}, which {of} brought."),
+        ),
+        DeliveryEvent::Failed { reason } => ("failed", reason.clone()),
+        DeliveryEvent::Retried { by } => ("retried", format!("{by} asked for another try.")),
+        DeliveryEvent::Reply(step) => reply_words(step),
+        DeliveryEvent::Outdated { .. } => {
+            ("outdated", "The record changed, so the reply is to be edited.".into())
+        }
+        DeliveryEvent::Confirmed { outcome, .. } => (
+            "confirmed",
+            format!(
+                "The delivery ended as {}.",
+                outcome.map_or("unpacked", |outcome| outcome.as_str())
+            ),
+        ),
+    }
+}
+
+fn reply_words(step: &PostStep) -> Words {
+    match step {
+        PostStep::Sending => ("sending", "About to reply.".into()),
+        PostStep::Unanswered => {
+            ("unanswered", "Slack gave no answer, so the reply may exist.".into())
+        }
+        PostStep::NotSent => ("not_sent", "Slack turned the reply away.".into()),
+        PostStep::Sent { posted: Posted::At(_) } => ("replied", "Answered in the thread.".into()),
+        PostStep::Found { posted: Posted::At(_) } => {
+            ("replied", "Found the earlier reply, and posted no other.".into())
+        }
+        PostStep::Sent { posted: Posted::Undeliverable(reason) }
+        | PostStep::Found { posted: Posted::Undeliverable(reason) } => {
+            ("undeliverable", format!("No reply can be delivered: {reason}"))
+        }
+    }
+}
+
+/// `before` is the document as it stood until this entry.
+fn document_words(before: &Document, event: &DocumentEvent) -> Words {
+    let changes_to = |bill: &Bill| {
+        before.record.revisions.last().map(|old| differences(&old.bill, bill)).unwrap_or_default()
+    };
+    match event {
+        DocumentEvent::Received { origin, .. } => {
+            ("opened", format!("New bytes, first brought by {}.", origin.delivery))
+        }
+        DocumentEvent::Duplicate { file_name, submitter, .. } => {
+            ("seen_again", format!("{submitter} sent the same bytes, as {file_name}."))
+        }
+        DocumentEvent::Analysed { reading } => ("analysed", reading_words(reading)),
+        DocumentEvent::Decided { by, action, bill, reason, .. } => {
+            let text = match action {
+                Action::Correct { changes } => {
+                    let confirmed =
+                        changes.confirmed.iter().map(|it| format!("{} confirmed", label(*it)));
+                    match changes_to(bill)
+                        .into_iter()
+                        .chain(confirmed)
+                        .collect::<Vec<_>>()
+                        .join("; ")
+                    {
+                        nothing if nothing.is_empty() => {
+                            format!("{by} corrected it, and changed nothing.")
+                        }
+                        changes => format!("{by} corrected it: {changes}."),
+                    }
+                }
+                Action::SameBill { of } => format!("{by} said that it is the same bill as {of}."),
+                Action::Replace { earlier } => format!("{by} filed it in place of {earlier}."),
+                _ => format!("{by} {} it.", action.past_tense()),
+            };
+            (
+                "decided",
+                text + &reason.as_ref().map(|it| format!(" Reason: {it}")).unwrap_or_default(),
+            )
+        }
+        DocumentEvent::DecisionRefused { by, denial, .. } => {
+            ("decision_refused", format!("{by} was told: {denial}"))
+        }
+        DocumentEvent::Validated { revision, status, bill } => {
+            let name = |status: &Status| status.as_str().replace('_', " ");
+            let was = before.record.previous_revision().and_then(|it| it.status.as_ref());
+            let was = was.map(name).filter(|was| *was != name(status));
+            let was = was.map(|was| format!("from {was} to ")).unwrap_or_default();
+            let outcome = Some(format!("Revision {revision}: {was}{}.", name(status)));
+            let learned =
+                |bill| format!("A learned rule changed it: {}.", changes_to(bill).join("; "));
+            let parts = [outcome, bill.as_deref().map(learned), status.why()];
+            ("validated", parts.into_iter().flatten().collect::<Vec<_>>().join(" "))
+        }
+        DocumentEvent::Enrolled { destinations } => {
+            let names: Vec<_> = destinations.iter().map(|id| id.as_str()).collect();
+            ("enrolled", format!("It is to reach {}.", names.join(", ")))
+        }
+        DocumentEvent::SaveInterrupted { fault, .. } if !fault.costs_an_attempt() => {
+            ("waiting", fault.to_string())
+        }
+        DocumentEvent::SaveInterrupted { destination, fault, retry_at } => {
+            let (name, next) = (destination.name(), minute(*retry_at));
+            ("interrupted", format!("It did not reach {name}: {fault} Next try: {next}."))
+        }
+        DocumentEvent::SaveFailed { destination, reason } => {
+            ("failed", format!("It has not reached {}: {reason}", destination.name()))
+        }
+        DocumentEvent::Saved { revision, destination, .. } => {
+            ("saved", format!("Revision {revision} reached {destination}."))
+        }
+        DocumentEvent::Settled { revision } => {
+            ("settled", format!("Every destination has revision {revision}."))
+        }
+        DocumentEvent::Announced { .. } | DocumentEvent::Confirmed { .. } => {
+            ("confirmed", "Workflows and replies were told of it.".into())
+        }
+        DocumentEvent::Failed { reason } => ("failed", reason.clone()),
+        DocumentEvent::Retried { by } => ("retried", format!("{by} asked for another try.")),
+        DocumentEvent::ReadAgain { by } | DocumentEvent::Reread { by } => {
+            ("reread", format!("{by} asked for it to be read again."))
+        }
+        DocumentEvent::RebuildRequested => {
+            ("rebuild", "Its copies and rows are to be brought up to date.".into())
+        }
+        DocumentEvent::Rebuilt { .. } => ("rebuilt", "Its copies and rows are up to date.".into()),
+    }
+}
+
+fn reading_words(reading: &Reading) -> String {
+    let mut readers: Vec<_> = reading.sources.values().map(String::as_str).collect();
+    readers.sort_unstable();
+    readers.dedup();
+    let mut text = format!("Read as {}", reading.bill.describe());
+    if !readers.is_empty() {
+        text += &format!(", by {}", readers.join(" and "));
+    }
+    match reading.model_calls.iter().map(|call| call.input_tokens + call.output_tokens).sum::<u64>()
+    {
+        0 => text + ".",
+        tokens => format!("{text}, for {tokens} model tokens."),
+    }
+}
+
+fn label(field: Field) -> String {
+    field.name().replace('_', " ")
+}
+
+/// `total from 283.00 to 238.00`, for each field that a person or a rule can change.
+fn differences(old: &Bill, new: &Bill) -> Vec<String> {
+    let difference = |field: Field| {
+        let [was, is] = [old, new].map(|bill| bill.text_of(field).unwrap_or_else(|| "none".into()));
+        (was != is).then(|| format!("{} from {was} to {is}", label(field)))
+    };
+    CORRECTABLE.into_iter().filter_map(difference).collect()
+}
+
+pub fn same_file_as(Record { id, origin, status, .. }: &Record) -> String {
+    let not_booked = match status {
+        Status::Rejected | Status::Voided | Status::Ignored { .. } => {
+            format!(" It was {}. To book it, reopen that record.", status.as_str())
+        }
+        _ => String::new(),
+    };
+    format!(
+        "The same file as {id}, which {} sent as {} on {}.{not_booked}",
+        origin.submitter,
+        origin.file_name,
+        minute(origin.at)
+    )
+}
+
+fn minute(time: Timestamp) -> String {
+    time.strftime("%Y-%m-%d %H:%M UTC").to_string()
+}

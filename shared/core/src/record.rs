@@ -1,0 +1,222 @@
+//! A record as people and destinations are shown it.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
+
+use crate::bill::{Bill, Field, Kind};
+use crate::decision::{Action, Cause, Denial, Verb};
+use crate::ids::{DeliveryKey, RecordId, RequestId};
+use crate::media::Original;
+use crate::reading::{Doubt, DoubtKind};
+use crate::summary::Outcome;
+use crate::text::one_line;
+use crate::upload::{MessageRef, Person};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Record {
+    pub id: RecordId,
+    /// What a decision about this record must name.
+    pub revision: u32,
+    pub status: Status,
+    pub bill: Bill,
+    pub original: Original,
+    pub origin: Origin,
+    /// The latest decision.
+    pub decided: Option<Decided>,
+    pub link: Option<String>,
+    /// Of the copy in the store, once there is one.
+    pub path: Option<String>,
+    /// Work that ran out of attempts, such as a row for the Sheet. It changes no status.
+    pub failure: Option<String>,
+    /// What can be done about it, the likeliest first.
+    pub actions: Vec<Verb>,
+}
+
+/// The delivery that first brought a document.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Origin {
+    pub delivery: DeliveryKey,
+    pub at: Timestamp,
+    pub file_name: String,
+    pub submitter: Person,
+    pub memo: Option<String>,
+    pub message: Option<MessageRef>,
+    pub permalink: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Decided {
+    pub request: RequestId,
+    pub by: Person,
+    pub action: Action,
+    pub at: Timestamp,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// They are no reviewer, and mended a bill of their own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub as_sender: bool,
+}
+
+/// Where a record stands. Only [`Status::Filed`] is booked.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "is", rename_all = "snake_case")]
+pub enum Status {
+    /// Not yet read and checked.
+    InProgress,
+    Filed,
+    Review {
+        doubts: Vec<Doubt>,
+    },
+    Ignored {
+        reason: String,
+    },
+    Refused {
+        reason: String,
+    },
+    Rejected,
+    Voided,
+    SameBill {
+        of: RecordId,
+    },
+    /// It could not be read or checked before its attempts ran out.
+    Failed {
+        reason: String,
+    },
+}
+
+impl Status {
+    /// Filed, unless there is any doubt.
+    pub fn given(doubts: Vec<Doubt>) -> Self {
+        if doubts.is_empty() { Self::Filed } else { Self::Review { doubts } }
+    }
+
+    /// The records that it may be a near duplicate of.
+    pub fn matches(&self) -> impl Iterator<Item = &RecordId> {
+        self.doubts().iter().filter_map(|doubt| Some(&doubt.matched.as_ref()?.record))
+    }
+
+    pub fn as_str(&self) -> &'static str {
+        match self {
+            Self::InProgress => "in_progress",
+            Self::Filed => "filed",
+            Self::Review { .. } => "review",
+            Self::Ignored { .. } => "ignored",
+            Self::Refused { .. } => "refused",
+            Self::Rejected => "rejected",
+            Self::Voided => "voided",
+            Self::SameBill { .. } => "same_bill",
+            Self::Failed { .. } => "failed",
+        }
+    }
+
+    /// The coarser word that scripts rely on. Unfinished work has none yet.
+    pub fn outcome(&self) -> Option<Outcome> {
+        Some(match self {
+            Self::InProgress => return None,
+            Self::Filed => Outcome::Filed,
+            Self::Review { .. } => Outcome::Review,
+            Self::Ignored { .. } | Self::Rejected | Self::Voided => Outcome::Ignored,
+            Self::Refused { .. } => Outcome::Refused,
+            Self::SameBill { .. } => Outcome::Duplicate,
+            Self::Failed { .. } => Outcome::Failed,
+        })
+    }
+
+    /// Whether it still waits for a person or for Docket.
+    pub fn is_open(&self) -> bool {
+        matches!(self, Self::Review { .. } | Self::Failed { .. } | Self::InProgress)
+    }
+
+    /// Its doubts or its reason, as one text.
+    pub fn why(&self) -> Option<String> {
+        match self {
+            Self::Review { doubts } => {
+                Some(doubts.iter().map(|doubt| doubt.text.as_str()).collect::<Vec<_>>().join(" "))
+            }
+            _ => self.reason().map(str::to_owned),
+        }
+    }
+
+    pub fn doubts(&self) -> &[Doubt] {
+        match self {
+            Self::Review { doubts } => doubts,
+            _ => &[],
+        }
+    }
+
+    pub fn doubted_fields(&self) -> Vec<Field> {
+        let fields = self.doubts().iter().filter_map(|doubt| doubt.field);
+        BTreeSet::from_iter(fields).into_iter().collect()
+    }
+
+    pub fn reason(&self) -> Option<&str> {
+        match self {
+            Self::Ignored { reason } | Self::Refused { reason } | Self::Failed { reason } => {
+                Some(reason)
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Record {
+    /// The bill's date or, lacking one, the day of arrival in UTC.
+    pub fn day(&self) -> Date {
+        self.bill.date.unwrap_or_else(|| self.origin.at.to_zoned_datetime(TimeZone::UTC).date())
+    }
+
+    /// The due date of a filed invoice that does not say it is paid.
+    pub fn payable_on(&self) -> Option<Date> {
+        let is_paid = self.bill.balance_due.is_some_and(|balance| balance.is_zero());
+        self.bill
+            .due_date
+            .filter(|_| self.status == Status::Filed && self.bill.kind == Kind::Invoice && !is_paid)
+    }
+
+    /// Whether it waits for a person or for Docket.
+    pub fn is_open(&self) -> bool {
+        self.status.is_open() || self.failure.is_some()
+    }
+
+    pub fn allows(&self, verb: Verb) -> bool {
+        self.actions.contains(&verb)
+    }
+
+    /// The record that "same bill" or "replace" is about: the one named, or else its only match.
+    pub fn matched(&self, named: Option<&str>) -> Result<RecordId, Denial> {
+        let matches: Vec<_> = self.status.matches().map(RecordId::as_str).collect();
+        match (named, &matches[..]) {
+            (Some(text), _) => RecordId::parse(text).ok_or_else(|| {
+                Cause::Invalid.because(format!("\"{}\" is no record id.", one_line(text, 40)))
+            }),
+            (None, [only]) => Ok(RecordId::new(*only)),
+            (None, []) => Err(Cause::Conflict
+                .because(format!("{} is not in review as a near duplicate.", self.id))),
+            (None, _) => Err(Cause::Invalid.because(format!(
+                "It matched several records. Name one of them: {}.",
+                matches.join(", ")
+            ))),
+        }
+    }
+
+    /// For someone who may see this record and no other.
+    #[must_use]
+    pub fn without_other_records(mut self) -> Self {
+        let Status::Review { doubts } = &mut self.status else { return self };
+        for doubt in doubts.iter_mut() {
+            let text = match doubt.kind {
+                DoubtKind::NearDuplicate => "It may repeat another bill. A reviewer will decide.",
+                DoubtKind::NewBankDetails => "A reviewer must confirm its bank details.",
+                _ => continue,
+            };
+            *doubt = Doubt::new(doubt.kind, text);
+        }
+        doubts.dedup();
+        self
+    }
+}

@@ -1,0 +1,70 @@
+//! What would happen to a file in empty books. Nothing is stored.
+
+use bytes::Bytes;
+use docket_books::{Settings, status_as_read};
+use docket_core::job::Deadline;
+use docket_core::media::Original;
+use docket_core::ports::{Attachment, Clock, ReadRequest, Reader};
+use docket_core::reading::Reading;
+use docket_core::summary::{Outcome, Summary};
+use docket_core::text::one_line;
+use docket_core::upload::NAME_CHARS_MAX;
+use docket_core::{Fault, FaultKind};
+
+use crate::containers;
+
+/// One summary for each document in the file.
+pub async fn preview(
+    reader: &dyn Reader,
+    settings: &Settings,
+    clock: &dyn Clock,
+    name: &str,
+    bytes: Bytes,
+) -> Vec<Summary> {
+    let mut files = vec![(Attachment { name: name.to_owned(), bytes, doubts: Vec::new() }, 0)];
+    let mut summaries = Vec::new();
+    while let Some((Attachment { name, bytes, doubts }, nesting)) = files.pop() {
+        let name = one_line(&name, NAME_CHARS_MAX);
+        let original = match Original::of(&bytes) {
+            Ok(original) => original,
+            Err(refusal) => {
+                summaries.push(Summary::without_record(
+                    &name,
+                    Outcome::Refused,
+                    refusal.to_string(),
+                ));
+                continue;
+            }
+        };
+        let read = async {
+            if containers::can_be_opened(original.media, nesting) {
+                let inside = containers::open(reader, bytes.clone(), &doubts).await?;
+                if !inside.is_empty() {
+                    files.extend(inside.into_iter().rev().map(|file| (file, nesting + 1)));
+                    return Ok(None);
+                }
+            }
+            let now = clock.now();
+            let (today, deadline) = (settings.day_of(now), Deadline::for_job_starting(now));
+            match reader.read(ReadRequest { bytes, media: original.media, today, deadline }).await {
+                Err(fault) if fault.kind == FaultKind::Crashed => {
+                    Ok(Some(Reading::unreadable(fault.message)))
+                }
+                reading => reading.map(Some),
+            }
+        };
+        let read: Result<Option<Reading>, Fault> = read.await;
+        summaries.extend(match read {
+            Ok(reading) => reading.map(|mut reading| {
+                reading.doubts.extend(doubts);
+                let status = status_as_read(&reading, &settings.approval_limits);
+                Summary {
+                    record: Some(original.record()),
+                    ..Summary::of_bill(&name, &reading.bill, &status)
+                }
+            }),
+            Err(fault) => Some(Summary::without_record(&name, Outcome::Failed, fault.message)),
+        });
+    }
+    summaries
+}
