@@ -29,7 +29,7 @@ Parameters:
     Type: String
     Default: ""
   Reviewers:
-    Description: Slack member ids of those who may decide, with commas. Empty for every member.
+    Description: Slack member ids of those who see and decide everything, with commas. Empty for the workspace's admins.
     Type: String
     Default: ""
   Categories:
@@ -126,8 +126,6 @@ Conditions:
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
   HasModel: !Not [!Equals [!Ref ModelProvider, none]]
   UsesBedrock: !Equals [!Ref ModelProvider, bedrock]
-  UsesModelKey: !Or [!Equals [!Ref ModelProvider, anthropic], !Equals [!Ref ModelProvider, openai]]
-  UsesGoogle: !Or [!Not [!Equals [!Ref DriveFolder, ""]], !Not [!Equals [!Ref Sheet, ""]]]
   SendsTextMessages: !Equals [!Ref TextMessages, "yes"]
   IsRestored: !Not [!Equals [!Ref RestoredTable, ""]]
 
@@ -391,8 +389,15 @@ Resources:
               - Sid: StoreUploads
                 Effect: Allow
                 Action: s3:PutObject
-                Resource: [!Sub "${Files.Arn}/originals/*", !Sub "${Files.Arn}/staged/*"]
-              # To see that a staged file has come, without the right to read any file.
+                Resource:
+                  - !Sub ${Files.Arn}/originals/*
+                  - !Sub ${Files.Arn}/staged/*
+                  - !Sub ${Files.Arn}/edited/*
+              - Sid: ServeOriginals
+                Effect: Allow
+                Action: s3:GetObject
+                Resource: !Sub ${Files.Arn}/originals/*
+              # To see that a staged file has come.
               - Sid: FindStagedUploads
                 Effect: Allow
                 Action: s3:ListBucket
@@ -428,6 +433,9 @@ Resources:
                 Resource:
                   - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/docket/${AWS::StackName}/slack-bot-token
                   - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/docket/${AWS::StackName}/config
+                  # `docket settings set` can turn on a model or Google with no deploy.
+                  - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/docket/${AWS::StackName}/google-credentials
+                  - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/docket/${AWS::StackName}/model-key
               - Sid: AppendToJournal
                 Effect: Allow
                 Action: [dynamodb:PutItem, dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query]
@@ -464,20 +472,6 @@ Resources:
                 Action: s3:ListBucket
                 Resource: !GetAtt Files.Arn
               - !If
-                - UsesGoogle
-                - Sid: ReadGoogleCredentials
-                  Effect: Allow
-                  Action: ssm:GetParameter
-                  Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/docket/${AWS::StackName}/google-credentials
-                - !Ref AWS::NoValue
-              - !If
-                - UsesModelKey
-                - Sid: ReadModelKey
-                  Effect: Allow
-                  Action: ssm:GetParameter
-                  Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/docket/${AWS::StackName}/model-key
-                - !Ref AWS::NoValue
-              - !If
                 - UsesBedrock
                 - Sid: AskModel
                   Effect: Allow
@@ -494,6 +488,16 @@ Resources:
                   Action: sns:Publish
                   # A phone number has no ARN. This allows numbers, and no topic.
                   NotResource: !Sub arn:${AWS::Partition}:sns:*:*:*
+                - !Ref AWS::NoValue
+              - !If
+                - SendsTextMessages
+                - Sid: DeliverTextMessages
+                  Effect: Allow
+                  # SNS hands each message to End User Messaging, with this role's rights.
+                  Action: sms-voice:SendTextMessage
+                  Resource: "*"
+                  Condition:
+                    StringEquals: { aws:CalledViaLast: sns.amazonaws.com }
                 - !Ref AWS::NoValue
 
   # ---- Logs, alarms and the dashboard. docs/operations.md has an entry for each alarm.

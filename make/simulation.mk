@@ -14,5 +14,5 @@ simulate: need-rust ## Run seeds FROM to TO; a stopped run goes on where it was
 	$(SIMULATE) seeds --from $(FROM) --to $(TO) --resume $(CARGO_TARGET_DIR)/simulated-$(FROM)-$(TO)
 	@rm $(CARGO_TARGET_DIR)/simulated-$(FROM)-$(TO)
 
-sabotage: need-rust need-python ## Show that the simulation catches six deliberate mistakes
+sabotage: need-rust need-python ## Show that the simulation catches deliberate mistakes
 	$(PYTHON) tests/simulation/sabotage.py $(CARGO_TARGET_DIR)

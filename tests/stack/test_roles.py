@@ -1,5 +1,6 @@
 """Each function may make the calls that it makes, and no others."""
 
+import hashlib
 import json
 from fnmatch import fnmatchcase
 
@@ -12,6 +13,8 @@ PICTURE = ROOT / "shared/ocr/tests/pictures/plain.jpg"
 CHECKED_ONLY_BY_AWS = {
     ("Worker", "TellMissingFromDenied", "s3:ListBucket"),
     ("Worker", "TellMissingFromDenied", "resource 1"),
+    ("Worker", "DeliverTextMessages", "sms-voice:SendTextMessage"),
+    ("Worker", "DeliverTextMessages", "resource 1"),
     # MiniStack takes every id for a model's, and none for an inference profile's.
     ("Worker", "AskModel", "resource 2"),
 }
@@ -84,6 +87,13 @@ def use_everything(office):
     stack.drain()
     assert api("GET", "/v1/notifications")
 
+    # Sending a file again mends its original.
+    original = f"originals/{hashlib.sha256(standins.bill(1)).hexdigest()}.pdf"
+    s3, bucket = stack.emulator.client("s3"), stack.outputs["Bucket"]
+    s3.put_object(Bucket=bucket, Key=original, Body=b"overwritten")
+    api("POST", "/v1/documents?name=again.pdf", standins.bill(1))
+    assert s3.get_object(Bucket=bucket, Key=original)["Body"].read() == standins.bill(1)
+
     sqs = stack.emulator.client("sqs")
     sqs.send_message(QueueUrl=stack.outputs["DeadLetterQueueUrl"], MessageBody="garbled")
     stack.sweep()
@@ -97,7 +107,7 @@ def test_the_calls_and_the_grants_match(open_office, standins):
     usual = open_office(secrets={"config": CONFIG}, TextMessages="yes")
     use_everything(usual)
 
-    # Each of these settings adds a grant. Only the call matters here, not its answer.
+    # Each of these settings needs a grant. Only the call matters here, not its answer.
     offices = [usual]
     for call, parameters in [
         ("bedrock:InvokeModel", {"ModelProvider": "bedrock", "ModelId": "any"}),

@@ -40,7 +40,7 @@ impl GoogleLink {
 }
 
 fn credentials_path(root: &Path) -> anyhow::Result<PathBuf> {
-    let site = hashed_key([&*root.canonicalize()?.to_string_lossy()]);
+    let books = hashed_key([&*root.canonicalize()?.to_string_lossy()]);
     let config =
         dirs::config_dir().context("This user has no home folder to keep credentials in.")?;
     Ok(config.join("docket").join(format!("google-{}.json", &books[..12])))

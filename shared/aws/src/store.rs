@@ -46,9 +46,14 @@ fn client(config: &SdkConfig) -> Client {
     Client::from_conf(config.build())
 }
 
-#[async_trait]
-impl Store for S3Store {
-    async fn create(&self, key: &str, bytes: Bytes, mime_type: &str) -> Result<bool, Fault> {
+impl S3Store {
+    async fn put(
+        &self,
+        key: &str,
+        bytes: Bytes,
+        mime_type: &str,
+        only_if_new: bool,
+    ) -> Result<bool, Fault> {
         let checksum = STANDARD.encode(Sha256::digest(&bytes));
         let time = ATTEMPT_TIME + Duration::from_secs(bytes.len() as u64 / SLOW_BYTES_PER_SECOND);
         let timeouts = TimeoutConfig::builder().operation_attempt_timeout(time).build();
@@ -59,7 +64,7 @@ impl Store for S3Store {
                 .put_object()
                 .bucket(&self.bucket)
                 .key(key)
-                .if_none_match("*")
+                .set_if_none_match(only_if_new.then(|| "*".into()))
                 .content_type(mime_type)
                 .checksum_sha256(&checksum)
                 .body(bytes.clone().into())
@@ -74,6 +79,17 @@ impl Store for S3Store {
             }
         }
         Err(Fault::busy("Another worker is writing the same file.", SignedDuration::from_secs(2)))
+    }
+}
+
+#[async_trait]
+impl Store for S3Store {
+    async fn create(&self, key: &str, bytes: Bytes, mime_type: &str) -> Result<bool, Fault> {
+        self.put(key, bytes, mime_type, true).await
+    }
+
+    async fn replace(&self, key: &str, bytes: Bytes, mime_type: &str) -> Result<(), Fault> {
+        self.put(key, bytes, mime_type, false).await.map(drop)
     }
 
     async fn get(&self, key: &str) -> Result<Option<Bytes>, Fault> {

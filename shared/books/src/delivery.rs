@@ -51,6 +51,8 @@ pub enum DeliveryEvent {
         #[serde(rename = "edition")]
         change: u32,
     },
+    /// A late edit may have landed over a newer one.
+    ReplyInDoubt,
     /// The completion. `change` is the record's change counter, as reported.
     Confirmed {
         outcome: Option<Outcome>,
@@ -124,6 +126,9 @@ impl Stream for Delivery {
             DeliveryEvent::Reply(step) => self.reply.apply(at, &step),
             DeliveryEvent::Outdated { change } => {
                 self.change_wanted = self.change_wanted.max(change)
+            }
+            DeliveryEvent::ReplyInDoubt => {
+                (self.change_reported, self.change_wanted) = (0, self.change_wanted.max(1));
             }
             DeliveryEvent::Confirmed { outcome, change } => {
                 self.is_confirmed = true;

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use docket_core::Fault;
 use docket_core::ids::{DeliveryKey, DestinationId};
+use docket_core::journal::time_left;
 use docket_core::posting::SETTLING_TIME;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -45,7 +46,7 @@ pub struct Cursor {
     pub interrupted: Option<(Fault, Timestamp)>,
     pub failure: Option<String>,
     /// When a request last ended without an answer.
-    uncertain_at: Option<Timestamp>,
+    pub uncertain_at: Option<Timestamp>,
 }
 
 impl Followers {
@@ -158,9 +159,10 @@ impl Cursor {
     /// Why the destination cannot be written to now, if it cannot. A write that `overwrites` also
     /// waits for any request of unknown fate, which could land after it and bring the old name back.
     pub fn wait(&self, now: Timestamp, overwrites: bool) -> Option<Fault> {
-        let settled = self.uncertain_at.filter(|_| overwrites).map(|at| at + SETTLING_TIME);
+        let uncertain_at = self.uncertain_at.filter(|at| overwrites && *at <= now + SETTLING_TIME);
+        let settled = uncertain_at.map(|at| at + SETTLING_TIME);
         let due = settled.max(self.interrupted.as_ref().map(|(_, retry_at)| *retry_at))?;
-        let wait = Some(due.duration_since(now)).filter(|wait| wait.is_positive())?;
+        let wait = time_left(now, due)?;
         Some(match &self.interrupted {
             Some((fault, _)) => fault.clone().relayed().after(wait),
             None => Fault::busy("An earlier request must settle.", wait),

@@ -19,7 +19,7 @@ pub async fn store_original(store: &dyn Store, bytes: Bytes) -> Result<Source, F
         && let Some(found) = store.get(&key).await?.filter(|found| *found != bytes)
     {
         keep_changed(store, &key, found).await?;
-        store.create(&key, bytes, mime_type).await?;
+        store.replace(&key, bytes, mime_type).await?;
     }
     Ok(Source::Stored(original))
 }
@@ -52,10 +52,9 @@ pub async fn if_sound(
     Ok(store.get(key).await?.filter(|bytes| ContentHash::of(bytes) == original.hash))
 }
 
-/// Moves a file that is not as Docket wrote it to `edited/`, since a person may have changed it.
+/// Copies a file that is not as Docket wrote it to `edited/`, since a person may have changed it.
 pub async fn keep_changed(store: &dyn Store, key: &str, found: Bytes) -> Result<(), Fault> {
     let name = key.rsplit('/').next().unwrap_or(key);
     let kept = format!("edited/{:.8} {name}", ContentHash::of(&found).to_string());
-    store.create(&kept, found, "application/octet-stream").await?;
-    store.delete(key).await
+    store.create(&kept, found, "application/octet-stream").await.map(drop)
 }

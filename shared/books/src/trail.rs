@@ -152,6 +152,9 @@ fn delivery_words(_: &Delivery, event: &DeliveryEvent) -> Words {
         DeliveryEvent::Outdated { .. } => {
             ("outdated", "The record changed, so the reply is to be edited.".into())
         }
+        DeliveryEvent::ReplyInDoubt => {
+            ("outdated", "A request was late, so the reply is to be written again.".into())
+        }
         DeliveryEvent::Confirmed { outcome, .. } => (
             "confirmed",
             format!(

@@ -19,6 +19,7 @@ pub mod ports;
 pub mod posting;
 pub mod reading;
 pub mod record;
+pub mod second_look;
 pub mod summary;
 pub mod text;
 pub mod typed;

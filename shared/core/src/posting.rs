@@ -6,12 +6,13 @@
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::journal::{Lease, Stream};
+use crate::journal::{Lease, Stream, WAIT_MAX, time_left};
 use crate::ports::{Chat, HttpLimits, Message, Posted};
+use crate::second_look::Post;
 use crate::upload::Thread;
 use crate::{Fault, FaultKind};
 
-/// A post that lands later than this after its request gave up can still be doubled.
+/// How long work waits for a request of unknown fate. A second look mends what lands later.
 pub const SETTLING_TIME: SignedDuration = SignedDuration::from_secs(30);
 
 #[serde_with::skip_serializing_none]
@@ -87,11 +88,15 @@ pub async fn post_once_with<S: Posts, Sending: Future<Output = Result<Posted, Fa
         return Ok(PostStep::Found { posted });
     }
     if let Some(ended) = posting.unknown_since {
-        let wait = (ended + SETTLING_TIME).duration_since(lease.now());
-        if wait.is_positive() {
+        if let Some(wait) = time_left(lease.now(), ended + SETTLING_TIME) {
             return Err(Fault::busy("Waiting to see whether an earlier post reached Slack.", wait));
         }
-        if let Some(ts) = chat.find(thread, marker, posting.first_tried.unwrap_or(ended)).await? {
+        // A time in the future came from a wrong clock, and a search from there would find nothing.
+        let since = posting.first_tried.filter(|at| *at <= lease.now());
+        let since = since.unwrap_or(Timestamp::UNIX_EPOCH + WAIT_MAX);
+        let post = Post { thread: thread.clone(), marker: marker.to_owned(), since };
+        lease.ask_for_second_look(ended, Some(post)).await?;
+        if let Some(ts) = chat.find(thread, marker, since).await?.into_iter().next() {
             return Ok(PostStep::Found { posted: Posted::At(ts) });
         }
     }
@@ -102,7 +107,8 @@ pub async fn post_once_with<S: Posts, Sending: Future<Output = Result<Posted, Fa
     match send().await {
         Ok(posted) => Ok(PostStep::Sent { posted }),
         Err(fault) => {
-            let step = if fault.kind == FaultKind::Outage {
+            // An earlier attempt that is still unaccounted for may yet land.
+            let step = if fault.kind == FaultKind::Outage || posting.unknown_since.is_some() {
                 PostStep::Unanswered
             } else {
                 PostStep::NotSent

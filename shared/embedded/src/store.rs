@@ -46,6 +46,20 @@ impl Store for FolderStore {
         .await
     }
 
+    async fn replace(&self, key: &str, bytes: Bytes, _mime_type: &str) -> Result<(), Fault> {
+        let (path, _may_write) = (self.path(key)?, self.presence.scratch()?);
+        blocking(move || {
+            let folder = folder_of(&path);
+            let replace = || {
+                disk::make_folders(folder)?;
+                draft(&bytes, folder)?.persist(&path)?;
+                disk::sync_folder(folder)
+            };
+            replace().map_err(|error| disk::fault("write to", folder, &error))
+        })
+        .await
+    }
+
     async fn get(&self, key: &str) -> Result<Option<Bytes>, Fault> {
         let path = self.path(key)?;
         blocking(move || {
@@ -95,11 +109,14 @@ pub(crate) fn create(path: &Path, bytes: &[u8], scratch: &Path) -> io::Result<bo
     Ok(is_new)
 }
 
-fn place(path: &Path, bytes: &[u8], scratch: &Path) -> io::Result<bool> {
-    let mut draft = NamedTempFile::new_in(scratch)?;
+fn draft(bytes: &[u8], folder: &Path) -> io::Result<NamedTempFile> {
+    let mut draft = NamedTempFile::new_in(folder)?;
     draft.as_file_mut().write_all(bytes)?;
-    draft.as_file().sync_all()?;
-    match draft.persist_noclobber(path) {
+    draft.as_file().sync_all().map(|()| draft)
+}
+
+fn place(path: &Path, bytes: &[u8], scratch: &Path) -> io::Result<bool> {
+    match draft(bytes, scratch)?.persist_noclobber(path) {
         Ok(_) => Ok(true),
         Err(_) if path.is_file() => Ok(false),
         Err(failure) => Err(failure.error),

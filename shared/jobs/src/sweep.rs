@@ -5,7 +5,9 @@ use std::sync::Arc;
 use docket_core::Fault;
 use docket_core::ids::hashed_key;
 use docket_core::job::{Deadline, EFFECT_TIME, JOB_TIME, Job};
-use docket_core::journal::{Journal, LEASE_MARGIN, Query, State, Stream, StreamKey, Work};
+use docket_core::journal::{
+    Journal, LEASE_MARGIN, Query, State, Stream, StreamKey, Work, time_left,
+};
 use docket_core::ports::{DeadLetter, DeadLetters, Finding, Metric, Metrics, Queue, Severity};
 use docket_core::text::clip;
 use jiff::{SignedDuration, Timestamp};
@@ -64,7 +66,20 @@ impl Sweeper {
         } else {
             now - GRACE
         };
-        let (mut pages, mut resumed) = (self.journal.pages(Query::due_before(horizon)), 0);
+        let overdue = self.resume(registry, Query::due_before(horizon), deadline).await?;
+        // What was written under a clock that ran ahead is last in the index.
+        let last = Query { descending: true, limit: 10, ..Query::due_before(Timestamp::MAX) };
+        Ok(overdue + self.resume(registry, last, deadline).await?)
+    }
+
+    async fn resume(
+        &self,
+        registry: &Registry,
+        query: Query,
+        deadline: Deadline,
+    ) -> Result<u64, Fault> {
+        let (now, is_from_the_end) = (self.journal.now(), query.descending);
+        let (mut pages, mut resumed) = (self.journal.pages(query), 0);
         while resumed < RESUMED_MAX
             && self.has_time(deadline)
             && let Some(heads) = pages.next_heads().await?
@@ -72,8 +87,11 @@ impl Sweeper {
             for head in heads {
                 // One damaged head must not stop the sweep; its worker will report it.
                 let work = Work::of(&head).unwrap_or_default();
-                let is_overdue = work.lease.is_some() || work.due.is_none_or(|due| due <= now);
-                if is_overdue
+                let is_waited_for = work.due.and_then(|due| time_left(now, due)).is_some();
+                if is_from_the_end && (is_waited_for || work.due <= Some(now)) {
+                    return Ok(resumed);
+                }
+                if (work.lease.is_some() || !is_waited_for)
                     && self.journal.wait_for(&work).is_none()
                     && registry.kind_of(&head.key).is_some()
                 {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use bytes::Bytes;
 use docket_books::FILED_COPIES;
 use docket_books::originals::{keep_changed, load_original};
 use docket_core::Fault;
@@ -23,15 +24,23 @@ impl FiledCopies {
     async fn put_in_place(&self, filing: &Filing) -> Result<(), Fault> {
         let (store, paths) = (self.0.as_ref(), filing.paths());
         let bytes = load_original(store, &filing.original, &paths).await?;
-        // Removing comes first: where file names ignore case, an old name may be the new one.
-        for path in &paths[1..] {
-            match store.get(path).await? {
-                Some(found) if found != bytes => keep_changed(store, path, found).await?,
-                Some(_) => store.delete(path).await?,
-                None => {}
+        // Where file names ignore case, such an old name is the new one, and has to go first.
+        let (alike, others): (Vec<_>, Vec<_>) =
+            paths[1..].iter().partition(|path| path.to_lowercase() == paths[0].to_lowercase());
+        self.remove(alike, &bytes).await?;
+        store.create(&filing.path(), bytes.clone(), filing.original.media.mime_type()).await?;
+        self.remove(others, &bytes).await
+    }
+
+    async fn remove(&self, paths: Vec<&String>, original: &Bytes) -> Result<(), Fault> {
+        for path in paths {
+            let Some(found) = self.0.get(path).await? else { continue };
+            if found != original {
+                keep_changed(self.0.as_ref(), path, found).await?;
             }
+            self.0.delete(path).await?;
         }
-        store.create(&filing.path(), bytes, filing.original.media.mime_type()).await.map(drop)
+        Ok(())
     }
 
     async fn check_copy(&self, filing: &Filing, repair: bool) -> Result<Option<Finding>, Fault> {

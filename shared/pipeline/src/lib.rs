@@ -7,6 +7,7 @@ mod delivery;
 mod document;
 mod pipeline;
 mod preview;
+mod second_look;
 mod verify;
 
 pub use copies::FiledCopies;

@@ -9,6 +9,7 @@ use docket_core::ids::DestinationId;
 use docket_core::job::{Deadline, Job};
 use docket_core::journal::Journal;
 use docket_core::ports::{Chat, Destination, Listener, Metrics, Reader, Store};
+use docket_core::second_look::SecondLook;
 use docket_jobs::{Handler, Registry};
 
 use crate::cache::CompletedDeliveries;
@@ -56,6 +57,7 @@ impl Handler for Pipeline {
     fn register(self: Arc<Self>, registry: &mut Registry) {
         Books::register(registry);
         registry.add_resumed_by::<Delivery>(self.clone());
+        registry.add_resumed_by::<SecondLook>(self.clone());
         registry.add_resumed_by::<Document>(self);
     }
 
@@ -78,6 +80,7 @@ impl Handler for Pipeline {
     }
 
     async fn sweep(&self, deadline: Deadline) -> Result<(), Fault> {
+        self.books().note_variables().await?;
         self.books().upgrade(deadline).await.map(drop)
     }
 }

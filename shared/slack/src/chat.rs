@@ -38,6 +38,8 @@ const UNDELIVERABLE: [&str; 9] = [
     "thread_not_found",
 ];
 const UNEDITABLE: [&str; 3] = ["cant_update_message", "edit_window_closed", "message_not_found"];
+const UNDELETABLE: [&str; 3] =
+    ["cant_delete_message", "compliance_exports_prevent_deletion", "message_not_found"];
 const BAD_LAYOUT: [&str; 3] = ["invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long"];
 
 fn reaction(outcome: Outcome) -> &'static str {
@@ -61,7 +63,7 @@ fn if_told(answer: Result<Value, ApiError>) -> Result<Value, Fault> {
 
 #[derive(Default)]
 struct Search {
-    found: Option<MessageTs>,
+    found: Vec<MessageTs>,
     root_is_gone: bool,
 }
 
@@ -126,7 +128,7 @@ impl Slack {
             let page = match self.call(method, query.clone()).await {
                 Ok(page) => page,
                 Err(error) if error.is(&UNDELIVERABLE) => {
-                    return Ok(Search { found: None, root_is_gone: true });
+                    return Ok(Search { root_is_gone: true, ..search });
                 }
                 Err(ApiError { fault, .. }) => {
                     let wait = fault.retry_after.filter(|wait| waited + *wait <= SEARCH_WAIT_MAX);
@@ -139,8 +141,7 @@ impl Slack {
             for message in page.list("messages") {
                 search.root_is_gone |= message.text("subtype") == Some("tombstone");
                 if message["metadata"]["event_payload"]["marker"] == marker && ours.wrote(message) {
-                    search.found = message.text("ts").map(MessageTs::new);
-                    return Ok(search);
+                    search.found.extend(message.text("ts").map(MessageTs::new));
                 }
             }
             match page["response_metadata"].text("next_cursor") {
@@ -203,23 +204,33 @@ impl Chat for Slack {
         thread: &Thread,
         marker: &str,
         since: Timestamp,
-    ) -> Result<Option<MessageTs>, Fault> {
+    ) -> Result<Vec<MessageTs>, Fault> {
         let query = json!({
             "channel": thread.channel,
             "oldest": (since - CLOCK_SKEW_MAX).as_second().to_string(),
             "include_all_metadata": true,
             "limit": 200,
         });
+        let mut search = Search { found: Vec::new(), root_is_gone: true };
         if let Some(root) = &thread.root {
             let mut in_thread = query.clone();
             in_thread["ts"] = root.as_str().into();
-            let search = self.search("conversations.replies", in_thread, marker).await?;
-            // While the root stands, no reply can have fallen to the top level.
-            if search.found.is_some() || !search.root_is_gone {
-                return Ok(search.found);
-            }
+            search = self.search("conversations.replies", in_thread, marker).await?;
         }
-        Ok(self.search("conversations.history", query, marker).await?.found)
+        // While the root stands, no reply can have fallen to the top level.
+        if search.root_is_gone {
+            search.found.extend(self.search("conversations.history", query, marker).await?.found);
+        }
+        search.found.sort();
+        search.found.dedup();
+        Ok(search.found)
+    }
+
+    async fn delete(&self, channel: &ChannelId, ts: &MessageTs) -> Result<(), Fault> {
+        match self.call("chat.delete", json!({ "channel": channel, "ts": ts })).await {
+            Err(error) if !error.is(&UNDELETABLE) && !error.is(&UNDELIVERABLE) => Err(error.into()),
+            _ => Ok(()),
+        }
     }
 
     async fn update(

@@ -36,6 +36,15 @@ impl MemoryJournal {
         self.streams.lock().unwrap().values().map(|(head, _)| head.clone()).collect()
     }
 
+    pub fn backup(&self) -> Self {
+        Self { streams: Mutex::new(self.streams.lock().unwrap().clone()), ..Self::default() }
+    }
+
+    /// Forgets everything that was written since the backup.
+    pub fn restore(&self, backup: Self) {
+        *self.streams.lock().unwrap() = backup.streams.into_inner().unwrap();
+    }
+
     /// Changes a head behind the journal's back, as damage would.
     pub fn tamper(&self, key: &StreamKey, change: impl FnOnce(&mut Head)) {
         change(&mut self.streams.lock().unwrap().get_mut(key).unwrap().0);

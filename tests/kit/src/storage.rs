@@ -28,6 +28,11 @@ impl Store for MemoryStore {
         Ok(is_new)
     }
 
+    async fn replace(&self, key: &str, bytes: Bytes, _mime_type: &str) -> Result<(), Fault> {
+        self.0.lock().unwrap().insert(key.to_owned(), bytes);
+        Ok(())
+    }
+
     async fn get(&self, key: &str) -> Result<Option<Bytes>, Fault> {
         Ok(self
             .0

@@ -4,7 +4,6 @@ use std::sync::{Mutex, MutexGuard};
 
 use docket_core::job::JOB_TIME;
 use docket_core::journal::LEASE_MARGIN;
-use docket_core::posting::SETTLING_TIME;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::scheduler::Scheduler;
@@ -89,8 +88,6 @@ pub struct Call {
     pub service: Service,
     pub name: String,
     pub mishap: Option<Mishap>,
-    /// It reached the service more than the settling time after Docket made it.
-    pub outlasted_settling: bool,
 }
 
 struct Dice {
@@ -220,7 +217,7 @@ impl Chaos {
             Some(Mishap::LandsLate) => seconds(10..=29, rng),
             _ => SignedDuration::ZERO,
         };
-        calls.push(Call { at, service, name, mishap, outlasted_settling: delay >= SETTLING_TIME });
+        calls.push(Call { at, service, name, mishap });
         (mishap, delay)
     }
 

@@ -1,6 +1,5 @@
 //! Runs the simulation over a range of seeds, or crashes a clean run at every call.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::panic::catch_unwind;
 use std::path::PathBuf;
@@ -10,7 +9,7 @@ use std::time::Instant;
 
 use clap::Parser;
 use docket_simulation::chaos::Mishap;
-use docket_simulation::{Verdict, Window, run_seed, run_tour};
+use docket_simulation::{Findings, run_seed, run_tour};
 
 /// A quarter of a run is spent allocating.
 #[global_allocator]
@@ -47,20 +46,23 @@ struct Tally {
     calls: usize,
     mishaps: usize,
     dead_letters: usize,
-    windows: BTreeMap<Window, u64>,
+    doubles_removed: usize,
     failures: Vec<String>,
 }
 
 impl Tally {
-    fn add(&mut self, name: &str, verdict: Option<Verdict>) {
+    fn add(&mut self, name: &str, findings: Option<Findings>) {
         self.runs += 1;
-        let Some(verdict) = verdict else { return self.failures.push(format!("{name}: panicked")) };
-        self.calls += verdict.calls.len();
-        self.mishaps += verdict.calls.iter().filter(|call| call.mishap.is_some()).count();
-        self.dead_letters += verdict.dead_letters;
-        verdict.windows.iter().for_each(|window| *self.windows.entry(*window).or_default() += 1);
+        let Some(findings) = findings else {
+            return self.failures.push(format!("{name}: panicked"));
+        };
+        self.calls += findings.calls.len();
+        self.mishaps += findings.calls.iter().filter(|call| call.mishap.is_some()).count();
+        self.dead_letters += findings.dead_letters;
+        self.doubles_removed +=
+            findings.calls.iter().filter(|call| call.name.ends_with("chat.delete")).count();
         self.failures.extend(
-            verdict.broken.first().map(|(promise, story)| format!("{name}: {promise:?}: {story}")),
+            findings.broken.first().map(|(promise, story)| format!("{name}: {promise:?}: {story}")),
         );
     }
 
@@ -69,7 +71,7 @@ impl Tally {
         &mut self,
         numbers: Range<u64>,
         name: impl Fn(u64) -> String + Sync,
-        run: fn(u64) -> Verdict,
+        run: fn(u64) -> Findings,
     ) {
         let shared = Mutex::new((numbers, self));
         let lock = || shared.lock().expect("a panic is caught before the lock is taken");
@@ -81,8 +83,8 @@ impl Tally {
             for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
                 scope.spawn(|| {
                     while let Some(number) = next() {
-                        let verdict = catch_unwind(|| run(number)).ok();
-                        lock().1.add(&name(number), verdict);
+                        let findings = catch_unwind(|| run(number)).ok();
+                        lock().1.add(&name(number), findings);
                     }
                 });
             }
@@ -90,11 +92,11 @@ impl Tally {
     }
 
     fn print(&self, started: Instant) {
-        let Self { runs, calls, mishaps, dead_letters, windows, failures } = self;
+        let Self { runs, calls, mishaps, dead_letters, doubles_removed, failures } = self;
         let seconds = started.elapsed().as_secs_f64();
         println!(
             "{runs} runs in {seconds:.0} s: {calls} calls, {mishaps} faults, {dead_letters} dead letters, \
-             documented windows {windows:?}, {} violations",
+             {doubles_removed} calls to remove a double, {} violations",
             failures.len()
         );
     }
@@ -139,14 +141,14 @@ fn main() -> std::io::Result<ExitCode> {
             tally.print(started);
         }
         Command::Replay { seed } => {
-            let verdict = run_seed(seed);
-            for call in &verdict.calls {
+            let findings = run_seed(seed);
+            for call in &findings.calls {
                 let mishap =
                     call.mishap.map(|mishap| format!("  <- {mishap:?}")).unwrap_or_default();
                 println!("{} {}{mishap}", call.at.strftime("%H:%M:%S%.3f"), call.name);
             }
-            println!("{:#?}", verdict.broken);
-            tally.add(&format!("seed {seed}"), Some(verdict));
+            println!("{:#?}", findings.broken);
+            tally.add(&format!("seed {seed}"), Some(findings));
         }
     }
     tally.failures.iter().for_each(|failure| println!("VIOLATION {failure}"));

@@ -1,26 +1,29 @@
-//! The real ingress and worker, wired to in-memory services.
+//! Docket's own wiring, on in-memory services.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
+use docket_app::{Adapters, App, Ports};
+use docket_books::{Actor, Books, BooksPorts, Settings};
 use docket_core::Fault;
-use docket_core::ids::hashed_key;
-use docket_core::job::{Deadline, Handler, Job};
+use docket_core::ids::{RecordId, hashed_key};
+use docket_core::job::{Deadline, Job};
 use docket_core::journal::Journal;
-use docket_core::ports::{Chat, Destination, Http, Listener, Metric, SecretName};
+use docket_core::ports::{Metric, Reader, SecretName};
+use docket_core::record::Record;
 use docket_core::upload::Upload;
-use docket_events::{Dispatcher, Intake};
-use docket_google::auth::FixedToken;
-use docket_pipeline::{Desk, FiledCopies, Pipeline, Policy, Services, Worker};
-use docket_router::SlackIngress;
-use docket_slack_app::SlackApp;
+use docket_google::auth::{FixedToken, Tokens};
+use docket_pipeline::Report;
 use docket_standins::{InProcess, google, slack};
 use docket_testkit::{MemoryJournal, MemoryStore, SeededEntropy};
+use futures::executor::block_on;
 
 use crate::chaos::{Chaos, Service};
+use crate::ledger::LedgerFile;
 use crate::papers::PaperReader;
 use crate::queue::Sqs;
 use crate::scheduler::{Scheduler, TrueClock};
-use crate::services::{Kept, Unreliable};
+use crate::services::{Internet, Kept, Unreliable};
 
 /// Each has its own cache, as Lambda's instances do.
 const WORKERS: usize = 3;
@@ -41,7 +44,10 @@ steps = [{ name = "call", call.url = "https://hooks.example/in" }]
 #[derive(Debug, Clone)]
 pub struct Setup {
     pub seed: u64,
-    pub policy: Policy,
+    /// Beside those that name the stand-ins.
+    pub variables: Vec<(&'static str, &'static str)>,
+    /// Whether the books are in a folder, with a real `ledger.csv`. It makes a run much slower.
+    pub has_ledger: bool,
     pub has_google: bool,
     /// Whether the events API is used, and documents are announced to its workflows.
     pub has_events: bool,
@@ -53,7 +59,8 @@ impl Default for Setup {
     fn default() -> Self {
         Self {
             seed: 0,
-            policy: Policy { cache_capacity: 16, ..Policy::default() },
+            variables: Vec::new(),
+            has_ledger: false,
             has_google: true,
             has_events: true,
             receives_max: 50,
@@ -66,6 +73,7 @@ pub struct Outside {
     pub slack: slack::Slack,
     pub google: google::Google,
     pub store: Arc<MemoryStore>,
+    pub ledger: Option<Arc<LedgerFile>>,
     pub reader: Arc<PaperReader>,
     pub texts: Arc<Kept<String>>,
     /// Ids and bodies.
@@ -81,21 +89,36 @@ pub struct Office {
     pub database: Arc<MemoryJournal>,
     pub queue: Sqs,
     pub ingress: InProcess,
-    pub desk: Desk,
-    pub services: Services,
-    pub workers: Vec<Worker>,
+    pub ports: Ports,
+    pub adapters: Arc<dyn Adapters>,
+    workers: Vec<App>,
     /// Broken promises that were seen while the run went on.
     pub complaints: Kept<String>,
 }
 
 impl Outside {
-    fn new(scheduler: &Scheduler) -> Self {
+    fn new(scheduler: &Scheduler, has_ledger: bool) -> Self {
         let clock = Arc::new(TrueClock(scheduler.clone()));
         let slack = slack::Slack::new(clock.clone());
         let intake_channel = slack.workspace().channels[slack::CHANNEL].clone();
         slack.workspace().channels.insert(ALERTS_CHANNEL.into(), intake_channel);
         let (store, reader, texts, webhooks, metrics) = Default::default();
-        Self { slack, google: google::Google::new(clock), store, reader, texts, webhooks, metrics }
+        let ledger = has_ledger.then(|| Arc::new(LedgerFile::new(clock.clone())));
+        Self {
+            slack,
+            google: google::Google::new(clock),
+            ledger,
+            store,
+            reader,
+            texts,
+            webhooks,
+            metrics,
+        }
+    }
+
+    /// Docket's posts in threads, which leaves out digests and notifications.
+    pub fn replies(&self) -> Vec<slack::Message> {
+        self.slack.posts().into_iter().filter(|post| post.thread_ts.is_some()).collect()
     }
 }
 
@@ -107,113 +130,91 @@ impl Office {
     fn wire(setup: Setup, this: Weak<Self>) -> Self {
         let scheduler = Scheduler::default();
         let chaos = Arc::new(Chaos::new(scheduler.clone(), setup.seed));
-        let (outside, database) = (Outside::new(&scheduler), Arc::<MemoryJournal>::default());
-        let (clock, entropy) =
-            (Arc::new(scheduler.clone()), Arc::new(SeededEntropy::new(!setup.seed)));
-        let journal =
-            Journal::new(chaos.wrap(Service::Journal, database.clone()), clock.clone(), entropy);
-        let store = chaos.wrap(Service::Store, outside.store.clone());
-        let sqs = Sqs::new(
+        let outside = Outside::new(&scheduler, setup.has_ledger);
+        let database = Arc::<MemoryJournal>::default();
+        let journal = Journal::new(
+            chaos.wrap(Service::Journal, database.clone()),
+            Arc::new(scheduler.clone()),
+            Arc::new(SeededEntropy::new(!setup.seed)),
+        );
+        let queue = Sqs::new(
             chaos.clone(),
             setup.receives_max,
             Box::new(move |job| Box::pin(Self::work(this.clone(), job))),
         );
-        let queue = Arc::new(sqs.clone());
-        let secrets = Arc::new(slack::Slack::secrets().with(SecretName::Config, CONFIG));
-        let over_http =
-            |service, router| chaos.wrap(service, Arc::new(InProcess(router))) as Arc<dyn Http>;
-
-        let (to_slack, api_url) =
-            (over_http(Service::Slack, outside.slack.router()), outside.slack.api_url());
-        let slack = Arc::new(docket_slack::Slack::new(
-            to_slack,
-            secrets.clone(),
-            clock.clone(),
-            api_url.parse().unwrap(),
-        ));
-        let chat = Some(slack.clone() as Arc<dyn Chat>);
-        let targets = docket_google::Settings {
-            drive_folder: google::FOLDER.parse().ok().filter(|_| setup.has_google),
-            sheet: google::SHEET.parse().ok().filter(|_| setup.has_google),
-            ..Default::default()
+        let secrets = match setup.has_events {
+            true => slack::Slack::secrets().with(SecretName::Config, CONFIG),
+            false => slack::Slack::secrets(),
         };
-        let (to_google, token) =
-            (over_http(Service::Google, outside.google.router()), FixedToken(google::ACCESS_TOKEN));
-        let google = docket_google::Google::new(
-            &targets,
-            journal.clone(),
-            store.clone(),
-            to_google,
-            Arc::new(token),
-        );
-
-        let desk = Desk::new(journal.clone(), queue.clone(), setup.policy.clone());
-        let intake = Intake::new(journal.clone(), queue.clone(), secrets.clone(), desk.clone());
-        let copies: Arc<dyn Destination> = Arc::new(FiledCopies::new(store.clone()));
-        let services = Services {
-            journal: journal.clone(),
-            store: store.clone(),
-            queue: queue.clone(),
-            reader: chaos.wrap(Service::Reader, outside.reader.clone()),
-            chat: chat.clone(),
-            destinations: [copies].into_iter().chain(google.destinations()).collect(),
-            listeners: Vec::from_iter(
-                setup.has_events.then(|| Arc::new(intake.clone()) as Arc<dyn Listener>),
-            ),
+        let internet = Internet {
+            slack: chaos.wrap(Service::Slack, Arc::new(InProcess(outside.slack.router()))),
+            google: chaos.wrap(Service::Google, Arc::new(InProcess(outside.google.router()))),
+            webhooks: chaos.wrap(Service::Webhook, outside.webhooks.clone()),
+        };
+        let api_url = outside.slack.api_url();
+        let in_google = [("DOCKET_DRIVE_FOLDER", google::FOLDER), ("DOCKET_SHEET", google::SHEET)];
+        let variables: BTreeMap<_, _> = [("DOCKET_SLACK_API_URL", api_url.as_str())]
+            .into_iter()
+            .chain(in_google.into_iter().filter(|_| setup.has_google))
+            .chain(setup.variables.iter().copied())
+            .map(|(name, value)| (name, value.to_owned()))
+            .collect();
+        let ports = Ports {
+            is_folder: setup.has_ledger,
+            ledger: outside.ledger.clone().map(|file| chaos.wrap(Service::Store, file) as _),
             metrics: outside.metrics.clone(),
-        };
-
-        let in_slack = docket_slack_app::Settings { digest_hour: None, ..Default::default() };
-        let worker = |_| {
-            let (http, sms) = (
-                chaos.wrap(Service::Webhook, outside.webhooks.clone()),
-                chaos.wrap(Service::Sms, outside.texts.clone()),
-            );
-            let handlers: Vec<Arc<dyn Handler>> = vec![
-                Arc::new(Pipeline::new(services.clone(), setup.policy.clone())),
-                Arc::new(SlackApp::new(
-                    slack.clone(),
-                    desk.clone(),
-                    store.clone(),
-                    in_slack.clone(),
-                )),
-                Arc::new(Dispatcher::new(intake.clone(), http, chat.clone(), Some(sms))),
-                Arc::new(google.clone()),
-            ];
-            Worker::new(
-                journal.clone(),
-                queue.clone(),
-                Some(queue.clone()),
-                handlers,
-                outside.metrics.clone(),
+            dead_letters: Some(Arc::new(queue.clone())),
+            sms: Some(chaos.wrap(Service::Sms, outside.texts.clone())),
+            ..Ports::new(
+                journal,
+                chaos.wrap(Service::Store, outside.store.clone()),
+                Arc::new(queue.clone()),
+                Arc::new(secrets),
+                Arc::new(move |name: &str| variables.get(name).cloned()),
+                Arc::new(internet),
             )
         };
-        let workers = (0..WORKERS).map(worker).collect();
-        let (time_zone, locale) = (in_slack.time_zone, in_slack.locale);
-        let routes =
-            docket_router::router(SlackIngress { secrets, queue, clock, slack, time_zone, locale });
-        let ingress = InProcess(routes.merge(docket_router::api::routes(intake, store, None)));
-        let complaints = Kept::default();
+        let adapters: Arc<dyn Adapters> =
+            Arc::new(Scripted(chaos.wrap(Service::Reader, outside.reader.clone())));
         Self {
+            workers: (0..WORKERS).map(|_| App::new(ports.clone(), adapters.clone())).collect(),
+            ingress: InProcess(docket_app::router(&ports).unwrap()),
+            complaints: Kept::default(),
             setup,
             scheduler,
             chaos,
             outside,
             database,
-            queue: sqs,
-            ingress,
-            desk,
-            services,
-            workers,
-            complaints,
+            queue,
+            ports,
+            adapters,
         }
+    }
+
+    /// The books as they truly stand. Reading these takes no time and meets no fault.
+    pub fn true_books(&self) -> (Books, Actor) {
+        let (clock, entropy) = (Arc::new(self.scheduler.clone()), Arc::new(SeededEntropy::new(0)));
+        let journal = Journal::new(self.database.clone(), clock, entropy);
+        let books =
+            block_on(Books::open(&BooksPorts { journal, ..self.ports.of_books() })).unwrap();
+        let actor = books.docket_itself();
+        (books, actor)
+    }
+
+    pub fn record(&self, id: &RecordId) -> Option<Record> {
+        let (books, actor) = self.true_books();
+        block_on(books.record(&actor, id)).unwrap()
+    }
+
+    pub async fn verify(&self, repair: bool) -> Report {
+        self.workers[0].wiring().await.unwrap().verify(repair).await.unwrap()
     }
 
     /// One invocation of the worker.
     pub async fn work(this: Weak<Self>, job: Job) -> Result<(), Fault> {
         let office = this.upgrade().expect("the office outlives its tasks");
         let worker = &office.workers[office.chaos.below(WORKERS)];
-        worker.run(&job, Deadline::for_job_starting(office.services.journal.now())).await?;
+        worker.run(&job, Deadline::for_job_starting(office.ports.journal.now())).await?;
         // The message is about to be deleted, so this is the moment at which success is claimed.
         if let Job::Uploads { uploads } = &job {
             for upload in uploads.iter().filter(|upload| !office.was_answered(upload)) {
@@ -231,6 +232,18 @@ impl Office {
             post.metadata.as_ref().is_some_and(|it| it["event_payload"]["marker"] == *marker)
         };
         self.outside.slack.workspace().messages.values().any(is_marked)
+    }
+}
+
+struct Scripted(Arc<dyn Reader>);
+
+impl Adapters for Scripted {
+    fn reader(&self, _: &Settings, _: &Ports) -> Result<Arc<dyn Reader>, Fault> {
+        Ok(self.0.clone())
+    }
+
+    fn google_tokens(&self, _: &docket_google::Settings, _: &Ports) -> Arc<dyn Tokens> {
+        Arc::new(FixedToken(google::ACCESS_TOKEN))
     }
 }
 

@@ -1,9 +1,10 @@
-//! The four guarantees, judged by what Slack, the store, Drive, the Sheet and the receivers hold.
+//! The four guarantees, judged by what Slack, the store, Drive, the ledgers and the receivers hold.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use docket_core::ids::{ContentHash, RecordId};
 use docket_core::reading::Verdict;
+use docket_core::record::Status;
 use docket_standins::google::{FOLDER, SHEET};
 use docket_standins::slack::Message;
 use rust_decimal::Decimal;
@@ -50,6 +51,7 @@ impl<'a> Oracle<'a> {
             .filter(|(record, paper)| oracle.is_booked_as_told(record, paper))
             .collect();
         oracle.only_a_person_books_what_is_doubtful(&booked);
+        oracle.only_a_person_accepts_a_second_account(&papers);
         oracle.a_sound_bill_is_booked(&papers, &booked);
         if office.setup.has_events {
             oracle.events_have_one_effect(&booked);
@@ -72,26 +74,57 @@ impl<'a> Oracle<'a> {
             self.expect(markers.len() >= files, Promise::NothingLost, story);
             self.expect(replies.len() <= files, Promise::OneReply, story);
         }
+        let markers: Vec<_> =
+            self.posts.iter().flat_map(|it| &it.metadata).map(Value::to_string).collect();
+        self.expect(
+            BTreeSet::from_iter(&markers).len() == markers.len(),
+            Promise::OneReply,
+            || format!("a message was posted twice: {markers:?}"),
+        );
     }
 
-    /// Checks that each destination agrees with the record's reply, and says whether it is booked.
+    /// Checks that the reply and each destination agree with the books, and says whether it is booked.
     fn is_booked_as_told(&mut self, record: &RecordId, paper: &Paper) -> bool {
         let (outside, has_google) = (&self.office.outside, self.office.setup.has_google);
-        let about_it = self.posts.iter().filter(|post| record_of(post).as_ref() == Some(record));
-        let Some(told) = about_it.map(Message::shown).find(|told| !told.contains("Already here"))
-        else {
-            self.broken
-                .push((Promise::NothingLost, format!("no reply says what became of {record}")));
+        let Some(held) = self.office.record(record) else {
+            self.broken.push((Promise::NothingLost, format!("the books lack {record}")));
             return false;
         };
-        let headline = told.lines().next().unwrap_or_default();
-        let (is_filed, is_kept) = (headline.contains("Filed:"), headline.contains("Kept"));
-        let is_final = !headline.contains("Failed") && !headline.contains("In progress");
-        self.expect(is_final, Promise::NothingLost, || format!("{record} was left as: {told}"));
-        let amount = headline
-            .split_whitespace()
-            .find_map(|word| word.parse::<Decimal>().ok())
-            .unwrap_or_default();
+        let (is_filed, is_kept) =
+            (held.status == Status::Filed, matches!(held.status, Status::SameBill { .. }));
+        let is_final = held.failure.is_none()
+            && !matches!(held.status, Status::Failed { .. } | Status::InProgress);
+        self.expect(is_final, Promise::NothingLost, || format!("{record} was left as {held:?}"));
+        let amount = held.bill.total.unwrap_or_default();
+        let headline = format!("{} at {amount}", held.status.as_str());
+
+        if held.origin.message.is_some() {
+            let about_it =
+                outside.replies().into_iter().filter(|it| record_of(it) == Some(held.id.clone()));
+            let told = about_it.map(|it| it.shown()).find(|told| !told.contains("Already here"));
+            let word = match held.status {
+                Status::Filed => "Filed:",
+                Status::SameBill { .. } => "Kept",
+                Status::Review { .. } => "Needs review",
+                Status::Voided => "Voided",
+                Status::Rejected => "Rejected",
+                _ => "",
+            };
+            let is_current =
+                told.as_ref().and_then(|told| told.lines().next()).is_some_and(|line| {
+                    line.contains(word) && (!is_filed || line.contains(&format!(" {amount} ")))
+                });
+            self.expect(is_current, Promise::OneReply, || {
+                format!("{record} is \"{headline}\", and its reply says {told:?}")
+            });
+        }
+        if let Some(ledger) = &outside.ledger {
+            let rows: Vec<_> = ledger.totals().into_iter().filter(|(id, _)| id == record).collect();
+            let wanted = Vec::from_iter(is_filed.then(|| (record.clone(), amount)));
+            self.expect(rows == wanted, Promise::OneFileOneRow, || {
+                format!("{record} is \"{headline}\", and ledger.csv has {rows:?}")
+            });
+        }
 
         let files = outside.store.files();
         let is_stored = files
@@ -101,7 +134,7 @@ impl<'a> Oracle<'a> {
             format!("the original of {record} is not stored")
         });
         let in_store = files.iter().filter(|(key, _)| key.contains(record.as_str()));
-        let mut partitions = vec![
+        let mut places = vec![
             in_store
                 .map(|(key, bytes)| (key.clone(), ContentHash::of(bytes).to_string()))
                 .collect::<Vec<_>>(),
@@ -112,9 +145,9 @@ impl<'a> Oracle<'a> {
                 .files(FOLDER)
                 .into_iter()
                 .filter(|file| file.name.contains(record.as_str()));
-            partitions.push(in_drive.map(|file| (file.path, file.sha256)).collect());
+            places.push(in_drive.map(|file| (file.path, file.sha256)).collect());
         }
-        for copies in partitions {
+        for copies in places {
             let is_current = |path: &String| {
                 !path.to_lowercase().starts_with("voided") && path.contains(&format!(" {amount} "))
             };
@@ -172,6 +205,32 @@ impl<'a> Oracle<'a> {
         }
     }
 
+    /// Whatever is voided meanwhile, a vendor has one account that nobody has vouched for.
+    fn only_a_person_accepts_a_second_account(&mut self, papers: &BTreeMap<RecordId, Paper>) {
+        let mut accounts = BTreeMap::<_, BTreeSet<_>>::new();
+        let account =
+            |paper: &Paper| paper.reading.bill.vendor.clone().zip(paper.reading.bill.iban.clone());
+        let vouched_for: Vec<_> = papers
+            .iter()
+            .filter(|(record, _)| self.was_pressed(record, &["approve", "file_anyway", "replace"]))
+            .filter_map(|(_, paper)| account(paper))
+            .collect();
+        for (record, paper) in papers {
+            let status = self.office.record(record).map(|it| it.status);
+            let was_booked = matches!(status, Some(Status::Filed | Status::Voided));
+            if let Some((vendor, iban)) =
+                account(paper).filter(|it| was_booked && !vouched_for.contains(it))
+            {
+                accounts.entry(vendor).or_default().insert(iban);
+            }
+        }
+        self.expect(
+            accounts.values().all(|it| it.len() == 1),
+            Promise::NothingDoubtfulFiled,
+            || format!("these accounts were all booked unreviewed: {accounts:?}"),
+        );
+    }
+
     /// Sending everything to review would keep every other promise.
     fn a_sound_bill_is_booked(
         &mut self,
@@ -181,8 +240,14 @@ impl<'a> Oracle<'a> {
         for (record, paper) in papers {
             let is_sound =
                 paper.reading.doubts.is_empty() && paper.reading.verdict == Verdict::Bill;
-            let is_alone =
-                papers.values().filter(|other| other.reading == paper.reading).count() == 1;
+            let bill = &paper.reading.bill;
+            let stands_in_its_way = |(id, other): (&RecordId, &Paper)| {
+                let casts_doubt =
+                    other.reading.bill.iban != bill.iban || self.was_pressed(id, &["void", "edit"]);
+                other.reading == paper.reading
+                    || other.reading.bill.vendor == bill.vendor && casts_doubt
+            };
+            let is_alone = !papers.iter().filter(|(id, _)| *id != record).any(stands_in_its_way);
             let should_be = is_sound && is_alone && !self.was_pressed(record, &["void"]);
             let is_booked = booked.iter().any(|(other, _)| *other == record);
             self.expect(is_booked || !should_be, Promise::NothingLost, || {

@@ -1,7 +1,7 @@
 //! Files that spell out their own reading, so that a story can say exactly what a reader finds.
 
 use bytes::Bytes;
-use docket_core::bill::{Bill, Kind};
+use docket_core::bill::{Bill, Field, Kind};
 use docket_core::ids::{ContentHash, RecordId};
 use docket_core::ports::Attachment;
 use docket_core::reading::{Doubt, DoubtKind, Reading, Verdict};
@@ -48,8 +48,13 @@ impl Paper {
     }
 
     pub fn doubtful(mut self) -> Self {
-        self.reading.doubts.push(Doubt::new(DoubtKind::Arithmetic, "The sums do not add up."));
+        let doubt = Doubt::new(DoubtKind::Arithmetic, "The sums do not add up.");
+        self.reading.doubts.push(doubt.about(Field::Total));
         self
+    }
+
+    pub fn paid_into(self, iban: &str) -> Self {
+        self.with(|bill| bill.iban = Some(iban.into()))
     }
 
     pub fn not_a_bill(mut self) -> Self {

@@ -3,42 +3,38 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use docket_api::Keys;
+use docket_api::{Keys, Scope};
 use docket_core::decision::Subject;
-use docket_core::ids::RecordId;
 use docket_core::ports::Finding;
-use docket_pipeline::{Policy, verify};
+use docket_testkit::MemoryJournal;
 use jiff::SignedDuration;
 
 use crate::chaos::{Call, Mishap, Plan, Service};
 use crate::office::{Office, Setup};
 use crate::oracle::{Broken, Oracle, Promise};
+use crate::restore::restore_and_refile;
 use crate::workload::{BUSY_TIME, Cast, Diary};
 
-/// Where a request outlasted the settling time, and what `docs/guarantees.md` says can follow did.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Window {
-    DoubledReply,
-    OutdatedReply,
-    /// Counted only if `docket verify --repair` put it right.
-    OutdatedCopy,
-}
-
 #[derive(Debug, Clone, PartialEq)]
-pub struct Verdict {
+pub struct Findings {
     pub broken: Broken,
-    pub windows: BTreeSet<Window>,
     pub calls: Vec<Call>,
     pub dead_letters: usize,
 }
 
 /// Random work under random faults. The seed decides everything.
-pub fn run_seed(seed: u64) -> Verdict {
+pub fn run_seed(seed: u64) -> Findings {
     let mut rng = fastrand::Rng::with_seed(seed);
-    let policy = Policy { cache_capacity: [0, 16][rng.usize(..2)], ..Policy::default() };
+    let variables = vec![
+        ("DOCKET_CACHE_SIZE", ["0", "16"][rng.usize(..2)]),
+        ("DOCKET_DIGEST_HOUR", ["off", "off", "9"][rng.usize(..3)]),
+    ];
     let (has_google, has_events) = (rng.u8(..3) == 0, rng.u8(..3) == 0);
     let receives_max = [2, 5, 50][rng.usize(..3)];
-    let setup = Setup { seed, policy, has_google, has_events, receives_max };
+    let has_ledger = rng.u8(..20) == 0;
+    // A folder's ledger is restored with its journal, which only a real folder can show.
+    let is_restored = has_google && !has_ledger && rng.u8(..5) == 0;
+    let setup = Setup { seed, variables, has_ledger, has_google, has_events, receives_max };
     // A few kinds of fault at a time reach deeper than all of them together.
     let mishaps = Mishap::ALL.into_iter().filter(|_| rng.bool()).collect();
     let plan = Plan { rate: [0.005, 0.02, 0.05, 0.1][rng.usize(..4)], mishaps, ..Plan::default() };
@@ -57,93 +53,85 @@ pub fn run_seed(seed: u64) -> Verdict {
             }
             chaos.follow(Plan::default());
         };
-        futures::join!(cast.improvise(), weather);
+        let backup = async {
+            scheduler.wait(chaos.up_to(BUSY_TIME)).await;
+            is_restored.then(|| cast.office.database.backup())
+        };
+        futures::join!(cast.clone().improvise(), weather, backup).2
     })
 }
 
 /// Each kind of work once, with at most one mishap: at the call with this number.
-pub fn run_tour(mishap: Option<(usize, Mishap)>) -> Verdict {
+pub fn run_tour(mishap: Option<(usize, Mishap)>) -> Findings {
     run(Setup::default(), async move |cast| {
         let chaos = cast.office.chaos.clone();
         chaos.follow(Plan { at_call: mishap, ..Plan::default() });
         cast.tour().await;
+        None
     })
 }
 
-fn run<Play: Future<Output = ()> + Send>(
+/// If the play gives a backup, the journal is restored from it once the run has been judged.
+fn run<Play: Future<Output = Option<MemoryJournal>> + Send>(
     setup: Setup,
     play: impl FnOnce(Cast) -> Play + Send + 'static,
-) -> Verdict {
+) -> Findings {
     let office = Office::open(setup);
     let scheduler = office.scheduler.clone();
-    let verdict = scheduler.block_on({
+    let findings = scheduler.block_on({
         let office = office.clone();
         async move {
-            let api_key = Keys::new(office.services.journal.clone())
-                .create("simulation", &[], false)
+            let api_key = Keys::new(office.ports.journal.clone())
+                .create("simulation", &Scope::USUAL, false)
                 .await
                 .unwrap();
-            office.start_sweep();
+            office.start_sweep(SignedDuration::ZERO);
             office.come_to_rest().await;
             office.sweep_on_schedule();
             office.chaos.forget_calls();
             let diary = Arc::<Diary>::default();
-            play(Cast { office: office.clone(), diary: diary.clone(), api_key }).await;
-            conclude(&office, &diary).await
+            let cast = Cast { office: office.clone(), diary: diary.clone(), api_key };
+            let backup = play(cast.clone()).await;
+            let mut findings = conclude(&office, &diary).await;
+            if let Some(backup) = backup {
+                findings.broken.extend(restore_and_refile(&cast, backup).await);
+            }
+            findings
         }
     });
     scheduler.drop_tasks();
-    verdict
+    findings
 }
 
-async fn conclude(office: &Office, diary: &Diary) -> Verdict {
+async fn conclude(office: &Office, diary: &Diary) -> Findings {
     office.await_sweeps().await;
     let has_finished = office.come_to_rest().await;
     office.chaos.follow(Plan::default());
     let (calls, dead_letters) = (office.chaos.calls(), office.queue.dead_letters_ever());
-    let outlasted = |texts: &[&str]| {
-        let late = calls.iter().filter(|call| call.outlasted_settling);
-        late.filter(|call| texts.iter().any(|text| call.name.contains(text))).count()
-    };
-    let breaches =
-        |broken: &Broken, promise| broken.iter().filter(|(broke, _)| *broke == promise).count();
-
-    let (mut broken, mut windows) = (Oracle::judge(office, diary), BTreeSet::new());
-    if breaches(&broken, Promise::OneFileOneRow) > 0 && outlasted(&["filed/", "voided/"]) > 0 {
-        verify(&office.services, &office.workers[0], true).await.unwrap();
-        broken = Oracle::judge(office, diary);
-        windows.extend(
-            (breaches(&broken, Promise::OneFileOneRow) == 0).then_some(Window::OutdatedCopy),
-        );
-    }
-    if (1..=outlasted(&["chat.postMessage"])).contains(&breaches(&broken, Promise::OneReply)) {
-        broken.retain(|(promise, _)| *promise != Promise::OneReply);
-        windows.insert(Window::DoubledReply);
-    }
-    // The outdated reply of a record that has changed cannot be the measure of its copies and rows.
-    // `verify`, below, still holds those to the journal.
-    if outlasted(&["chat.update"]) > 0 || windows.contains(&Window::DoubledReply) {
-        let breaches_before = broken.len();
-        for record in changed_records(office, diary).await {
-            broken.retain(|(promise, story)| {
-                *promise != Promise::OneFileOneRow || !story.contains(record.as_str())
-            });
+    // Only work on a record comes upon its damaged original. Otherwise that is for `verify`.
+    if !diary.damaged.all().is_empty() {
+        let repaired = office.verify(true).await.findings;
+        for finding in
+            repaired.iter().filter(|it| !it.text.contains("originals/") && !is_for_a_person(it))
+        {
+            office
+                .complaints
+                .keep(format!("verify had more than an original to repair: {finding:?}"));
         }
-        windows.extend((broken.len() < breaches_before).then_some(Window::OutdatedReply));
     }
+    let mut broken = Oracle::judge(office, diary);
     if !has_finished {
         broken.push((Promise::NothingLost, format!("work never finished: {:?}", office.owing())));
     }
     broken.extend(
         unexplained(office, diary).await.into_iter().map(|story| (Promise::Explained, story)),
     );
-    Verdict { broken, windows, calls, dead_letters }
+    Findings { broken, calls, dead_letters }
 }
 
 /// The journal must agree with the world, and account for every copy that it skipped.
 async fn unexplained(office: &Office, diary: &Diary) -> Vec<String> {
-    let report = verify(&office.services, &office.workers[0], false).await.unwrap();
-    let is_for_a_person = |finding: &&Finding| finding.text.contains("has left the books");
+    let (report, (books, actor)) = (office.verify(false).await, office.true_books());
     let mut stories: Vec<_> = report
         .findings
         .iter()
@@ -152,12 +140,7 @@ async fn unexplained(office: &Office, diary: &Diary) -> Vec<String> {
         .collect();
     let sent: Vec<_> = diary.papers.all().iter().map(|paper| paper.record()).collect();
     for record in BTreeSet::from_iter(&sent) {
-        let trail = office
-            .desk
-            .explain(&Subject::Record(record.clone()))
-            .await
-            .unwrap()
-            .unwrap_or_default();
+        let trail = books.trail(&actor, &Subject::Record(record.clone())).await.unwrap();
         let count = |kind| trail.iter().filter(|line| line.kind == kind).count();
         let copies = sent.iter().filter(|other| *other == record).count();
         if (count("received"), count("duplicate"), count("analysed")) != (copies, copies - 1, 1) {
@@ -167,11 +150,6 @@ async fn unexplained(office: &Office, diary: &Diary) -> Vec<String> {
     stories
 }
 
-async fn changed_records(office: &Office, diary: &Diary) -> Vec<RecordId> {
-    let mut changed = Vec::new();
-    for paper in diary.papers.all() {
-        let record = office.desk.record(&paper.record()).await.unwrap();
-        changed.extend(record.filter(|record| record.revision > 0).map(|record| record.id));
-    }
-    changed
+fn is_for_a_person(finding: &Finding) -> bool {
+    finding.text.contains("has left the books")
 }

@@ -12,6 +12,7 @@ use docket_core::ports::{
     Attachment, Http, HttpError, HttpLimits, Metric, Metrics, ReadRequest, Reader, Sms, Store,
 };
 use docket_core::reading::Reading;
+use docket_standins::InProcess;
 use http::{Request, Response, StatusCode};
 use jiff::SignedDuration;
 
@@ -35,7 +36,10 @@ pub struct Unreliable<T> {
 }
 
 impl<T> Unreliable<T> {
-    async fn call<R: Send + 'static, Effect: Future<Output = Result<R, Fault>> + Send + 'static>(
+    pub(crate) async fn call<
+        R: Send + 'static,
+        Effect: Future<Output = Result<R, Fault>> + Send + 'static,
+    >(
         &self,
         name: String,
         effect: impl FnOnce(Arc<T>) -> Effect,
@@ -94,6 +98,14 @@ impl<T: Store + 'static> Store for Unreliable<T> {
         .await
     }
 
+    async fn replace(&self, key: &str, bytes: Bytes, mime_type: &str) -> Result<(), Fault> {
+        let (key, mime_type) = (key.to_owned(), mime_type.to_owned());
+        self.call(format!("replace {key}"), |store| async move {
+            store.replace(&key, bytes, &mime_type).await
+        })
+        .await
+    }
+
     async fn get(&self, key: &str) -> Result<Option<Bytes>, Fault> {
         let key = key.to_owned();
         self.call(format!("get {key}"), |store| async move { store.get(&key).await }).await
@@ -145,6 +157,38 @@ impl<T: Http + 'static> Http for Unreliable<T> {
                 Ok(answer.body(Bytes::new()).unwrap())
             }
         }
+    }
+}
+
+/// Leads each request to the stand-in for its host.
+pub struct Internet {
+    pub slack: Arc<Unreliable<InProcess>>,
+    pub google: Arc<dyn Http>,
+    pub webhooks: Arc<dyn Http>,
+}
+
+#[async_trait]
+impl Http for Internet {
+    async fn send(
+        &self,
+        request: Request<Bytes>,
+        limits: HttpLimits,
+    ) -> Result<Response<Bytes>, HttpError> {
+        let host = request.uri().host().unwrap_or_default();
+        if host.ends_with("googleapis.com") {
+            return self.google.send(request, limits).await;
+        }
+        if host == "hooks.example" {
+            return self.webhooks.send(request, limits).await;
+        }
+        let chaos = &self.slack.chaos;
+        let is_cut_short = request.uri().path().contains("/download") && chaos.strikes(3.0);
+        let mut response = self.slack.send(request, limits).await?;
+        if is_cut_short && !response.body().is_empty() {
+            let length = chaos.below(response.body().len());
+            response.body_mut().truncate(length);
+        }
+        Ok(response)
     }
 }
 

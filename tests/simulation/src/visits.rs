@@ -14,17 +14,26 @@ use crate::office::Office;
 
 const SWEEP_EVERY: SignedDuration = SignedDuration::from_mins(5);
 
+const CLOCK_JUMP: SignedDuration = SignedDuration::from_hours(30 * 24);
+
 /// Work that has not finished after this long never will.
 const PATIENCE: SignedDuration = SignedDuration::from_hours(12);
 
 impl Office {
     /// One invocation of the ingress. `None` if it crashed.
     pub async fn request(self: &Arc<Self>, request: Request<Bytes>) -> Option<Response<Bytes>> {
-        let ((sender, receiver), ingress) =
-            (futures::channel::oneshot::channel(), self.ingress.clone());
-        self.scheduler
-            .spawn(async move { drop(sender.send(ingress.send(request, HttpLimits::API).await)) });
-        receiver.await.ok()?.ok()
+        let ingress = self.ingress.clone();
+        self.process(async move { ingress.send(request, HttpLimits::API).await }).await?.ok()
+    }
+
+    /// Runs it where a crash ends nothing else. `None` if it crashed.
+    pub async fn process<T: Send + 'static>(
+        &self,
+        work: impl Future<Output = T> + Send + 'static,
+    ) -> Option<T> {
+        let (sender, receiver) = futures::channel::oneshot::channel();
+        self.scheduler.spawn(async move { drop(sender.send(work.await)) });
+        receiver.await.ok()
     }
 
     /// Posts a message, whose event Slack then delivers as best it can.
@@ -50,9 +59,10 @@ impl Office {
         posted
     }
 
-    pub fn start_sweep(self: &Arc<Self>) {
+    /// On a machine whose clock is ahead by `skew`.
+    pub fn start_sweep(self: &Arc<Self>, skew: SignedDuration) {
         let office = Arc::downgrade(self);
-        self.scheduler.spawn(async move { drop(Self::work(office, Job::Sweep).await) });
+        self.scheduler.spawn_skewed(skew, async { drop(Self::work(office, Job::Sweep).await) });
     }
 
     pub fn sweep_on_schedule(self: &Arc<Self>) {
@@ -60,7 +70,8 @@ impl Office {
         self.scheduler.spawn(async move {
             loop {
                 office.scheduler.wait(SWEEP_EVERY).await;
-                office.start_sweep();
+                let has_jumped = office.chaos.strikes(1.0);
+                office.start_sweep(if has_jumped { CLOCK_JUMP } else { SignedDuration::ZERO });
             }
         });
     }

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use docket_core::ids::RecordId;
+use docket_core::ports::Store;
+use docket_core::record::Record;
 use docket_standins::slack::{BOOKKEEPER, Form, Message, OWNER, Share};
 use futures::FutureExt;
 use futures::future::{BoxFuture, join_all};
@@ -23,8 +25,10 @@ pub struct Diary {
     pub papers: Kept<Paper>,
     /// Each message's `ts`, and how many files it had.
     pub messages: Kept<(String, usize)>,
-    /// The record on whose reply a button was pressed, and which.
+    /// Each decision that was tried, by the name of its button.
     pub clicks: Kept<(RecordId, String)>,
+    /// The records whose originals were spoilt.
+    pub damaged: Kept<RecordId>,
     /// Each event's message, and a 202's body.
     pub receipts: Kept<(String, Bytes)>,
     /// Every result that the claim was said to have.
@@ -53,6 +57,7 @@ impl Cast {
         self.decide(&taxi, "approve", "Filed").await;
         self.decide(&gas, "edit", ".25 EUR").await;
         self.decide(&taxi, "void", "Voided").await;
+        self.file_by_command(Paper::invoice("Corner Press", "7", "12.00").paid_into("DE-1")).await;
         self.clone().send_event().await;
         self.consume(0).await;
     }
@@ -60,12 +65,8 @@ impl Cast {
     /// Presses the button until Slack shows no error. From then on the decision must take effect.
     async fn decide(&self, paper: &Paper, action: &str, effect: &str) {
         let reply = || {
-            self.office
-                .outside
-                .slack
-                .posts()
-                .into_iter()
-                .find(|post| record_of(post) == Some(paper.record()))
+            let mut replies = self.office.outside.replies().into_iter();
+            replies.find(|post| record_of(post) == Some(paper.record()))
         };
         let has_effect = || {
             reply()
@@ -96,6 +97,15 @@ impl Cast {
         {
             let paper =
                 Paper::invoice(vendor, &format!("7{number}"), &format!("{}.50", 100 + number));
+            let paper = match chaos.below(3) {
+                0 => {
+                    let next = Paper::invoice(vendor, "5301", &format!("{}.50", 300 + number));
+                    let next = next.paid_into(["DE-1", "DE-2"][chaos.below(2)]);
+                    parts.push(self.clone().send_copies(vec![next]).boxed());
+                    paper.paid_into("DE-1")
+                }
+                _ => paper,
+            };
             let paper = match chaos.below(8) {
                 0 | 1 => paper.doubtful(),
                 2 => paper.not_a_bill(),
@@ -109,6 +119,8 @@ impl Cast {
             (0..chaos.below(3))
                 .map(|reviewer| self.clone().review([OWNER, BOOKKEEPER][reviewer]).boxed()),
         );
+        parts.extend((chaos.below(3) == 0).then(|| self.clone().review_by_command().boxed()));
+        parts.extend((chaos.below(6) == 0).then(|| self.clone().damage_an_original().boxed()));
         if self.office.setup.has_events {
             parts.extend((0..chaos.below(3)).map(|_| self.clone().send_event().boxed()));
             parts.extend(
@@ -118,7 +130,7 @@ impl Cast {
         join_all(parts).await;
     }
 
-    async fn dawdle(&self, longest: SignedDuration) {
+    pub(crate) async fn dawdle(&self, longest: SignedDuration) {
         self.office.scheduler.wait(self.office.chaos.up_to(longest)).await;
     }
 
@@ -135,11 +147,32 @@ impl Cast {
             if chaos.below(2) == 0 {
                 self.dawdle(BUSY_TIME / 4).await;
             }
-            self.upload(
-                papers,
-                [Form::Upload, Form::Stub, Form::Forward, Form::Email][chaos.below(4)],
-            );
+            match [Form::Upload, Form::Stub, Form::Forward, Form::Email].get(chaos.below(5)) {
+                Some(form) => self.upload(papers, *form),
+                None => {
+                    drop(join_all(papers.iter().map(|it| self.file_by_command(it.clone()))).await)
+                }
+            }
         }
+    }
+
+    /// Spoils or deletes the original of a bill that has its copy, which is then the last good one.
+    async fn damage_an_original(self) {
+        self.dawdle(BUSY_TIME).await;
+        let (office, store) = (&self.office, &self.office.outside.store);
+        let has_copy =
+            |record: &Record| record.path.as_ref().is_some_and(|it| store.files().contains_key(it));
+        let papers = self.diary.papers.all();
+        let record =
+            papers.iter().filter_map(|paper| office.record(&paper.record())).find(has_copy);
+        // A late request could take the copy too, and no design survives the loss of both.
+        let Some(record) = record.filter(|_| !office.chaos.has_stragglers()) else { return };
+        let key = record.original.store_key();
+        store.delete(&key).await.unwrap();
+        if office.chaos.below(2) == 0 {
+            store.create(&key, "%PDF-rot".into(), "application/pdf").await.unwrap();
+        }
+        self.diary.damaged.keep(record.id);
     }
 
     /// Presses buttons at random, on replies that may have changed since they were read.
@@ -147,7 +180,7 @@ impl Cast {
         let chaos = &self.office.chaos;
         for _ in 0..3 {
             self.dawdle(BUSY_TIME / 3).await;
-            let mut posts = self.office.outside.slack.posts();
+            let mut posts = self.office.outside.replies();
             posts.retain(|post| !post.action_ids().is_empty());
             let Some(post) = posts.get(chaos.below(posts.len().max(1))) else { continue };
             let action = post.action_ids()[chaos.below(post.action_ids().len())];

@@ -98,7 +98,8 @@ async fn retry(
     let streams =
         channels.iter().map(|it| StreamKey::of::<Dispatch>(&DispatchId::of(id, &it.channel)));
     // After a fault a channel stays pending, and its row says why.
-    futures::future::join_all(streams.map(async |stream| finisher.finish(&stream, || ()).await)).await;
+    futures::future::join_all(streams.map(async |stream| finisher.finish(&stream, || ()).await))
+        .await;
     Ok(all.get(id).await?)
 }
 

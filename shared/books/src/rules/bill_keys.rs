@@ -243,7 +243,7 @@ pub async fn still_matches(
     let (id, standing) = standing_for(journal, other).await?;
     Ok(if !standing.claims_its_bill() {
         Err(format!("{other} has left the books, so it cannot stand for this bill."))
-    } else if id == *other && !may_be_one_bill(record, &standing) {
+    } else if standing.original == record.original || !may_be_one_bill(record, &standing) {
         Err(has_changed(other))
     } else {
         Ok(id)

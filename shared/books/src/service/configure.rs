@@ -1,6 +1,6 @@
 //! Changing what the books remember about themselves: settings, destinations and learned rules.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use docket_core::Fault;
 use docket_core::decision::Cause;
@@ -10,7 +10,8 @@ use docket_core::journal::{Entry, State};
 use super::{Actor, Books, Error};
 use crate::rules::vendors::{self, VendorRule};
 use crate::settings::{
-    Journalled, Setting, SettingChange, SettingValue, Settings, SettingsEvent, VALUE_BYTES_MAX,
+    Journalled, SETTINGS, Setting, SettingChange, SettingValue, Settings, SettingsEvent,
+    VALUE_BYTES_MAX, variable_of,
 };
 
 impl Books {
@@ -32,7 +33,7 @@ impl Books {
         if let Some(value) = &value {
             let is_unfit = |c: char| c.is_control() && !c.is_whitespace();
             if value.is_empty() || value.len() > VALUE_BYTES_MAX || value.contains(is_unfit) {
-                let advice = "A value is text of up to 20 KB. To remove one, unset it.";
+                let advice = "A value is text of up to 10 KB. To remove one, unset it.";
                 return Err(invalid(format!("{name} was not changed. {advice}")).into());
             }
             let alone = Settings::resolve(
@@ -51,6 +52,25 @@ impl Books {
         };
         let (state, _) = self.journal().append_if(&Journalled::id(), change).await?;
         Ok(setting.resolve(&state.facts.values, &self.ports.variables))
+    }
+
+    /// For [`Journalled::ungarble`]. The sweep calls it.
+    pub async fn note_variables(&self) -> Result<(), Fault> {
+        let names =
+            SETTINGS.iter().filter(|it| it.can_be_journalled).map(|it| variable_of(it.name));
+        let values = names.filter_map(|name| Some(((self.ports.variables)(&name)?, name)));
+        let wanted =
+            values.filter(|(value, _)| !value.is_ascii() && value.len() <= VALUE_BYTES_MAX);
+        let variables: BTreeMap<_, _> = wanted.map(|(value, name)| (name, value)).collect();
+        if variables.is_empty() {
+            return Ok(());
+        }
+        let note = |state: &State<Journalled>| {
+            let variables = variables.clone();
+            (state.facts.variables != variables)
+                .then_some(SettingsEvent::VariablesSeen { variables })
+        };
+        self.journal().append_if(&Journalled::id(), note).await.map(drop)
     }
 
     /// Oldest first.

@@ -47,7 +47,13 @@ impl Books {
             return Err(Cause::Invalid.because(reason).into());
         }
         let outdated_match = match request.action.other() {
-            Some(other) => bill_keys::still_matches(journal, &seen.record, other).await?.err(),
+            Some(other) => match bill_keys::still_matches(journal, &seen.record, other).await? {
+                // Only a record that the person was shown may be withdrawn.
+                Ok(standing) if standing != *other && request.action.files() => {
+                    Some(bill_keys::has_changed(other))
+                }
+                result => result.err(),
+            },
             None => None,
         };
 

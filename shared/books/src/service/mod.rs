@@ -66,8 +66,9 @@ impl Books {
     /// Costs one read.
     pub async fn open(ports: &BooksPorts) -> Result<Self, Fault> {
         let journalled = Journalled::load(&ports.journal).await?.facts;
-        let settings = Settings::resolve(&journalled.values, &ports.variables)?;
-        Ok(Self { ports: ports.clone(), settings: Arc::new(settings) })
+        let variables = journalled.ungarble(&ports.variables);
+        let settings = Settings::resolve(&journalled.values, &variables)?;
+        Ok(Self { ports: BooksPorts { variables, ..ports.clone() }, settings: Arc::new(settings) })
     }
 
     /// The kinds of stream that owe no work. The pipeline registers those that do.

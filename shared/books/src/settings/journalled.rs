@@ -1,6 +1,7 @@
 //! The stream that holds the books' own settings, so that they have a history and hold everywhere.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use docket_core::Fault;
 use docket_core::ids::DestinationId;
@@ -9,8 +10,10 @@ use docket_core::upload::Person;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::Variables;
+
 /// With every setting at this length, the head is still within its limit.
-pub const VALUE_BYTES_MAX: usize = 20 * 1024;
+pub const VALUE_BYTES_MAX: usize = 10 * 1024;
 
 docket_core::identity!(SettingsId);
 
@@ -20,6 +23,8 @@ pub struct Journalled {
     pub values: BTreeMap<String, String>,
     /// Those that any process on the books files to.
     pub destinations: BTreeSet<DestinationId>,
+    /// Those of the worker's variables that go beyond ASCII.
+    pub variables: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -33,6 +38,9 @@ pub enum SettingsEvent {
     },
     DestinationsChanged {
         destinations: BTreeSet<DestinationId>,
+    },
+    VariablesSeen {
+        variables: BTreeMap<String, String>,
     },
 }
 
@@ -57,6 +65,7 @@ impl Stream for Journalled {
             }
             SettingsEvent::Set { name, value: None, .. } => _ = self.values.remove(&name),
             SettingsEvent::DestinationsChanged { destinations } => self.destinations = destinations,
+            SettingsEvent::VariablesSeen { variables } => self.variables = variables,
         }
     }
 }
@@ -68,5 +77,18 @@ impl Journalled {
 
     pub async fn load(journal: &Journal) -> Result<State<Self>, Fault> {
         journal.load(&Self::id()).await
+    }
+
+    /// CloudFormation gives a stack's parameters with `?` for each character beyond ASCII. The
+    /// worker has them whole, so its value is taken wherever it reads the same.
+    pub fn ungarble(&self, variables: &Variables) -> Variables {
+        let (seen, variables) = (self.variables.clone(), variables.clone());
+        let outline = |text: &str| text.replace(|c: char| c == '?' || !c.is_ascii(), "");
+        Arc::new(move |name| {
+            let value = variables(name)?;
+            let is_garbled = value.is_ascii() && value.contains('?');
+            let whole = seen.get(name).filter(|it| is_garbled && outline(it) == outline(&value));
+            Some(whole.cloned().unwrap_or(value))
+        })
     }
 }

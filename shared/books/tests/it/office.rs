@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex};
 use async_trait::async_trait;
 use docket_core::Fault;
 use docket_core::bill::{Bill, Kind, TaxLine};
-use docket_core::record::{Document, DocumentEvent, Origin, Record, Standing};
 use docket_core::ids::DeliveryKey;
 use docket_core::journal::{
     Append, Appended, Head, Journal, JournalStore, Page, Query, StoredEntry, StreamKey,
@@ -13,6 +12,7 @@ use docket_core::journal::{
 use docket_core::media::Original;
 use docket_core::ports::Store;
 use docket_core::reading::{Doubt, DoubtKind, Reading};
+use docket_core::record::{Document, DocumentEvent, Origin, Record, Standing};
 use docket_core::upload::{Person, Route};
 use docket_testkit::{ManualClock, MemoryJournal, MemoryStore, SeededEntropy};
 use jiff::civil::{Date, date};

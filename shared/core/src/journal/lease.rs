@@ -11,6 +11,7 @@ use super::streams::Journal;
 use crate::ids::Token;
 use crate::job::{Deadline, EFFECT_TIME};
 use crate::posting::SETTLING_TIME;
+use crate::second_look::{LATE_MAX, Post, SecondLook};
 use crate::{Fault, FaultKind};
 
 /// A lease outlasts its job's deadline by this much, for clock skew and requests still in flight.
@@ -24,6 +25,15 @@ const SECOND: SignedDuration = SignedDuration::from_secs(1);
 /// The wait after failed attempt number `attempt`: 5 s, doubling up to 15 minutes.
 pub fn backoff(attempt: u32) -> SignedDuration {
     SignedDuration::from_secs((5i64 << attempt.saturating_sub(1).min(8)).min(900))
+}
+
+/// No retry is ever put off for longer.
+pub const WAIT_MAX: SignedDuration = SignedDuration::from_hours(24);
+
+/// How long it is until a journalled time, unless that has come. A time further off than any wait
+/// was written under a clock that ran ahead, and is not waited for.
+pub fn time_left(now: Timestamp, until: Timestamp) -> Option<SignedDuration> {
+    Some(until.duration_since(now)).filter(|it| it.is_positive() && *it <= WAIT_MAX + LEASE_MARGIN)
 }
 
 /// The owners of the leases that this process is working under.
@@ -148,15 +158,16 @@ impl Journal {
         if let Some(term) = &work.lease {
             // Most holders finish in moments, so look again soon, then ever less often.
             let wait = now.duration_since(term.since).min(term.expires.duration_since(now));
-            let is_live = term.expires > now && !self.holder_is_dead(term) && !self.was_left(term);
+            let is_live = time_left(now, term.expires).is_some()
+                && !self.holder_is_dead(term)
+                && !self.was_left(term);
             return is_live.then(|| held(wait.max(SECOND)));
         }
         let backs_off = |fault: &&Fault| {
             !fault.is_relayed && !matches!(fault.kind, FaultKind::Busy | FaultKind::Held)
         };
         let fault = work.fault.as_ref().filter(backs_off)?;
-        let due = work.due.filter(|due| *due > now)?;
-        Some(fault.clone().relayed().after(due.duration_since(now)))
+        Some(fault.clone().relayed().after(time_left(now, work.due?)?))
     }
 
     /// Whether a lease can end before its expiry, through the death of its process.
@@ -246,13 +257,28 @@ impl<S: Stream> Lease<S> {
     }
 
     /// Call before an effect that overwrites an earlier one. A request of unknown fate could
-    /// otherwise land after it, and bring the old name or text back.
-    pub fn ensure_settled(&self) -> Result<(), Fault> {
-        let Work { uncertain_at, fault, .. } = self.work();
-        let wait = uncertain_at.map(|at| (at + SETTLING_TIME).duration_since(self.now()));
-        let cause =
-            fault.as_ref().map_or("An earlier request must settle.", |fault| &fault.message);
-        wait.filter(|wait| wait.is_positive()).map_or(Ok(()), |wait| Err(Fault::busy(cause, wait)))
+    /// otherwise land after it, and bring the old name or text back. `uncertain_at` is when the
+    /// caller last had one that the lease does not know of.
+    pub async fn before_overwriting(&self, uncertain_at: Option<Timestamp>) -> Result<(), Fault> {
+        let times = self.work().uncertain_at.into_iter().chain(uncertain_at);
+        let latest = times.filter(|at| *at <= self.now() + LEASE_MARGIN).max();
+        let Some(at) = latest else { return Ok(()) };
+        if let Some(wait) = time_left(self.now(), at + SETTLING_TIME) {
+            let cause = self.work().fault.as_ref().map(|fault| fault.message.as_str());
+            return Err(Fault::busy(cause.unwrap_or("An earlier request must settle."), wait));
+        }
+        match time_left(self.now(), at + LATE_MAX) {
+            Some(_) => self.ask_for_second_look(at, None).await,
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) async fn ask_for_second_look(
+        &self,
+        uncertain_at: Timestamp,
+        post: Option<Post>,
+    ) -> Result<(), Fault> {
+        SecondLook::request(&self.journal, &self.key, uncertain_at, post).await
     }
 
     /// Appends the events, unless the lease has moved on.
@@ -272,7 +298,7 @@ impl<S: Stream> Lease<S> {
             Some(wait) if !fault.costs_an_attempt() => wait,
             asked => asked.unwrap_or_default().max(backoff(self.work().attempts)),
         };
-        let wait = wait.clamp(SignedDuration::ZERO, SignedDuration::from_hours(24));
+        let wait = wait.clamp(SignedDuration::ZERO, WAIT_MAX);
         let released = WorkEvent::Released { retry_at: self.now() + wait, fault: fault.clone() };
         // If this write fails too, the lease lapses, which has the same effect later.
         let _ = self.append(vec![Entry::Work(released)]).await;

@@ -11,7 +11,7 @@ mod storage;
 mod streams;
 
 pub use audit::Audit;
-pub use lease::{ATTEMPTS_MAX, Acquisition, LEASE_MARGIN, Lease, backoff};
+pub use lease::{ATTEMPTS_MAX, Acquisition, LEASE_MARGIN, Lease, WAIT_MAX, backoff, time_left};
 pub use pages::Pages;
 pub use state::{Entry, LeaseTerm, Recorded, State, Stream, Work, WorkEvent};
 pub use storage::{

@@ -108,14 +108,17 @@ pub trait Chat: Send + Sync {
     async fn post(&self, thread: &Thread, marker: &str, message: &Message)
     -> Result<Posted, Fault>;
 
-    /// Looks for Docket's own message with this marker, first tried at `since`. That includes the
+    /// Finds Docket's own messages with this marker, first tried at `since`. That includes the
     /// channel's top level, where a reply to a deleted message lands.
     async fn find(
         &self,
         thread: &Thread,
         marker: &str,
         since: Timestamp,
-    ) -> Result<Option<MessageTs>, Fault>;
+    ) -> Result<Vec<MessageTs>, Fault>;
+
+    /// Succeeds also if the message is gone or can no longer be deleted.
+    async fn delete(&self, channel: &ChannelId, ts: &MessageTs) -> Result<(), Fault>;
 
     /// Succeeds also if the message is gone or can no longer be edited.
     async fn update(

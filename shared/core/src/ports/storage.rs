@@ -12,6 +12,9 @@ pub trait Store: Send + Sync {
     /// Durable on return. Leaves an existing file as it is, and says whether it made a new one.
     async fn create(&self, key: &str, bytes: Bytes, mime_type: &str) -> Result<bool, Fault>;
 
+    /// Durable on return. Any file of that key is swapped for this one in a single step.
+    async fn replace(&self, key: &str, bytes: Bytes, mime_type: &str) -> Result<(), Fault>;
+
     /// Reads at most one byte more than [`crate::media::FILE_BYTES_MAX`], which is enough to refuse
     /// a larger file.
     async fn get(&self, key: &str) -> Result<Option<Bytes>, Fault>;

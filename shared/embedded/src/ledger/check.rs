@@ -2,11 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use docket_books::Document;
 use docket_core::Fault;
 use docket_core::filing::Filing;
 use docket_core::ids::RecordId;
-use docket_core::journal::StreamKey;
 use docket_core::ports::{Finding, Severity};
 
 use super::rows::{StoredRow, render};
@@ -42,10 +40,11 @@ impl Ledger {
         let severity = if repair { Severity::Repaired } else { Severity::Fault };
         let mut findings: Vec<_> =
             faults.iter().map(|(record, text)| Finding::new(severity, record, *text)).collect();
+        let known: BTreeSet<_> = expected.iter().map(|it| &it.record).chain(in_flux).collect();
         for record in records_in(&contents).into_keys() {
-            if !self.journal_knows(&record)? {
+            if !known.contains(&record) {
                 let text = "ledger.csv has a row for this record, and the journal has no such \
-                            record. Remove the row, or restore the journal from a backup.";
+                            booking. Remove the row, or restore the journal from a backup.";
                 findings.push(Finding::new(Severity::Fault, record, text));
             }
         }
@@ -63,12 +62,6 @@ impl Ledger {
             ));
         }
         Ok(findings)
-    }
-
-    fn journal_knows(&self, record: &RecordId) -> Result<bool, Fault> {
-        let key = StreamKey::of::<Document>(record);
-        let sql = "SELECT 1 FROM heads WHERE key = ?";
-        self.database.with(|connection| connection.prepare_cached(sql)?.exists([key.as_str()]))
     }
 }
 

@@ -3,13 +3,13 @@ use std::path::PathBuf;
 
 use bytes::Bytes;
 use docket_core::bill::{Bill, Kind};
-use docket_core::record::Origin;
 use docket_core::filing::{Filing, Placement, Role};
 use docket_core::ids::{DeliveryKey, Token};
 use docket_core::job::Deadline;
 use docket_core::journal::{Append, Head, JournalStore, StoredEntry, StreamKey};
 use docket_core::media::Original;
 use docket_core::ports::{Clock, Destination, Severity, Store};
+use docket_core::record::Origin;
 use docket_core::upload::{Person, Route};
 use docket_embedded::Folder;
 use futures::future::join_all;

@@ -45,7 +45,7 @@ impl Pipeline {
     }
 
     /// A process without Slack's token leaves Slack's work to one that has it.
-    pub(super) fn chat(&self) -> Result<&dyn Chat, Fault> {
+    pub(crate) fn chat(&self) -> Result<&dyn Chat, Fault> {
         let message = "This upload came from Slack. Run `docket serve` with DOCKET_SLACK_BOT_TOKEN set to finish it.";
         self.services
             .chat

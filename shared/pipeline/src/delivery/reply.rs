@@ -45,7 +45,7 @@ impl Pipeline {
             lease.record([DeliveryEvent::Reply(step.clone())]).await?;
         }
         if let PostStep::Found { posted: Posted::At(ts) } = &step {
-            lease.ensure_settled()?;
+            lease.before_overwriting(None).await?;
             lease.ensure_time()?;
             chat.update(&asked.channel, ts, &message).await?;
         }

@@ -13,7 +13,7 @@ use docket_core::Fault;
 use docket_core::decision::Subject;
 use docket_core::ids::RecordId;
 use docket_core::job::Deadline;
-use docket_core::journal::{ATTEMPTS_MAX, Acquisition, Lease, State, Stream};
+use docket_core::journal::{ATTEMPTS_MAX, Acquisition, Lease, State, Stream, time_left};
 use docket_core::ports::{DuplicateLayer, Metric};
 use docket_core::upload::Route;
 use docket_jobs::Resume;
@@ -57,7 +57,8 @@ impl Pipeline {
     /// The result, where it is plain that a lease would be taken only to be given back.
     pub(crate) fn without_a_lease(&self, seen: &State<Document>) -> Option<Result<(), Fault>> {
         let now = self.journal().now();
-        let is_scheduled = seen.work.lease.is_none() && seen.work.due.is_some_and(|due| due > now);
+        let is_scheduled = seen.work.lease.is_none()
+            && seen.work.due.and_then(|due| time_left(now, due)).is_some();
         match seen.facts.next_step(now, &self.at_hand) {
             None => Some(Ok(())),
             Some(Step::Leave(_)) if is_scheduled && self.services.turned_off.is_empty() => {

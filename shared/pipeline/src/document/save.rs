@@ -3,13 +3,12 @@
 use docket_books::{Document, DocumentEvent};
 use docket_core::Fault;
 use docket_core::ids::DestinationId;
-use docket_core::journal::{ATTEMPTS_MAX, Lease, backoff};
+use docket_core::journal::{ATTEMPTS_MAX, Lease, WAIT_MAX, backoff};
 use jiff::SignedDuration;
 
 use crate::pipeline::Pipeline;
 
 const WAIT_MIN: SignedDuration = SignedDuration::from_millis(200);
-const WAIT_MAX: SignedDuration = SignedDuration::from_hours(24);
 
 impl Pipeline {
     /// Gives the record the books' list of destinations. False if it had that list already.
@@ -35,11 +34,11 @@ impl Pipeline {
                 "It has nothing to file. Run `docket verify --repair`.",
             ));
         };
+        let (change, cursor) = (Some(record.changes), followers.destinations[id].clone());
         if !filing.former.is_empty() {
-            lease.ensure_settled()?;
+            lease.before_overwriting(cursor.uncertain_at).await?;
         }
         lease.ensure_time()?;
-        let (change, cursor) = (Some(record.changes), followers.destinations[id].clone());
         let was_overtaken = self.at_hand[place + 1..].iter().any(|it| followers.is_current(it));
         let applied = self.services.destinations[place].apply(&filing, lease.deadline()).await;
         if lease.now() > lease.deadline().0 {

@@ -196,8 +196,8 @@ async fn a_marker_counts_only_on_dockets_own_message() {
     bench.slack.workspace().messages.get_mut(&copied.ts).unwrap().metadata = metadata;
     bench.slack.workspace().page_size = Some(1);
 
-    assert_eq!(client.find(&channel, "m", since).await, Ok(Some(ours)));
-    assert_eq!(client.find(&channel, "other", since).await, Ok(None));
+    assert_eq!(client.find(&channel, "m", since).await, Ok(vec![ours]));
+    assert_eq!(client.find(&channel, "other", since).await, Ok(vec![]));
 }
 
 #[tokio::test]

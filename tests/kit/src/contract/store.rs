@@ -26,6 +26,9 @@ pub async fn store_contract(store: &dyn Store) {
     assert_eq!(store.get(key).await.unwrap(), None);
     assert!(create(key, "again".into()).await.unwrap(), "a deleted key can be used again");
 
+    store.replace(key, "mended".into(), "application/pdf").await.unwrap();
+    assert_eq!(store.get(key).await.unwrap().unwrap(), "mended");
+
     create("staged/empty", String::new()).await.unwrap();
     assert_eq!(store.get("staged/empty").await.unwrap().unwrap(), "");
     create("staged/large", "x".repeat(FILE_BYTES_MAX + 100)).await.unwrap();

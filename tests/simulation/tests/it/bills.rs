@@ -1,16 +1,13 @@
 //! The bill defence, and what the books remember about vendors.
 
-use docket_core::decision::{Action, Correction};
+use docket_core::correction::Correction;
+use docket_core::decision::Action;
 use docket_core::reading::DoubtKind;
 use docket_simulation::office::Setup;
 use docket_simulation::papers::Paper;
 use jiff::civil::{date, time};
 
-use crate::story::{Story, bookkeeper, correct, gas};
-
-fn doubts(story: &Story, paper: &Paper) -> Vec<DoubtKind> {
-    story.record(paper).status.doubts().iter().map(|doubt| doubt.kind).collect()
-}
+use crate::story::{Story, category, correct, gas, number, vendor};
 
 #[test]
 fn a_photo_and_a_pdf_arriving_together_are_not_both_filed() {
@@ -34,7 +31,7 @@ fn an_invoice_and_its_payment_receipt_are_booked_once_with_both_files_kept() {
     });
     story.upload(&gas());
     story.upload(&receipt);
-    assert_eq!(doubts(&story, &receipt), [DoubtKind::NearDuplicate]);
+    assert_eq!(story.doubts(&receipt), [DoubtKind::NearDuplicate]);
     story.decide(&receipt, Action::SameBill { of: gas().record() });
     assert_eq!((story.files("filed/").len(), story.booked_cents()), (2, 11900));
 }
@@ -77,10 +74,7 @@ fn file_anyway_holds_through_later_corrections_of_either_bill() {
     story.upload(&gas().photographed());
     story.decide(&gas().photographed(), Action::Approve);
     for paper in [gas(), gas().photographed()] {
-        story.decide(
-            &paper,
-            correct(Correction { vendor: Some("Acme Gas Ltd".into()), ..Correction::default() }),
-        );
+        story.decide(&paper, vendor("Acme Gas Ltd"));
         assert_eq!(story.status(&paper), "filed");
     }
 }
@@ -91,12 +85,9 @@ fn a_correction_that_reveals_a_duplicate_goes_to_review_and_a_voided_bill_matche
     let misread = Paper::invoice("Acme Gas", "9942", "119.00");
     story.upload(&misread);
     story.upload(&gas());
-    story.decide(
-        &misread,
-        correct(Correction { number: Some(Some("0042".into())), ..Correction::default() }),
-    );
+    story.decide(&misread, number("0042"));
     assert_eq!(
-        (doubts(&story, &misread), story.booked_cents()),
+        (story.doubts(&misread), story.booked_cents()),
         (vec![DoubtKind::NearDuplicate], 11900)
     );
 
@@ -110,17 +101,18 @@ fn a_correction_that_reveals_a_duplicate_goes_to_review_and_a_voided_bill_matche
 fn a_new_bank_account_is_doubted_until_a_bill_that_stands_is_approved_with_it() {
     let story = Story::begin();
     let bill = |number: &str, iban: &str| {
-        let paper =
-            Paper::invoice("Acme Gas", number, "10.00").with(|bill| bill.iban = Some(iban.into()));
+        let paper = Paper::invoice("Acme Gas", number, "10.00").paid_into(iban);
         story.upload(&paper);
         paper
     };
     assert_eq!(story.status(&bill("1", "DE-OLD")), "filed");
     let changed = bill("2", "DE-NEW");
-    assert_eq!(doubts(&story, &changed), [DoubtKind::NewBankDetails]);
+    assert_eq!(story.doubts(&changed), [DoubtKind::NewBankDetails]);
     story.decide(&changed, Action::Approve);
-    assert_eq!((story.status(&changed), story.status(&bill("3", "DE-NEW"))), ("filed", "filed"));
+    let third = bill("3", "DE-NEW");
+    assert_eq!((story.status(&changed), story.status(&third)), ("filed", "filed"));
     story.decide(&changed, Action::Void);
+    story.decide(&third, Action::Void);
     assert_eq!(story.status(&bill("4", "DE-NEW")), "review");
 }
 
@@ -134,29 +126,22 @@ fn a_corrected_name_and_category_apply_to_later_bills_until_the_rules_are_remove
         (paper, bill.vendor.unwrap(), bill.category)
     };
     let (vendor, category) = (Some("Acme Gas".to_owned()), Some(Some("Utilities".to_owned())));
-    story
-        .decide(&read_as("1").0, correct(Correction { vendor, category, ..Correction::default() }));
+    let changes = Correction { vendor, category, ..Correction::default() };
+    story.decide(&read_as("1").0, correct(changes));
     let (_, vendor, category) = read_as("2");
     assert_eq!((vendor.as_str(), category.as_deref()), ("Acme Gas", Some("Utilities")));
 
-    story.run(|office| async move {
-        for rule in office.desk.rules().await.unwrap() {
-            assert!(office.desk.forget_rule(&rule.vendor, &bookkeeper()).await.unwrap());
+    story.ask(|books, actor| async move {
+        for rule in books.rules(&actor).await.unwrap() {
+            assert!(books.forget_rule(&actor, &rule.vendor).await.unwrap());
         }
     });
     let (_, vendor, category) = read_as("3");
     assert_eq!((vendor.as_str(), category), ("ACMEGAS 0231", None));
 }
 
-fn rename(story: &Story, paper: &Paper) {
-    story.decide(
-        paper,
-        correct(Correction { vendor: Some("City Lofts".into()), ..Correction::default() }),
-    );
-}
-
 fn paid_into(number: &str, iban: &str) -> Paper {
-    Paper::invoice("Northwind", number, "10.00").with(|bill| bill.iban = Some(iban.into()))
+    Paper::invoice("Northwind", number, "10.00").paid_into(iban)
 }
 
 #[test]
@@ -165,23 +150,17 @@ fn a_learned_rename_hides_neither_a_duplicate_nor_a_new_account_nor_a_category()
     let (first, second) = (paid_into("101", "DE-OLD"), paid_into("102", "DE-OLD"));
     story.upload(&first);
     story.upload(&second);
-    story.decide(
-        &first,
-        correct(Correction { category: Some(Some("Rent".into())), ..Correction::default() }),
-    );
-    rename(&story, &first);
+    story.decide(&first, category("Rent"));
+    story.decide(&first, vendor("City Lofts"));
 
     story.upload(&second.photographed());
-    assert_eq!(doubts(&story, &second.photographed()), [DoubtKind::NearDuplicate]);
+    assert_eq!(story.doubts(&second.photographed()), [DoubtKind::NearDuplicate]);
     let changed = paid_into("103", "DE-NEW");
     story.upload(&changed);
-    assert_eq!(doubts(&story, &changed), [DoubtKind::NewBankDetails]);
+    assert_eq!(story.doubts(&changed), [DoubtKind::NewBankDetails]);
     assert_eq!(story.record(&changed).bill.category.as_deref(), Some("Rent"));
-    story.decide(
-        &changed,
-        correct(Correction { vendor: Some("Someone New".into()), ..Correction::default() }),
-    );
-    assert_eq!(doubts(&story, &changed), [DoubtKind::NewBankDetails]);
+    story.decide(&changed, vendor("Someone New"));
+    assert_eq!(story.doubts(&changed), [DoubtKind::NewBankDetails]);
 }
 
 #[test]
@@ -191,7 +170,7 @@ fn a_receipt_with_its_own_number_still_matches_the_invoice_that_it_pays() {
         Paper::receipt("Acme Gas Europe", "119.00").with(|bill| bill.number = Some("R-9".into()));
     story.upload(&gas());
     story.upload(&receipt);
-    assert_eq!(doubts(&story, &receipt), [DoubtKind::NearDuplicate]);
+    assert_eq!(story.doubts(&receipt), [DoubtKind::NearDuplicate]);
 }
 
 #[test]
@@ -202,7 +181,7 @@ fn a_reopened_bill_is_shown_the_copy_that_was_filed_in_its_absence() {
     story.decide(&gas(), Action::Void);
     story.decide(&gas().photographed(), Action::Approve);
     story.decide(&gas(), Action::Reopen);
-    assert_eq!(doubts(&story, &gas()), [DoubtKind::Reopened, DoubtKind::NearDuplicate]);
+    assert_eq!(story.doubts(&gas()), [DoubtKind::Reopened, DoubtKind::NearDuplicate]);
 }
 
 #[test]
@@ -211,7 +190,7 @@ fn the_account_of_a_voided_first_bill_is_doubted() {
     story.upload(&paid_into("1", "DE-FAKE"));
     story.decide(&paid_into("1", "DE-FAKE"), Action::Void);
     story.upload(&paid_into("2", "DE-FAKE"));
-    assert_eq!(doubts(&story, &paid_into("2", "DE-FAKE")), [DoubtKind::NewBankDetails]);
+    assert_eq!(story.doubts(&paid_into("2", "DE-FAKE")), [DoubtKind::NewBankDetails]);
 }
 
 #[test]
@@ -232,4 +211,27 @@ fn verify_points_out_a_kept_copy_whose_bill_was_voided() {
     story.decide(&gas().photographed(), Action::SameBill { of: gas().record() });
     story.decide(&gas(), Action::Void);
     assert!(story.verify(false).findings[0].text.contains("Reopen it to book it"));
+}
+
+#[test]
+fn voiding_one_bill_leaves_the_bank_check_on_and_the_account_known() {
+    let story = Story::begin();
+    for number in ["101", "202"] {
+        story.upload(&paid_into(number, "DE-OLD"));
+    }
+    story.decide(&paid_into("101", "DE-OLD"), Action::Void);
+    let (forged, genuine) = (paid_into("303", "DE-FAKE"), paid_into("404", "DE-OLD"));
+    story.upload(&forged);
+    story.upload(&genuine);
+    assert_eq!(story.doubts(&forged), [DoubtKind::NewBankDetails]);
+    assert_eq!(story.status(&genuine), "filed");
+}
+
+#[test]
+fn a_vendor_whose_only_bill_was_voided_still_has_a_history() {
+    let story = Story::begin();
+    story.upload(&paid_into("101", "DE-OLD"));
+    story.decide(&paid_into("101", "DE-OLD"), Action::Void);
+    story.upload(&paid_into("202", "DE-FAKE"));
+    assert_eq!(story.doubts(&paid_into("202", "DE-FAKE")), [DoubtKind::NewBankDetails]);
 }

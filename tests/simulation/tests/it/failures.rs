@@ -1,20 +1,21 @@
 //! Outages, running out of attempts, and the sweep.
 
-use docket_core::decision::Subject;
+use docket_core::decision::{Action, Subject};
 use docket_core::ports::Metric;
 use docket_core::reading::Reading;
-use docket_simulation::chaos::{Plan, Service};
+use docket_simulation::chaos::{Mishap, Plan, Service};
 use docket_simulation::office::Setup;
 use docket_simulation::papers::Paper;
+use jiff::SignedDuration;
 
-use crate::story::{Story, bookkeeper, gas};
+use crate::story::{Story, gas};
 
 fn retry_all(story: &Story) -> Vec<Subject> {
     story.block(None);
-    let failures = story.run(|office| async move {
-        let failures = office.desk.failures().await.unwrap();
+    let failures = story.ask(|books, actor| async move {
+        let failures = books.in_trouble(&actor).await.unwrap();
         for subject in &failures {
-            assert!(office.desk.retry(subject, &bookkeeper()).await.unwrap());
+            assert!(books.retry(&actor, subject).await.unwrap());
         }
         failures
     });
@@ -121,8 +122,7 @@ fn a_retry_reads_again_only_a_file_in_which_nothing_could_be_read() {
     ] {
         let ts = story.upload(&paper);
         let (readings, subject) = (story.readings(), Subject::Record(paper.record()));
-        story
-            .run(|office| async move { office.desk.retry(&subject, &bookkeeper()).await.unwrap() });
+        story.ask(|books, actor| async move { books.retry(&actor, &subject).await.unwrap() });
         story.rest();
         assert_eq!(story.readings() > readings, is_read_again);
         assert!(story.reply(&ts).contains("Needs review"));
@@ -148,4 +148,47 @@ fn a_sweep_whose_catch_up_fails_does_not_count_as_one() {
     story.block(None);
     story.wait_minutes(5);
     assert_eq!(sweeps(), 1);
+}
+
+#[test]
+fn a_broken_sheet_unbooks_nothing_and_holds_up_no_other_destination() {
+    let story = Story::with(Setup { has_ledger: true, ..Setup::default() });
+    story.upload(&gas());
+    story.block(Some("/spreadsheets/"));
+    story.ask(|books, _| async move { books.rebuild_all().await.unwrap() });
+    story.drop_in(&Paper::receipt("Blue Cab", "23.50"));
+    story.wait_minutes(1);
+    assert_eq!(story.office.outside.ledger.as_ref().unwrap().totals().len(), 2);
+
+    story.wait_minutes(300);
+    assert!(story.record(&gas()).failure.unwrap().contains("Sheet"));
+    assert_eq!((story.status(&gas()), story.totalled_cents()), ("filed", 14250));
+    retry_all(&story);
+    assert_eq!((story.record(&gas()).failure, story.booked_cents()), (None, 14250));
+}
+
+#[test]
+fn reading_again_outdates_the_old_buttons_and_is_announced_anew() {
+    let (story, paper) =
+        (Story::begin(), Paper { reading: Reading::unreadable("No OCR."), ..gas() });
+    story.upload(&paper);
+    let (stale, subject) = (story.request(&paper, Action::Reject), Subject::Record(paper.record()));
+    story.ask(|books, actor| async move { books.retry(&actor, &subject).await.unwrap() });
+    story.rest();
+    assert!(story.send(&stale).unwrap_err().reason.contains("it was read again"));
+    let calls = story.office.outside.webhooks.all();
+    assert_eq!(calls.iter().filter(|(_, body)| body.contains("document.needs_review")).count(), 2);
+}
+
+#[test]
+fn work_that_a_wrong_clock_put_off_is_done_once_the_clock_is_right() {
+    for mishap in [Mishap::CrashAfter, Mishap::LostResponse] {
+        let story = Story::begin();
+        story.at_next("create filed/", mishap);
+        let office = story.office.clone();
+        let file = async move { drop(office.file("gas.pdf", &gas()).await) };
+        story.office.scheduler.spawn_skewed(SignedDuration::from_hours(30 * 24), file);
+        story.rest();
+        assert_eq!((story.files("filed/").len(), story.booked_cents()), (1, 11900), "{mishap:?}");
+    }
 }

@@ -4,7 +4,10 @@
 mod bills;
 mod decisions;
 mod failures;
+mod model;
 mod replay;
+mod sequences;
+mod settings;
 mod story;
 mod uploads;
 mod verify;

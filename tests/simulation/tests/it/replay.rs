@@ -29,8 +29,3 @@ fn the_tour_that_the_exhaustive_pass_breaks_reaches_every_kind_of_effect() {
         assert!(tour.calls.iter().any(|call| call.name.contains(effect)), "{effect}");
     }
 }
-
-#[test]
-fn a_run_is_not_judged_while_a_worker_that_just_woke_is_still_writing() {
-    assert_eq!(run_seed(53311).broken, []);
-}

@@ -1,19 +1,19 @@
 //! The delivery, content and artefact defences.
 
 use docket_core::decision::Subject;
-use docket_pipeline::Policy;
+use docket_core::summary::Outcome;
 use docket_simulation::chaos::Mishap;
 use docket_simulation::office::Setup;
 use docket_simulation::papers::Paper;
-use docket_standins::slack::Share;
+use docket_standins::slack::{BOOKKEEPER, Share};
 
-use crate::story::{Story, gas};
+use crate::story::{Story, gas, total};
 
 #[test]
 fn racing_deliveries_and_copies_give_one_file_one_row_and_a_reply_each() {
-    for cache_capacity in [0, 16] {
+    for cache_size in ["0", "16"] {
         let story = Story::with(Setup {
-            policy: Policy { cache_capacity, ..Policy::default() },
+            variables: vec![("DOCKET_CACHE_SIZE", cache_size)],
             ..Setup::default()
         });
         let event = story.office.outside.slack.upload("gas.pdf", gas().bytes());
@@ -42,9 +42,9 @@ fn the_trail_says_why_a_copy_was_skipped() {
     let story = Story::begin();
     story.upload(&gas());
     story.upload(&gas());
-    let trail = story
-        .run(|office| async move { office.desk.explain(&Subject::Record(gas().record())).await });
-    let lines = trail.unwrap().unwrap().into_iter().filter(|line| !line.is_routine);
+    let subject = Subject::Record(gas().record());
+    let trail = story.ask(|books, actor| async move { books.trail(&actor, &subject).await });
+    let lines = trail.unwrap().into_iter().filter(|line| !line.is_routine);
     insta::assert_snapshot!(
         lines.map(|line| format!("{:<11} {}\n", line.kind, line.text)).collect::<String>()
     );
@@ -114,4 +114,37 @@ fn a_reading_without_a_total_is_not_filed_although_the_reader_has_no_doubt() {
     let ts = story.upload(&gas().with(|bill| bill.total = None));
     assert!(story.reply(&ts).contains("Not found on the page: total."));
     assert_eq!(story.files("filed/"), [""; 0]);
+}
+
+#[test]
+fn a_reply_that_a_frozen_worker_doubled_is_removed_and_the_other_kept_current() {
+    let story = Story::begin();
+    story.at_next("chat.postMessage", Mishap::Pause);
+    let ts = story.upload(&gas());
+    assert!(story.office.outside.slack.calls().iter().any(|call| call == "chat.delete"));
+    story.decide(&gas(), total("191.00"));
+    assert!(story.reply(&ts).contains("191.00"));
+}
+
+#[test]
+fn an_edit_that_lands_after_a_newer_one_is_written_over() {
+    let story = Story::begin();
+    let ts = story.upload(&gas());
+    story.at_next("chat.update", Mishap::Pause);
+    for amount in ["191.00", "109.00"] {
+        story.submit(BOOKKEEPER, &story.request(&gas(), total(amount))).unwrap();
+        story.wait_minutes(1);
+    }
+    story.rest();
+    assert!(story.reply(&ts).contains("109.00"), "{}", story.reply(&ts));
+}
+
+#[test]
+fn a_command_that_is_run_again_adds_nothing_to_the_journal() {
+    let story = Story::begin();
+    let file = || story.run(|office| async move { office.file("gas.pdf", &gas()).await.unwrap() });
+    assert_eq!(file()[0].outcome, Some(Outcome::Filed));
+    let before = story.office.database.heads();
+    assert_eq!(file()[0].outcome, Some(Outcome::Duplicate));
+    assert_eq!(story.office.database.heads(), before);
 }

@@ -16,7 +16,8 @@ const TRIGGER_TIME: SignedDuration = SignedDuration::from_secs(3);
 const UPDATE_CHARS_MAX: usize = 4000;
 
 /// Each method's scope.
-const SCOPES: [(&str, &str); 15] = [
+const SCOPES: [(&str, &str); 16] = [
+    ("chat.delete", "chat:write"),
     ("chat.postEphemeral", "chat:write"),
     ("chat.postMessage", "chat:write"),
     ("chat.update", "chat:write"),
@@ -90,6 +91,14 @@ impl Workspace {
                 "url": self.origin, "team": "Stand-in", "team_id": TEAM, "user": "docket",
                 "user_id": BOT_USER, "bot_id": BOT_ID, "is_enterprise_install": false,
             })),
+            "chat.delete" => {
+                let Message { user, channel, ts, .. } = self.message(arguments, "ts")?.clone();
+                if user != BOT_USER {
+                    return Err("cant_delete_message".into());
+                }
+                self.delete_message(&ts);
+                Ok(json!({ "channel": channel, "ts": ts }))
+            }
             "chat.getPermalink" => {
                 let message = self.message(arguments, "message_ts")?;
                 let path = format!("{}/p{}", message.channel, message.ts.replace('.', ""));

@@ -37,7 +37,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
         false => context.site().await,
     };
     let checks = match opened {
-        Ok(site) => Checks { context, site: &books }.examine(args).await,
+        Ok(site) => Checks { context, site: &site }.examine(args).await,
         Err(error) => {
             let fault = docket_core::Fault::misconfigured(format!("{error:#}"));
             vec![Check::failed("books", &fault, "Correct that, and run this again.")]
@@ -72,7 +72,7 @@ impl Checks<'_> {
 
     /// A stack's worker has its own role and its own OCR models, so only it can vouch for them.
     async fn check_worker(&self, wait_secs: u16) -> Vec<Check> {
-        let doctor = Doctor::new(&self.site.settings(), &self.site.ports);
+        let doctor = Doctor::new(self.site.settings(), &self.site.ports);
         if !self.is_stack() {
             return doctor.examine(Deadline::for_job_starting(self.site.journal().now())).await;
         }

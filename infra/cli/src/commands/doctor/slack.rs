@@ -44,7 +44,10 @@ impl Checks<'_> {
         };
 
         let mut checks = vec![stored];
-        let slack = self.site.ports.slack()?;
+        let slack = match self.site.ports.slack() {
+            Ok(slack) => slack,
+            Err(fault) => return vec![Check::failed("slack", &fault, "Correct that variable.")],
+        };
         let identity = if has_token { Some(slack.identity().await) } else { None };
         let needs_token = |check| Check::skipped(check, "This needs a working bot token.");
         checks.extend(match identity {

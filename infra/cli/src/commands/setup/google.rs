@@ -7,10 +7,11 @@ use std::sync::Arc;
 use anyhow::{Context as _, anyhow, bail, ensure};
 use clap::ValueHint;
 use dialoguer::{Confirm, Input};
-use docket_app::{Ports, text_file};
+use docket_app::Ports;
+use docket_app::secrets::text_file;
+use docket_books::settings::{Source, values};
 use docket_core::ports::{ExposeSecret, FixedSecrets, SecretName, SecretString};
 use docket_google::auth::Credentials;
-use docket_books::settings::{Source, values};
 use docket_google::{FolderId, InvalidTarget, Settings, SpreadsheetId};
 
 use super::sign_in::sign_in;
@@ -125,11 +126,16 @@ fn as_a_shell_would(typed: &str) -> String {
 /// Whatever is not given stays as it is.
 fn targets(site: &Site, args: Args, asks: bool) -> anyhow::Result<Settings> {
     let current = site.settings();
-    let api_url = current.text("google-api-url").map(str::to_owned).or_else(|| variable("DOCKET_GOOGLE_API_URL"));
+    let api_url = current
+        .text("google-api-url")
+        .map(str::to_owned)
+        .or_else(|| variable("DOCKET_GOOGLE_API_URL"));
     let mut settings = Settings {
         drive_folder: args.folder.or_else(|| current.parse_unless_off("drive-folder").ok()?),
         sheet: args.sheet.or_else(|| current.parse_unless_off("sheet").ok()?),
-        audit_tab: args.audit_tab.unwrap_or(current.read("audit-tab", values::switch)?.unwrap_or(false)),
+        audit_tab: args
+            .audit_tab
+            .unwrap_or(current.read("audit-tab", values::switch)?.unwrap_or(false)),
         api_url: api_url.map(|url| url.parse()).transpose().context("DOCKET_GOOGLE_API_URL")?,
         ..Settings::default()
     };
@@ -181,9 +187,12 @@ async fn save(site: &Site, settings: &Settings, credentials: &SecretString) -> a
     let folder = text(&settings.drive_folder).unwrap_or_default();
     let sheet = text(&settings.sheet).unwrap_or_default();
     let audit_tab = if settings.audit_tab { "yes" } else { "no" };
-    let journalled = site.settings().all.iter().filter(|it| it.source == Source::Books).map(|it| it.name);
+    let journalled =
+        site.settings().all.iter().filter(|it| it.source == Source::Books).map(|it| it.name);
     for name in journalled.filter(|name| ["drive-folder", "sheet", "audit-tab"].contains(name)) {
-        output::note(format!("The books' own {name} wins over this. Run `docket settings unset {name}`."));
+        output::note(format!(
+            "The books' own {name} wins over this. Run `docket settings unset {name}`."
+        ));
     }
     match &site.location {
         Location::Folder { root, .. } => {

@@ -17,11 +17,11 @@ use serde_json::Value;
 pub use self::manifest::PublicUrl;
 use self::manifest::{URL_FILE, creation_link};
 use self::secrets::{BOT_TOKEN, MODEL_KEY, SIGNING_SECRET, Wanted};
+use crate::config_file;
 use crate::context::{Context, variable};
 use crate::output::file::{self, Readers};
 use crate::output::{self, counted};
 use crate::site::Site;
-use crate::{config_file, saved};
 
 const WITHOUT_TERMINAL: &str = "\
 Without a terminal, the secrets are taken from DOCKET_SLACK_SIGNING_SECRET, DOCKET_SLACK_BOT_TOKEN \
@@ -152,7 +152,7 @@ async fn missing(site: &Site, wanted: &[&'static Wanted]) -> anyhow::Result<Vec<
     let mut missing = Vec::new();
     // A model on one's own server may need no key.
     let is_needed =
-        |it: &&&Wanted| it.name != MODEL_KEY.name || books.settings.text("model-url").is_none();
+        |it: &&&Wanted| it.name != MODEL_KEY.name || site.settings().text("model-url").is_none();
     for secret in wanted.iter().filter(is_needed) {
         if site.ports.secrets.get(secret.name).await?.is_none() {
             missing.push(*secret);
