@@ -25,7 +25,7 @@ use docket_core::{Fault, FaultKind};
 use docket_models::{Exhibit, Vision};
 pub use docket_reader::Preferences;
 
-pub use self::child::run_child_if_asked;
+pub use self::child::{run_child_if_asked, text_of};
 use self::consult::Consultation;
 pub use self::parsers::Confinement;
 use self::parsers::Parsers;

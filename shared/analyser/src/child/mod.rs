@@ -12,6 +12,7 @@ use bytes::Bytes;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use self::ocr::Ocr;
+pub use self::read::text_of;
 use crate::protocol::{self, Report, Task};
 
 pub const CHILD_FLAG: &str = "--docket-parser-child";

@@ -40,6 +40,8 @@ pub enum Layer {
     Blank,
     /// A scan, or text drawn as outlines.
     ImageOnly,
+    /// A scan with the scanner's own reading hidden in it, which is often poor.
+    Scanned,
     /// Glyphs that map to no characters, or to the wrong ones.
     Garbled,
 }
@@ -47,7 +49,7 @@ pub enum Layer {
 impl Layer {
     /// Whether the page must be rendered and recognised before it can be read.
     pub fn needs_ocr(self) -> bool {
-        matches!(self, Self::ImageOnly | Self::Garbled)
+        matches!(self, Self::ImageOnly | Self::Scanned | Self::Garbled)
     }
 }
 

@@ -44,8 +44,7 @@ pub(super) fn assemble(drawn: Drawn) -> PdfPage {
         page.words.extend(group(&by_turn[turn], upright));
         offset += frame.height();
     }
-    // Invisible text lies over a scan. It is a scanner's OCR, and as fallible as any.
-    if drawn.invisible_glyphs * 2 > drawn.marks.len() {
+    if layer == Layer::Scanned {
         page.origin = Origin::Ocr;
         page.words.iter_mut().for_each(|word| word.confidence = Some(SCANNER_CONFIDENCE));
     }
@@ -119,6 +118,8 @@ fn judge(drawn: &Drawn) -> Layer {
         || is_scrambled
     {
         Layer::Garbled
+    } else if drawn.invisible_glyphs * 2 > drawn.marks.len() {
+        Layer::Scanned
     } else {
         Layer::Text
     }
