@@ -69,7 +69,10 @@ impl Bedrock {
             .tools(Tool::ToolSpec(tool.build()?))
             .set_tool_choice(force.then_some(choice));
 
-        let limit = InferenceConfiguration::builder().max_tokens(OUTPUT_TOKENS_MAX.into());
+        // Nova garbles tool calls unless it decodes greedily. Some others refuse any temperature.
+        let limit = InferenceConfiguration::builder()
+            .max_tokens(OUTPUT_TOKENS_MAX.into())
+            .set_temperature(self.model.contains("amazon.nova").then_some(0.0));
         let converse = self.client.converse().model_id(&self.model);
         Ok(converse
             .system(SystemContentBlock::Text(call.system.to_owned()))

@@ -13,6 +13,7 @@ pub const OUTPUT_TOKENS_MAX: u16 = 5000;
 
 const THROTTLED_WAIT: SignedDuration = SignedDuration::from_secs(30);
 const BILLING_WAIT: SignedDuration = SignedDuration::from_mins(15);
+const DAILY_QUOTA_WAIT: SignedDuration = SignedDuration::from_hours(1);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PictureLimits {
@@ -93,6 +94,12 @@ const TOO_LONG_SIGNS: [&str; 5] =
 /// OpenAI answers 429 to one request that is larger than a whole minute's allowance.
 const NEVER_FITS_SIGN: &str = "request too large";
 
+/// In a 429: Bedrock's "Too many tokens per day", and OpenAI's "requests per day".
+const DAILY_QUOTA_SIGN: &str = "per day";
+
+/// In Bedrock's 424: the model ran, and what it wrote was no tool call.
+const BAD_TOOL_CALL_SIGN: &str = "invalid sequence";
+
 /// Timeouts and failures that can come after the model has run, and been paid for.
 const MAY_HAVE_RUN: [u16; 5] = [408, 424, 502, 504, 524];
 
@@ -124,8 +131,8 @@ impl Rejection {
         signs.iter().any(|sign| self.body.contains(sign))
     }
 
-    /// Only length is held against the document: the pictures are Docket's own, so any other bad
-    /// request comes from the settings.
+    /// Only length and a garbled answer are held against the document: the pictures are Docket's
+    /// own, so any other bad request comes from the settings.
     pub fn outcome(&self) -> Result<Completion, Failure> {
         let status = self.status;
         let said = |what: &str| format!("The model's service answered {status}. {what}");
@@ -136,15 +143,23 @@ impl Rejection {
             429 => self.mentions(&[NEVER_FITS_SIGN]),
             _ => status == 413,
         };
+        let declined = |why| Ok(Completion { text: Err(why), input_tokens: 0, output_tokens: 0 });
         let fault = match (status, advice) {
             _ if is_billing => Fault::throttled(
                 said("The account is out of credit or at its spending limit. Raise it to go on."),
                 BILLING_WAIT,
             ),
-            _ if is_too_long => {
-                let text = Err(Declined::TooLong);
-                return Ok(Completion { text, input_tokens: 0, output_tokens: 0 });
+            _ if is_too_long => return declined(Declined::TooLong),
+            (424, _) if self.mentions(&[BAD_TOOL_CALL_SIGN]) => {
+                return declined(Declined::Malformed);
             }
+            (429, _) if self.mentions(&[DAILY_QUOTA_SIGN]) => Fault::throttled(
+                said(
+                    "The account's daily quota for this model is used up, or is zero, as on a new \
+                     AWS account. Raise it (for Bedrock, in Service Quotas) or choose another model.",
+                ),
+                self.retry_after.unwrap_or(DAILY_QUOTA_WAIT),
+            ),
             (429, _) => Fault::throttled(
                 said("It is limiting the rate of requests."),
                 self.retry_after.unwrap_or(THROTTLED_WAIT),

@@ -72,7 +72,7 @@ async fn a_refusal_or_a_cut_off_answer_is_no_reading() {
         (Reply::Rambles, Declined::Malformed),
         (Reply::FindsItTooLong, Declined::TooLong),
     ];
-    for model in PROVIDERS {
+    for model in [NOVA, "bedrock:global.anthropic.claude-sonnet-5-5", CLAUDE, LOCAL] {
         let bench = Bench::of(model).await;
         for (reply, declined) in cases.clone() {
             bench.stand_in.script([reply]);
@@ -105,6 +105,18 @@ async fn the_wait_that_a_provider_asks_for_is_kept() {
     let bench = Bench::of(CLAUDE).await;
     bench.stand_in.script([Reply::Throttles]);
     assert_eq!(bench.ask().await.unwrap_err().retry_after, Some(SignedDuration::from_secs(7)));
+}
+
+#[tokio::test]
+async fn a_spent_daily_quota_is_named_and_tried_hourly() {
+    let bench = Bench::of(NOVA).await;
+    let message = "Too many tokens per day, please wait before trying again.";
+    bench.stand_in.script([Reply::Fails(429, message.into())]);
+
+    let fault = bench.ask().await.unwrap_err();
+
+    assert!(fault.kind == FaultKind::Throttled && fault.message.contains("daily quota"), "{fault}");
+    assert_eq!(fault.retry_after, Some(SignedDuration::from_hours(1)));
 }
 
 #[tokio::test]

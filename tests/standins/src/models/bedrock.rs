@@ -29,9 +29,12 @@ pub async fn converse(
         |input| json!({"toolUse": {"toolUseId": "t1", "name": tool["name"], "input": input}});
     match models.take(check(&model, &request, schema), schema) {
         Err(violation) => invalid(&violation),
+        // The real one does this now and then; here it always does, so that a test notices.
+        Ok(Reply::Says(_)) if model.contains("nova") && *temperature(&request) != 0.0 => garbled(),
         Ok(Reply::Says(answer)) => output("tool_use", call(answer)),
         Ok(Reply::IsCutOff(answer)) => output("max_tokens", call(answer)),
         Ok(Reply::Refuses) => output("content_filtered", json!({"text": "Blocked."})),
+        Ok(Reply::Rambles) if model.contains("nova") => garbled(),
         Ok(Reply::Rambles) => output("end_turn", json!({"text": RAMBLING})),
         Ok(Reply::Throttles) => error(429, "ThrottlingException", "Too many requests"),
         Ok(Reply::IsOverloaded) => error(503, "ServiceUnavailableException", "Unavailable"),
@@ -50,6 +53,8 @@ fn check(model: &str, request: &Value, schema: &Value) -> Result<Call, String> {
     let is_forced = choice.get("tool").or(choice.get("any")).is_some();
     let can_force = model.contains("nova") || model.contains("haiku");
     require(can_force || !is_forced, "This model doesn't support toolConfig.toolChoice.tool")?;
+    let is_sampling_fixed = model.contains("anthropic.");
+    require(!is_sampling_fixed || temperature(request).is_null(), "temperature is not supported")?;
 
     let system = items(&request["system"]).iter().map(|block| text(&block["text"])).collect();
     let mut call = Call { system, ..Call::default() };
@@ -67,6 +72,14 @@ fn check(model: &str, request: &Value, schema: &Value) -> Result<Call, String> {
     }
     require(call.pictures.len() <= 20, "A message may hold at most 20 images")?;
     Ok(call)
+}
+
+fn temperature(request: &Value) -> &Value {
+    &request["inferenceConfig"]["temperature"]
+}
+
+fn garbled() -> Response {
+    error(424, "ModelErrorException", "Model produced invalid sequence as part of ToolUse.")
 }
 
 fn output(stop_reason: &str, block: Value) -> Response {
