@@ -1,7 +1,8 @@
-//! What a person should know of an email, besides what its text says.
+//! What a person should know of a file, besides what its text says.
 
 use docket_core::reading::{Doubt, DoubtKind, Reading, Verdict};
 use docket_core::text::one_line;
+use docket_reader::witness::{PaymentCode, check_with_codes};
 use serde::{Deserialize, Serialize};
 
 const NAMES_CHARS_MAX: usize = 500;
@@ -14,10 +15,12 @@ pub struct Remarks {
     pub logos: Option<Logos>,
     /// The text may then sum up, replace or merely announce them.
     pub is_beside_attachments: bool,
+    pub payment_codes: Vec<PaymentCode>,
 }
 
 impl Remarks {
     pub fn add_to(&self, reading: &mut Reading) {
+        check_with_codes(reading, &self.payment_codes);
         if self.is_beside_attachments && reading.verdict == Verdict::Bill {
             reading.doubts.push(Doubt::new(DoubtKind::Ambiguous, BESIDE_ATTACHMENTS));
         }

@@ -3,12 +3,14 @@
 //! This crate is optimised even in development builds, so every loop over pixels belongs here.
 //! Its decoders are fed untrusted bytes: call them in a process that may die.
 
+mod codes;
 mod decode;
 #[cfg(feature = "engine")]
 mod engine;
 pub mod folder;
 mod picture;
 
+pub use codes::qr_codes;
 pub use decode::{DecodeError, Format, PIXELS_MAX, Pictures};
 #[cfg(feature = "engine")]
 pub use engine::{Engine, EngineError, Recognised, Word};

@@ -20,6 +20,7 @@ pub mod preferences;
 pub mod rules;
 mod sheet;
 mod validate;
+pub mod witness;
 
 pub use page::{Origin, Page, Text, Word};
 pub use preferences::{Context, Preferences};

@@ -4,6 +4,7 @@ mod email;
 mod ocr;
 mod pages;
 mod read;
+mod survey;
 
 use std::sync::mpsc::{self, Receiver};
 use std::{io, process, thread};

@@ -13,7 +13,6 @@ pub struct Ocr {
 }
 
 pub struct Scan {
-    pub page: Page,
     /// Clockwise, to make the picture upright.
     pub quarter_turns: u8,
     pub is_complete: bool,
@@ -23,7 +22,7 @@ impl Ocr {
     pub const IS_BUILT_IN: bool = cfg!(feature = "ocr");
 
     #[cfg(feature = "ocr")]
-    pub fn scan(&mut self, models: &Path, picture: &Picture) -> Result<Scan, Fault> {
+    pub fn scan(&mut self, models: &Path, picture: &Picture) -> Result<(Page, Scan), Fault> {
         use docket_reader::{Origin, Word};
 
         let fault = |error| {
@@ -46,15 +45,12 @@ impl Ocr {
             ..Word::default()
         };
         let words = found.words.into_iter().map(word).collect();
-        Ok(Scan {
-            page: Page { width: found.width, height: found.height, origin: Origin::Ocr, words },
-            quarter_turns: found.quarter_turns,
-            is_complete: found.is_complete,
-        })
+        let page = Page { width: found.width, height: found.height, origin: Origin::Ocr, words };
+        Ok((page, Scan { quarter_turns: found.quarter_turns, is_complete: found.is_complete }))
     }
 
     #[cfg(not(feature = "ocr"))]
-    pub fn scan(&mut self, _: &Path, _: &Picture) -> Result<Scan, Fault> {
+    pub fn scan(&mut self, _: &Path, _: &Picture) -> Result<(Page, Scan), Fault> {
         Err(Fault::misconfigured("This build has no OCR. Build Docket with the `ocr` feature."))
     }
 }

@@ -55,6 +55,20 @@ async fn a_file_that_exhausts_memory_takes_no_other_with_it() {
     assert_eq!(outcome(&read(&analyser, &bill).await), GAS_BILL);
 }
 
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_progressive_jpeg_that_outgrows_the_memory_is_not_called_damaged() {
+    let mut file = include_bytes!("../../../ocr/tests/pictures/progressive.jpg").to_vec();
+    let frame = file.windows(2).position(|marker| marker == [0xff, 0xc2]).unwrap();
+    file[frame + 5..frame + 9]
+        .copy_from_slice(&[10_000_u16, 11_000].map(u16::to_be_bytes).concat());
+    let confinement = Confinement { memory_bytes_max: 450 << 20, ..confinement() };
+
+    let reading = read(&analyser().with_confinement(confinement), &file).await;
+
+    assert!(outcome(&reading).starts_with("review: The picture needs more memory"), "{reading:?}");
+}
+
 #[tokio::test]
 async fn a_parser_that_hangs_is_stopped() {
     let folder = tempfile::tempdir().unwrap();

@@ -7,7 +7,7 @@ use flate2::Compression;
 use flate2::write::ZlibEncoder;
 use hayro::kurbo::Affine;
 use hayro::vello_cpu::{Pixmap, RenderContext, Resources, color::palette::css::WHITE};
-use pdf_writer::{Filter, Name, Pdf, Rect, Ref};
+use pdf_writer::{Filter, Name, Pdf, Rect, Ref, Str};
 use tiff::encoder::{TiffEncoder, colortype};
 
 /// The top half of the first page, which is all that a sample prints on, tilted clockwise.
@@ -95,4 +95,35 @@ pub fn locked(pdf: &[u8]) -> Vec<u8> {
     );
     let root = pdf.windows(5).rposition(|key| key == b"/Root").unwrap();
     [&pdf[..root], lock.as_bytes(), &pdf[root..]].concat()
+}
+
+/// One A4 page of drawing instructions, whose font is `/F`.
+pub fn drawn_pdf(instructions: &str, attachments: &[&[u8]], is_portfolio: bool) -> Vec<u8> {
+    let mut next = Ref::new(1);
+    let [catalog, tree, page, content, font] = [(); 5].map(|()| next.bump());
+    let mut pdf = Pdf::new();
+    pdf.pages(tree).kids([page]).count(1);
+    pdf.page(page)
+        .parent(tree)
+        .media_box(Rect::new(0.0, 0.0, 595.0, 842.0))
+        .contents(content)
+        .resources()
+        .fonts()
+        .pair(Name(b"F"), font);
+    pdf.type1_font(font).base_font(Name(b"Helvetica"));
+    pdf.stream(content, instructions.as_bytes());
+    let mut files = Vec::new();
+    for attachment in attachments {
+        let [file, stream] = [(); 2].map(|()| next.bump());
+        pdf.embedded_file(stream, attachment);
+        pdf.file_spec(file).path(Str(b"attachment")).embedded_file(stream);
+        files.push(file);
+    }
+    let mut catalog = pdf.catalog(catalog);
+    catalog.pages(tree).insert(Name(b"AF")).array().items(files);
+    if is_portfolio {
+        catalog.insert(Name(b"Collection")).dict();
+    }
+    drop(catalog);
+    pdf.finish()
 }

@@ -6,6 +6,7 @@ mod emails;
 mod files;
 mod mailboxes;
 mod models;
+mod pdfs;
 mod photos;
 
 use std::path::{Path, PathBuf};

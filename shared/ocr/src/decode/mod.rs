@@ -34,12 +34,16 @@ pub enum DecodeError {
     Damaged,
     #[error("The picture is stored in a way that Docket cannot decode. Save it as JPEG or PDF.")]
     Unsupported,
+    #[error("The picture needs more memory to decode than Docket may use. Save a smaller copy.")]
+    OutOfMemory,
 }
 
 impl From<image::ImageError> for DecodeError {
     fn from(error: image::ImageError) -> Self {
         match error {
             image::ImageError::Unsupported(_) | image::ImageError::Limits(_) => Self::Unsupported,
+            // A progressive JPEG is held whole twice over, and only the wording tells this cause.
+            _ if error.to_string().contains("not allocate") => Self::OutOfMemory,
             _ => Self::Damaged,
         }
     }

@@ -1,7 +1,11 @@
-//! Gets the words and the attached XML out of a PDF.
+//! Gets the words that a person would see, and the attached files, out of a PDF.
 
+mod annotations;
 mod glyphs;
+mod layer;
+mod sight;
 mod streams;
+mod strings;
 mod words;
 
 use docket_core::reading::Reading;
@@ -9,6 +13,7 @@ use hayro_interpret::InterpreterCache;
 use hayro_interpret::hayro_syntax::{LoadPdfError, Pdf};
 use serde::{Deserialize, Serialize};
 
+pub use self::streams::attachments;
 use crate::page::Page;
 
 /// A long phone bill fits. Later pages are counted as unread.
@@ -23,6 +28,8 @@ pub struct Contents {
     pub pages: Vec<PdfPage>,
     pub pages_unread: usize,
     pub embedded_xml: Vec<Vec<u8>>,
+    /// Its pages are then only a cover for its [`attachments`].
+    pub is_portfolio: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -30,6 +37,8 @@ pub struct PdfPage {
     pub layer: Layer,
     /// Has no words if the layer is garbled.
     pub page: Page,
+    /// Something on it is drawn as a QR code would be.
+    pub may_hold_code: bool,
 }
 
 /// The state of a page's text layer.
@@ -88,15 +97,19 @@ pub fn extract(bytes: &[u8]) -> Result<Contents, PdfError> {
         return Err(PdfError::Damaged);
     }
     let cache = InterpreterCache::new();
-    let mut contents =
-        Contents { embedded_xml: streams::embedded_xml(&pdf), ..Contents::default() };
+    let mut contents = Contents {
+        embedded_xml: streams::embedded_xml(&pdf),
+        is_portfolio: streams::catalog(&pdf).contains_key(b"Collection"),
+        ..Contents::default()
+    };
     for page in pdf.pages().iter().take(PAGES_MAX) {
         if streams::page_exceeds(page, PAGE_BYTES_MAX) {
             return Err(PdfError::Oversized);
         }
-        let drawn = glyphs::collect(page, &cache);
+        let mut drawn = glyphs::collect(page, &cache);
+        sight::judge(&mut drawn);
         contents.pages_unread += usize::from(drawn.overflowed);
-        contents.pages.push(words::assemble(drawn));
+        contents.pages.push(words::assemble(&drawn));
     }
     contents.pages_unread += pdf.pages().len().saturating_sub(PAGES_MAX);
     Ok(contents)

@@ -1,13 +1,13 @@
 //! Attachments, and bounds on what compressed streams unpack to.
 
+use std::collections::HashSet;
 use std::io::{self, Read};
 
+use docket_core::media::FILE_BYTES_MAX;
 use flate2::read::ZlibDecoder;
 use hayro_interpret::hayro_syntax::object::{Array, Dict, Stream};
 use hayro_interpret::hayro_syntax::page::Page;
 use hayro_interpret::hayro_syntax::{Filter, Pdf};
-
-use crate::einvoice::XML_BYTES_MAX;
 
 /// Bounds the walk of a name tree, which may be cyclic.
 const TREE_NODES_MAX: usize = 256;
@@ -16,24 +16,30 @@ const XML_ATTACHMENTS_MAX: usize = 4;
 /// The most that deflate can expand its input.
 const DEFLATE_RATIO_MAX: usize = 1032;
 
+pub(super) fn catalog(pdf: &Pdf) -> Dict<'_> {
+    pdf.xref().get(pdf.xref().root_id()).unwrap_or_else(Dict::empty)
+}
+
+/// The attached files, unpacked one at a time. One that is damaged or over 50 MB is `None`.
+pub fn attachments(pdf: &Pdf) -> impl Iterator<Item = Option<Vec<u8>>> {
+    let streams = file_specifications(&catalog(pdf)).into_iter().filter_map(|file| {
+        let versions = file.get::<Dict<'_>>(b"EF")?;
+        versions.get::<Stream<'_>>(b"F").or_else(|| versions.get(b"UF"))
+    });
+    // A file is often listed both as associated and by name.
+    let mut listed = HashSet::new();
+    streams.filter(move |stream| listed.insert(stream.obj_id())).take(ATTACHMENTS_MAX).map(
+        |stream| {
+            let bytes = (!exceeds(&stream, FILE_BYTES_MAX)).then(|| stream.decoded_data())?;
+            Some(bytes.ok()?.into_owned())
+        },
+    )
+}
+
 /// The attachments that look like XML, whatever their names and declared types.
 pub(super) fn embedded_xml(pdf: &Pdf) -> Vec<Vec<u8>> {
-    let Some(catalog) = pdf.xref().get::<Dict<'_>>(pdf.xref().root_id()) else {
-        return Vec::new();
-    };
-    let mut found: Vec<Vec<u8>> = Vec::new();
-    for file in file_specifications(&catalog).into_iter().take(ATTACHMENTS_MAX) {
-        let versions = file.get::<Dict<'_>>(b"EF").unwrap_or_else(Dict::empty);
-        let stream = versions.get::<Stream<'_>>(b"F").or_else(|| versions.get(b"UF"));
-        let stream = stream.filter(|stream| !exceeds(stream, XML_BYTES_MAX));
-        let Some(Ok(bytes)) = stream.as_ref().map(Stream::decoded_data) else { continue };
-        let first = bytes.iter().find(|byte| byte.is_ascii_graphic());
-        let is_new = !found.iter().any(|earlier| **earlier == *bytes);
-        if first == Some(&b'<') && is_new && found.len() < XML_ATTACHMENTS_MAX {
-            found.push(bytes.into_owned());
-        }
-    }
-    found
+    let is_xml = |bytes: &Vec<u8>| bytes.iter().find(|byte| byte.is_ascii_graphic()) == Some(&b'<');
+    attachments(pdf).flatten().filter(is_xml).take(XML_ATTACHMENTS_MAX).collect()
 }
 
 fn file_specifications<'a>(catalog: &Dict<'a>) -> Vec<Dict<'a>> {

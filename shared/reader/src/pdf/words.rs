@@ -1,33 +1,46 @@
-//! Groups a page's glyphs into words, and judges whether they can be trusted.
+//! Groups a page's glyphs into words.
 
 use std::collections::HashSet;
 use std::f64::consts::FRAC_PI_2;
 
 use hayro_interpret::kurbo::{Affine, Rect};
 
-use super::glyphs::{Drawn, Mark};
-use super::{Layer, PdfPage};
+use super::glyphs::{Drawn, Mark, Sight};
+use super::{Layer, PdfPage, layer};
 use crate::page::{Origin, Page, Word};
 
 /// In ems. Kerning stays below it, and the narrowest spaces are above it.
 const WORD_GAP: f64 = 0.17;
-/// A scan may carry a few real words, such as a scanner app's watermark.
-const STAMP_CHARS_MAX: usize = 80;
-/// Rules and boxes need fewer segments than this; a paragraph drawn as outlines needs more.
-const OUTLINE_SEGMENTS_MIN: usize = 2000;
-
+/// Raised cents are at most this share of the size of the figures before them.
+const RAISED_SIZE_MAX: f32 = 0.85;
 /// Good enough for a date, but a total needs a second witness.
 const SCANNER_CONFIDENCE: f32 = 0.9;
-/// With fewer Latin letters than this, their vowels say nothing.
-const LETTERS_MIN: usize = 200;
 
-pub(super) fn assemble(drawn: Drawn) -> PdfPage {
-    let layer = judge(&drawn);
+pub(super) fn assemble(drawn: &Drawn) -> PdfPage {
+    let mut layer = layer::of_drawing(drawn);
+    let is_read = |mark: &&Mark| match mark.sight {
+        Sight::Seen | Sight::Clipped => true,
+        Sight::BehindScan => layer == Layer::Scanned,
+        Sight::Hidden => false,
+    };
+    let marks = drawn.marks.iter().filter(is_read);
+    let marks: Vec<_> = marks.filter(|mark| mark.origin.is_finite() && mark.size() > 0.0).collect();
+    let mut page = lay_out(&marks, drawn);
+    let characters = marks.iter().map(|mark| mark.character).filter(|c| !c.is_whitespace());
+    if layer != Layer::ImageOnly && layer::is_garbled(&Vec::from_iter(characters), &page.words) {
+        (layer, page.words) = (Layer::Garbled, Vec::new());
+    }
+    if layer == Layer::Scanned {
+        page.origin = Origin::Ocr;
+        page.words.iter_mut().for_each(|word| word.confidence = Some(SCANNER_CONFIDENCE));
+    }
+    PdfPage { layer, page, may_hold_code: layer::may_hold_code(drawn) }
+}
+
+fn lay_out(marks: &[&Mark], drawn: &Drawn) -> Page {
     let mut by_turn: [Vec<&Mark>; 4] = Default::default();
-    if layer != Layer::Garbled {
-        for mark in drawn.marks.iter().filter(|mark| mark.origin.is_finite() && mark.size > 0.0) {
-            by_turn[quarter_turns(mark)].push(mark);
-        }
+    for mark in marks {
+        by_turn[quarter_turns(mark)].push(mark);
     }
     // Most of the text decides which way is up. Text up a margin is laid out below the rest.
     let mut turns = [0, 1, 2, 3];
@@ -41,14 +54,10 @@ pub(super) fn assemble(drawn: Drawn) -> PdfPage {
             (page.width, page.height) = (frame.width() as f32, frame.height() as f32);
         }
         let upright = rotation.then_translate((-frame.x0, offset - frame.y0).into());
-        page.words.extend(group(&by_turn[turn], upright));
+        page.words.extend(join_raised_cents(group(&by_turn[turn], upright)));
         offset += frame.height();
     }
-    if layer == Layer::Scanned {
-        page.origin = Origin::Ocr;
-        page.words.iter_mut().for_each(|word| word.confidence = Some(SCANNER_CONFIDENCE));
-    }
-    PdfPage { layer, page }
+    page
 }
 
 fn quarter_turns(mark: &Mark) -> usize {
@@ -56,7 +65,8 @@ fn quarter_turns(mark: &Mark) -> usize {
 }
 
 fn group(marks: &[&Mark], upright: Affine) -> Vec<Word> {
-    let mut words: Vec<Word> = Vec::new();
+    // With whether any of it shows. A number that overflows its cell is still the whole number.
+    let mut words: Vec<(Word, bool)> = Vec::new();
     let mut previous: Option<&Mark> = None;
     // Some programs fake bold type, or fill and then stroke, by drawing each glyph twice.
     let mut seen = HashSet::new();
@@ -77,54 +87,59 @@ fn group(marks: &[&Mark], upright: Affine) -> Vec<Word> {
         let continues = previous.is_some_and(|previous| {
             let gap = origin - upright * previous.end;
             let em = mark.em.hypot().max(previous.em.hypot());
-            gap.y.abs() < 0.3 * mark.size && (-0.5 * em..WORD_GAP * em).contains(&gap.x)
+            // "273" and a raised "50" are not 27350.
+            let is_raised_digit = previous.character.is_ascii_digit()
+                && mark.character.is_ascii_digit()
+                && mark.size() < f64::from(RAISED_SIZE_MAX) * previous.size();
+            !is_raised_digit
+                && gap.y.abs() < 0.3 * mark.size()
+                && (-0.5 * em..WORD_GAP * em).contains(&gap.x)
         });
+        let shows = mark.sight != Sight::Clipped;
         match words.last_mut().filter(|_| continues) {
-            Some(word) => {
+            Some((word, is_shown)) => {
                 word.text.push(mark.character);
                 word.right = word.right.max(end.x as f32);
+                *is_shown |= shows;
             }
-            None => words.push(Word {
-                text: mark.character.to_string(),
-                left: origin.x as f32,
-                right: end.x as f32,
-                top: (origin.y - 0.8 * mark.size) as f32,
-                bottom: (origin.y + 0.2 * mark.size) as f32,
-                ..Word::default()
-            }),
+            None => {
+                let word = Word {
+                    text: mark.character.to_string(),
+                    left: origin.x as f32,
+                    right: end.x as f32,
+                    top: (origin.y - 0.8 * mark.size()) as f32,
+                    bottom: (origin.y + 0.2 * mark.size()) as f32,
+                    ..Word::default()
+                };
+                words.push((word, shows));
+            }
         }
         previous = Some(mark);
     }
+    words.into_iter().filter_map(|(word, is_shown)| is_shown.then_some(word)).collect()
+}
+
+/// Makes "273" and a small, raised "50" into "273.50".
+fn join_raised_cents(mut words: Vec<Word>) -> Vec<Word> {
+    words.dedup_by(|cents, whole| {
+        let size = whole.bottom - whole.top;
+        let figures = whole.text.strip_suffix(['.', ',']).unwrap_or(&whole.text);
+        let last_group = figures.rsplit_once(['.', ',']).map(|(_, group)| group.len());
+        let are_joined = cents.text.len() == 2
+            && cents.text.bytes().all(|byte| byte.is_ascii_digit())
+            && figures.ends_with(|c: char| c.is_ascii_digit())
+            && last_group.is_none_or(|digits| digits == 3)
+            && cents.bottom - cents.top < RAISED_SIZE_MAX * size
+            && (cents.top - whole.top).abs() < 0.5 * size
+            && (-0.3 * size..0.3 * size).contains(&(cents.left - whole.right));
+        if are_joined {
+            if figures.len() == whole.text.len() {
+                whole.text.push(if whole.text.contains('.') { ',' } else { '.' });
+            }
+            whole.text.push_str(&cents.text);
+            whole.right = cents.right;
+        }
+        are_joined
+    });
     words
-}
-
-fn judge(drawn: &Drawn) -> Layer {
-    let visible = || drawn.marks.iter().map(|mark| mark.character).filter(|c| !c.is_whitespace());
-    let count = visible().count();
-    let unmapped = visible().filter(|c| is_unmapped(*c)).count();
-    let legible = visible().filter(|c| c.is_alphanumeric() || "._-=*,".contains(*c)).count();
-    // A font with the wrong map gives letters, but no language has so few vowels.
-    let letters = visible().filter(char::is_ascii_alphabetic).count();
-    let vowels = visible().filter(|c| "aeiouyAEIOUY".contains(*c)).count();
-    let is_scrambled = letters >= LETTERS_MIN && vowels * 5 < letters;
-    let image_share = drawn.image_area / (drawn.width * drawn.height);
-    let is_pictured = image_share > 0.15 || drawn.path_segments > OUTLINE_SEGMENTS_MIN;
-    if count < STAMP_CHARS_MAX && is_pictured {
-        Layer::ImageOnly
-    } else if count == 0 {
-        Layer::Blank
-    } else if unmapped * 5 > count
-        || (count >= STAMP_CHARS_MAX && legible * 2 < count)
-        || is_scrambled
-    {
-        Layer::Garbled
-    } else if drawn.invisible_glyphs * 2 > drawn.marks.len() {
-        Layer::Scanned
-    } else {
-        Layer::Text
-    }
-}
-
-fn is_unmapped(c: char) -> bool {
-    c.is_control() || matches!(c, char::REPLACEMENT_CHARACTER | '\u{e000}'..='\u{f8ff}')
 }

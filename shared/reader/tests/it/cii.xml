@@ -20,6 +20,7 @@
     <ApplicableHeaderTradeAgreement>
       <SellerTradeParty>
         <Name>Müller Gas GmbH</Name>
+        <SpecifiedLegalOrganization><TradingBusinessName>Gas vom Müller</TradingBusinessName></SpecifiedLegalOrganization>
         <SpecifiedTaxRegistration><ID schemeID="FC">201/113/00000</ID></SpecifiedTaxRegistration>
         <SpecifiedTaxRegistration><ID schemeID="VA">DE123456788</ID></SpecifiedTaxRegistration>
       </SellerTradeParty>

@@ -2,6 +2,7 @@ use docket_core::bill::Field;
 use docket_core::reading::{DoubtKind, Reading};
 use docket_reader::{Preferences, einvoice};
 use jiff::civil::date;
+use proptest::test_runner::{Config as ProptestConfig, RngSeed};
 use rust_decimal::dec;
 
 use crate::support::*;
@@ -12,6 +13,24 @@ pub const ROW: &str = "invoice | Müller Gas GmbH | 0042 | 2026-03-04 | 119.00 E
 
 pub fn read_xml(bytes: impl AsRef<[u8]>) -> Reading {
     einvoice::read(bytes.as_ref(), context(&Preferences::default()))
+}
+
+pub fn as_company(name: &str, xml: &str) -> Reading {
+    let preferences = Preferences { own_names: name.parse().unwrap(), ..Preferences::default() };
+    einvoice::read(xml.as_bytes(), context(&preferences))
+}
+
+pub fn seeded() -> ProptestConfig {
+    let rng_seed = RngSeed::Fixed(1);
+    ProptestConfig { cases: 256, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
+}
+
+fn latin1(xml: &str) -> Vec<u8> {
+    xml.chars().map(|c| c as u8).collect()
+}
+
+fn doubted(reading: &Reading) -> Vec<Option<Field>> {
+    reading.doubts.iter().map(|doubt| doubt.field).collect()
 }
 
 fn as_zugferd_1(cii: &str) -> String {
@@ -51,7 +70,6 @@ fn the_encoding_makes_no_difference() {
     let utf16 = |to_bytes: fn(u16) -> [u8; 2], mark: &str| {
         format!("{mark}{UBL}").encode_utf16().flat_map(to_bytes).collect::<Vec<_>>()
     };
-    let latin1 = |xml: &str| xml.chars().map(|c| c as u8).collect::<Vec<_>>();
     let (_, body) = UBL.split_once('\n').unwrap();
     for bytes in [
         format!("\u{feff}{UBL}").into_bytes(),
@@ -62,17 +80,72 @@ fn the_encoding_makes_no_difference() {
         utf16(u16::to_be_bytes, "\u{feff}"),
         utf16(u16::to_le_bytes, ""),
         latin1(&UBL.replace("UTF-8", "ISO-8859-1")),
-        latin1(UBL),
-        UBL.replace("UTF-8", "ISO-8859-1").into_bytes(),
+        UBL.replace("UTF-8", "UTF-16").into_bytes(),
+        [UBL.as_bytes(), b"<!-- Gru\xdf -->\0\x1a"].concat(),
     ] {
         assert_eq!(row(&read_xml(bytes)), ROW);
     }
 }
 
 #[test]
+fn a_name_that_a_false_declaration_garbles_is_doubted() {
+    for bytes in [latin1(UBL), UBL.replace("UTF-8", "ISO-8859-1").into_bytes()] {
+        let reading = read_xml(bytes);
+        assert_eq!(doubted(&reading), [Some(Field::Vendor)]);
+        assert!(row(&reading).contains("not in the encoding that it declares"));
+    }
+}
+
+#[test]
+fn what_ties_an_invoice_to_others_is_read() {
+    let more = "<BillingReference><InvoiceDocumentReference><ID>0041</ID></InvoiceDocumentReference>\
+        </BillingReference><PaymentMeans><PaymentID>RF18</PaymentID></PaymentMeans>\
+        <cac:LegalMonetaryTotal>";
+    let ubl = UBL.replace("<cac:LegalMonetaryTotal>", more);
+    let more = "<PaymentReference>RF18</PaymentReference><InvoiceReferencedDocument>\
+        <IssuerAssignedID>0041</IssuerAssignedID></InvoiceReferencedDocument>\
+        <SpecifiedTradeSettlementHeaderMonetarySummation>";
+    let cii = CII.replace("<SpecifiedTradeSettlementHeaderMonetarySummation>", more);
+    for bill in [read_xml(ubl).bill, read_xml(cii).bill] {
+        assert_eq!(bill.trading_name.as_deref(), Some("Gas vom Müller"));
+        assert_eq!(bill.preceding_invoice.as_deref(), Some("0041"));
+        assert_eq!(
+            (bill.payment_reference.as_deref(), bill.prepaid),
+            (Some("RF18"), Some(dec!(50)))
+        );
+    }
+}
+
+#[test]
+fn a_self_billed_invoice_is_a_cost_only_to_its_buyer() {
+    let buyer = "<AccountingCustomerParty><Party><PartyName><Name>Fernhill Studio</Name></PartyName>\
+        </Party></AccountingCustomerParty><cac:AccountingSupplierParty>";
+    let xml = UBL.replace(">380<", ">389<").replace("<cac:AccountingSupplierParty>", buyer);
+    assert_eq!(row(&as_company("Fernhill Studio Ltd", &xml)), ROW);
+    assert_eq!(doubts(&as_company("Lantern Ltd", &xml)), [DoubtKind::NotACost]);
+    assert_eq!(doubts(&read_xml(&xml)), [DoubtKind::NotACost]);
+}
+
+#[test]
+fn a_date_that_cannot_be_right_is_left_out_and_doubted() {
+    let never = read_xml(UBL.replace("2026-03-18", "9999-12-31"));
+    assert_eq!((never.bill.due_date, doubted(&never)), (None, vec![Some(Field::DueDate)]));
+    let ancient = read_xml(UBL.replace("2026-03-04", "1900-01-01"));
+    assert_eq!((ancient.bill.date, ancient.doubts[0].field), (None, Some(Field::Date)));
+}
+
+#[test]
+fn an_account_is_a_sound_iban_or_a_doubt() {
+    assert_eq!(read_xml(CII.replace("DE89", "IBAN DE89")), read_xml(CII));
+    assert_eq!(doubted(&read_xml(CII.replace("DE89", "DE98"))), [Some(Field::Iban)]);
+}
+
+#[test]
 fn a_credit_note_and_a_negative_invoice_are_both_negative() {
     let credit = "credit_note | Müller Gas GmbH | 0042 | 2026-03-04 | -119.00 EUR | tax -19.00";
-    assert_eq!(row(&read_xml(CII.replace(">380<", ">381<"))), credit);
+    for code in [">381<", ">420<", ">458<", ">503<"] {
+        assert_eq!(row(&read_xml(CII.replace(">380<", code))), credit);
+    }
     assert_eq!(
         row(&read_xml(UBL.replace("Invoice", "CreditNote").replace(">380<", ">381<"))),
         credit

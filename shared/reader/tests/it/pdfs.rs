@@ -6,6 +6,9 @@ use docket_reader::{Preferences, Text, einvoice, rules};
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
 use pdf_writer::{Filter, Name, Pdf, Rect, Ref, Str};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::Index;
 
 use crate::einvoices::{CII, ROW};
 use crate::support::*;
@@ -101,6 +104,88 @@ fn scans_and_garbled_layers_ask_for_ocr() {
     assert_eq!(layer(""), Layer::Blank);
 }
 
+/// The words that are read of a page, which also has a line of plain text.
+fn seen(instructions: &str) -> String {
+    let page = extract(&format!("q {instructions} Q BT /F 10 Tf 9 9 Td (1) Tj ET")).pages.remove(0);
+    let words: Vec<_> = page.page.words.iter().map(|word| word.text.as_str()).collect();
+    words.join(" ").trim_end_matches('1').trim().to_owned()
+}
+
+/// 25 points wide.
+const PRICE: &str = "BT /F 10 Tf 100 100 Td (99.00) Tj ET";
+
+#[test]
+fn text_that_a_person_cannot_see_is_not_read() {
+    for hidden in [
+        format!("{PRICE} 1 g 95 95 40 15 re f"),
+        format!("{PRICE} 40 0 0 15 95 95 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI"),
+        format!("1 g {PRICE}"),
+        format!("0 0 1 rg 95 95 40 15 re f {PRICE}"),
+        format!("3 Tr {PRICE}"),
+        format!("0 0 50 50 re W n {PRICE}"),
+        format!("1 0 0 1 900 0 cm {PRICE}"),
+        PRICE.replace("10 Tf", "0.5 Tf"),
+        format!("{PRICE} 0.5 w 100 103 m 125 103 l S"),
+        format!("99 102.8 27 0.6 re f {PRICE}"),
+    ] {
+        assert_eq!(seen(&hidden), "", "{hidden}");
+    }
+}
+
+#[test]
+fn text_that_only_looks_hidden_is_read() {
+    for shown in [
+        format!("1 g 95 95 40 15 re f 0 g {PRICE}"),
+        format!("95 95 40 15 re f 1 g {PRICE}"),
+        format!("90 90 m 150 90 l 150 130 l 80 120 l f 1 g {PRICE}"),
+        format!("{PRICE} 95 95 40 15 re S"),
+        format!("{PRICE} 0.5 w 100 98.5 m 125 98.5 l S"),
+        format!("{PRICE} 0.5 w 50 103 m 500 103 l S"),
+        format!("0 0 112 200 re W n {PRICE}"),
+    ] {
+        assert_eq!(seen(&shown), "99.00", "{shown}");
+    }
+}
+
+#[test]
+fn raised_cents_join_their_amount() {
+    let raised = |whole: &str, rise: u8, cents: &str| {
+        seen(&format!("BT /F 11 Tf 100 100 Td ({whole}) Tj /F 7 Tf {rise} Ts ({cents}) Tj ET"))
+    };
+    assert_eq!(raised("$273", 3, "50"), "$273.50");
+    assert_eq!(raised("273", 1, "50"), "273.50");
+    assert_eq!(raised("1.273", 3, "50"), "1.273,50");
+    assert_eq!(raised("273,", 3, "50"), "273,50");
+    assert_eq!(raised("273.50", 3, "2"), "273.50 2");
+}
+
+#[test]
+fn a_text_string_is_in_pdf_doc_encoding() {
+    let marked = r"BT /F 10 Tf 9 99 Td /Span <</ActualText (\2405\205\251)>> BDC (xxxx) Tj EMC ET";
+    assert_eq!(seen(marked), "€5–©");
+}
+
+#[test]
+fn a_scanners_own_text_is_not_believed_over_or_under_its_picture() {
+    let scan = "q 842 0 0 842 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q";
+    for page in [format!("{scan} 3 Tr {BILL}"), format!("{BILL} {scan}")] {
+        let page = extract(&page).pages.remove(0);
+        assert_eq!((page.layer, page.page.words[0].text.as_str()), (Layer::Scanned, "Orbit"));
+    }
+}
+
+#[test]
+fn only_a_page_with_a_sign_of_a_qr_code_is_searched_for_one() {
+    let has_sign = |drawing: &str| extract(&format!("{BILL} {drawing}")).pages[0].may_hold_code;
+    let picture = |size| format!("{size} 9 9 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI");
+    let modules = |end: &str| -> String {
+        (0..400).map(|at| format!("{} {} 2 2 re {end} ", at % 20 * 4, at / 20 * 4)).collect()
+    };
+    assert!(has_sign(&picture("90 0 0 90")) && has_sign(&modules("f")));
+    assert!(has_sign(&format!("{} f", modules(""))));
+    assert!(!has_sign("") && !has_sign(&picture("200 0 0 60")));
+}
+
 #[test]
 fn an_attached_invoice_is_read_and_an_attached_order_is_not() {
     let embedded = |attachments: &[&str]| {
@@ -151,3 +236,17 @@ fn a_page_that_unpacks_without_end_is_not_unpacked() {
     let bomb = build(&[&vec![b' '; PAGE_BYTES_MAX + 1]], &[]);
     assert_eq!(pdf::extract(&bomb), Err(PdfError::Oversized));
 }
+
+proptest! {
+    #![proptest_config(crate::einvoices::seeded())]
+
+    #[test]
+    fn no_painting_turns_an_amount_into_other_characters(paint in vec(PAINTING, 0..12), at: Index) {
+        let mut paint = paint;
+        paint.insert(at.index(paint.len() + 1), PRICE.to_owned());
+        let words = extract(&paint.join(" ")).pages.remove(0).page.words;
+        prop_assert!(words.iter().all(|word| word.text.chars().all(|c| "9.0".contains(c))));
+    }
+}
+
+const PAINTING: &str = "q|Q|[01] g|[0-7] Tr|(-?[0-9]{1,3} ){4}re (f|S|B|W n)|(-?[0-9]{1,12} ){6}cm";

@@ -211,5 +211,5 @@ pub fn body(email: &[u8]) -> Result<Body, Unread> {
     }
     let logos = letters.pop().and_then(|letter| letter.logos).filter(|_| !reads_as_a_bill(&text));
     let is_beside_attachments = message.header_raw(TEXT_HEADER).is_some();
-    Ok(Body { text, remarks: Remarks { logos, is_beside_attachments } })
+    Ok(Body { text, remarks: Remarks { logos, is_beside_attachments, ..Remarks::default() } })
 }

@@ -1,0 +1,187 @@
+//! Goes through a file's pages: their words, their QR codes, and pictures of them for a model.
+
+use std::cell::LazyCell;
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use docket_core::Fault;
+use docket_core::reading::{Doubt, DoubtKind, Reading, Verdict};
+use docket_ocr::{DecodeError, Format, Picture, Pictures};
+use docket_reader::pdf::{Contents, Layer, PdfPage};
+use docket_reader::witness::PaymentCode;
+use docket_reader::{Context, Page, Text, rules};
+use hayro::hayro_syntax::Pdf;
+
+use super::ocr::Ocr;
+use super::pages;
+use super::read::{Outcome, settled};
+use crate::protocol::{Findings, Order, Report};
+use crate::remarks::Remarks;
+
+/// Later scanned pages are reported as unread.
+const OCR_PAGES_MAX: usize = 20;
+/// A square logo on every page of a long bill must not have them all rendered.
+const CODE_PAGES_MAX: usize = 4;
+
+/// No page is begun after this, so that a slow machine reports unread pages and not a hang.
+const PAGE_WORK_TIME_MAX: Duration = Duration::from_secs(80);
+
+const NO_OCR: &str = "This is a photo or a scan, and neither OCR nor a model is set up to read it. \
+    Run `docket models fetch` or set DOCKET_MODEL and then `docket retry` it, or enter its details.";
+const NO_OCR_IN_BUILD: &str = "This is a photo or a scan, and this build of Docket has no OCR. \
+    Build it with the `ocr` feature or set DOCKET_MODEL, or enter its details.";
+const SCANNER_TEXT: &str = "This is a scan, and these details come from the scanner's own reading \
+    of it, which is often wrong. Check them, or run `docket models fetch` and `docket retry` it.";
+
+type PagePictures<'a> = Box<dyn Fn(usize) -> Result<Picture, DecodeError> + 'a>;
+
+/// The words of a file, and what a model would be shown of it.
+#[derive(Default)]
+pub struct Survey {
+    pub text: Text,
+    codes: Vec<String>,
+    jpegs: Vec<Bytes>,
+    body: Option<String>,
+    remarks: Remarks,
+    pages_unseen: usize,
+    pages_decoded: usize,
+    lacked_ocr: bool,
+    has_scanner_text: bool,
+    error: Option<DecodeError>,
+}
+
+impl Survey {
+    pub fn of_email(body: String, remarks: Remarks) -> Self {
+        Self { text: Text::from_plain(&body), body: Some(body), remarks, ..Self::default() }
+    }
+}
+
+pub struct Surveyor<'a> {
+    pub order: &'a Order,
+    pub ocr: &'a mut Ocr,
+    pub started: Instant,
+}
+
+impl Surveyor<'_> {
+    pub fn pictures(&mut self, file: &[u8], format: Format) -> Result<Survey, Fault> {
+        let pictures = match Pictures::open(file, format) {
+            Ok(pictures) => pictures,
+            Err(error) => return Ok(Survey { error: Some(error), ..Survey::default() }),
+        };
+        let scan = PdfPage { layer: Layer::ImageOnly, page: Page::default(), may_hold_code: true };
+        let scans = vec![scan; pictures.count()];
+        self.pages(scans, Box::new(move |index| pictures.page(index)), true)
+    }
+
+    pub fn pdf(&mut self, file: &[u8], contents: Contents) -> Result<Survey, Fault> {
+        let mut survey = self.pages(contents.pages, rendered(file), true)?;
+        survey.text.pages_unread += contents.pages_unread;
+        survey.pages_unseen += contents.pages_unread;
+        Ok(survey)
+    }
+
+    /// Renders no page but one that needs OCR.
+    pub fn words_of_pdf(&mut self, file: &[u8], contents: Contents) -> Result<Text, Fault> {
+        let Text { pages, pages_unread } = self.pages(contents.pages, rendered(file), false)?.text;
+        Ok(Text { pages, pages_unread: pages_unread + contents.pages_unread })
+    }
+
+    /// Holds the pixels of two pages at most.
+    fn pages(
+        &mut self,
+        pages: Vec<PdfPage>,
+        pictures: PagePictures<'_>,
+        wants_pictures: bool,
+    ) -> Result<Survey, Fault> {
+        let (mut survey, count) = (Survey::default(), pages.len());
+        let models = self.order.ocr_models.as_deref().filter(|_| Ocr::IS_BUILT_IN);
+        let limits = self.order.picture_limits.filter(|_| wants_pictures);
+        // A payment slip comes first or last.
+        let signs = pages.iter().enumerate().rev().filter(|(_, page)| page.may_hold_code);
+        let last_signs: Vec<_> = signs.map(|(index, _)| index).take(CODE_PAGES_MAX - 1).collect();
+        let mut scans = 0;
+        for (index, PdfPage { layer, mut page, may_hold_code }) in pages.into_iter().enumerate() {
+            if layer == Layer::Blank {
+                continue;
+            }
+            let scan_with = models.filter(|_| layer.needs_ocr() && scans < OCR_PAGES_MAX);
+            let show_within = limits.filter(|max| survey.jpegs.len() < max.count_max);
+            // With nothing to read a photo, decoding it still tells whether it is damaged.
+            let has_sign = may_hold_code && (index == 0 || last_signs.contains(&index));
+            let seeks_codes = wants_pictures && (has_sign || scan_with.is_some());
+            let is_wanted = scan_with.is_some() || show_within.is_some() || seeks_codes;
+            let mut decoded = None;
+            if is_wanted && self.started.elapsed() < PAGE_WORK_TIME_MAX {
+                decoded = pictures(index).map_err(|error| survey.error = Some(error)).ok();
+                survey.pages_decoded += usize::from(decoded.is_some());
+            }
+            survey
+                .codes
+                .extend(decoded.iter().filter(|_| seeks_codes).flat_map(docket_ocr::qr_codes));
+
+            let (mut is_read, mut scan) = (!layer.needs_ocr(), None);
+            if let (Some(models), Some(picture)) = (scan_with, &decoded) {
+                let found;
+                (page, found) = self.ocr.scan(models, picture)?;
+                (is_read, scan) = (found.is_complete, Some(found));
+                scans += 1;
+            } else if layer == Layer::Scanned && models.is_none() {
+                (is_read, survey.has_scanner_text) = (true, true);
+            }
+            survey.lacked_ocr |= !is_read && models.is_none();
+            survey.text.pages_unread += usize::from(!is_read);
+
+            let quarter_turns = scan.as_ref().map_or(0, |scan| scan.quarter_turns);
+            let jpeg = show_within.zip(decoded.as_ref()).and_then(|(limits, picture)| {
+                let upright = picture.clone().turned(quarter_turns);
+                upright.to_jpeg(limits.side_max, limits.bytes_max(count)).ok()
+            });
+            // A page that only the rules have read still takes part in checking the answer.
+            survey.pages_unseen += usize::from(jpeg.is_none() && !is_read);
+            survey.jpegs.extend(jpeg.map(Bytes::from));
+            if is_read || !page.words.is_empty() {
+                survey.text.pages.push(page);
+            }
+        }
+        Ok(survey)
+    }
+
+    pub fn conclude(&mut self, mut survey: Survey, context: Context<'_>) -> Result<Outcome, Fault> {
+        let mut by_rules = match survey.error.take().filter(|_| survey.pages_decoded == 0) {
+            _ if survey.text.has_words() => rules::read(&survey.text, context),
+            Some(error) => undecodable(&error),
+            None if survey.lacked_ocr && Ocr::IS_BUILT_IN => Reading::unreadable(NO_OCR),
+            None if survey.lacked_ocr => Reading::unreadable(NO_OCR_IN_BUILD),
+            None => rules::read(&survey.text, context),
+        };
+        if survey.has_scanner_text {
+            by_rules.verdict = Verdict::Bill;
+            by_rules.doubts.push(Doubt::new(DoubtKind::Unconfirmed, SCANNER_TEXT));
+        }
+        let Survey { text, jpegs, body, mut remarks, pages_unseen, .. } = survey;
+        let codes = survey.codes.iter().filter_map(|code| PaymentCode::parse(code, &text));
+        remarks.payment_codes = codes.collect();
+
+        let has_exhibit = !jpegs.is_empty() || body.is_some() && text.has_words();
+        if self.order.picture_limits.is_none() || !has_exhibit {
+            remarks.add_to(&mut by_rules);
+            return Ok(settled(by_rules));
+        }
+        let findings = Findings { text, by_rules, body, remarks, pages_unseen };
+        Ok((Report::ForModel(Box::new(findings)), jpegs))
+    }
+}
+
+fn rendered(file: &[u8]) -> PagePictures<'_> {
+    let pdf = LazyCell::new(move || Pdf::new(file.to_vec()));
+    Box::new(move |index| pages::render(pdf.as_ref().or(Err(DecodeError::Damaged))?, index))
+}
+
+fn undecodable(error: &DecodeError) -> Reading {
+    match error {
+        DecodeError::Unsupported | DecodeError::OutOfMemory => {
+            Reading::unreadable(error.to_string())
+        }
+        DecodeError::TooLarge { .. } | DecodeError::Damaged => Reading::refused(error.to_string()),
+    }
+}

@@ -1,0 +1,91 @@
+//! The two syntaxes of EN 16931.
+
+use super::Meaning::{Credit, NoBill, SelfBilled};
+use super::{EMPTY, Syntax};
+
+/// The document types of UNTDID 1001, which both syntaxes use.
+macro_rules! type_codes {
+    ($path:literal $(, $more:expr)*) => {
+        &[
+            (concat!($path, "=81|83|261|262|296|308|381|396|420|458|502|503|532"), Credit),
+            (concat!($path, "=261|389|471|473|500|501|502|527"), SelfBilled),
+            (concat!($path, "=220|230|231"), NoBill("an order")),
+            (concat!($path, "=310"), NoBill("a quote")),
+            (concat!($path, "=325"), NoBill("a pro forma invoice")),
+            (concat!($path, "=270"), NoBill("a delivery note")),
+            $($more),*
+        ]
+    };
+}
+
+pub const UBL: Syntax = Syntax {
+    invoice: "*Invoice|*CreditNote[AccountingSupplierParty|LegalMonetaryTotal]",
+    codes: type_codes!(
+        "InvoiceTypeCode|CreditNoteTypeCode",
+        ("../*CreditNote", Credit),
+        ("../SelfBilled*", SelfBilled)
+    ),
+    number: "ID",
+    preceding_invoice: "BillingReference/InvoiceDocumentReference/ID",
+    date: "IssueDate",
+    due_date: "DueDate or PaymentMeans/PaymentDueDate",
+    currency: "DocumentCurrencyCode or LegalMonetaryTotal/TaxInclusiveAmount/@currencyID",
+    accounts: "PaymentMeans/PayeeFinancialAccount/ID",
+    payment_reference: "PaymentMeans/PaymentID",
+    seller: "AccountingSupplierParty/Party",
+    buyer: "AccountingCustomerParty/Party",
+    party_name: "PartyLegalEntity/RegistrationName or PartyName/Name \
+        or PartyTaxScheme/RegistrationName",
+    party_trading_name: "PartyName/Name",
+    party_tax_ids: "PartyTaxScheme/CompanyID",
+    subtotal: "LegalMonetaryTotal/TaxExclusiveAmount",
+    tax: "TaxTotal/TaxAmount",
+    // Older profiles round the total itself, and not just the amount to pay.
+    adjustments: &["LegalMonetaryTotal/PayableRoundingAmount"],
+    total: "LegalMonetaryTotal/TaxInclusiveAmount",
+    prepaid: "LegalMonetaryTotal/PrepaidAmount",
+    balance_due: "LegalMonetaryTotal/PayableAmount",
+    tax_rows: "TaxTotal/TaxSubtotal",
+    row_percent: "TaxCategory/Percent",
+    row_net: "TaxableAmount",
+    row_tax: "TaxAmount",
+    lines: "InvoiceLine|CreditNoteLine",
+    line_name: "Item/Name or Item/Description",
+    line_quantity: "InvoicedQuantity|CreditedQuantity",
+    line_amount: "LineExtensionAmount",
+    ..EMPTY
+};
+
+/// Factur-X, XRechnung's CII and every ZUGFeRD, whose versions differ in the starred parts.
+pub const CII: Syntax = Syntax {
+    invoice: "*[*SupplyChainTradeTransaction]",
+    codes: type_codes!("*ExchangedDocument/TypeCode"),
+    number: "*ExchangedDocument/ID",
+    preceding_invoice: "*Transaction/*Settlement/InvoiceReferencedDocument/IssuerAssignedID",
+    date: "*ExchangedDocument/IssueDateTime",
+    due_date: "*Transaction/*Settlement/SpecifiedTradePaymentTerms/DueDateDateTime",
+    currency: "*Transaction/*Settlement/InvoiceCurrencyCode \
+        or *Transaction/*Settlement/*Summation/GrandTotalAmount/@currencyID",
+    accounts: "*Transaction/*Settlement/*PaymentMeans/PayeePartyCreditorFinancialAccount/IBANID",
+    payment_reference: "*Transaction/*Settlement/PaymentReference",
+    seller: "*Transaction/*Agreement/SellerTradeParty",
+    buyer: "*Transaction/*Agreement/BuyerTradeParty",
+    party_name: "Name or SpecifiedLegalOrganization/TradingBusinessName",
+    party_trading_name: "SpecifiedLegalOrganization/TradingBusinessName",
+    party_tax_ids: "SpecifiedTaxRegistration/ID",
+    subtotal: "*Transaction/*Settlement/*Summation/TaxBasisTotalAmount",
+    tax: "*Transaction/*Settlement/*Summation/TaxTotalAmount",
+    adjustments: &["*Transaction/*Settlement/*Summation/RoundingAmount"],
+    total: "*Transaction/*Settlement/*Summation/GrandTotalAmount",
+    prepaid: "*Transaction/*Settlement/*Summation/TotalPrepaidAmount",
+    balance_due: "*Transaction/*Settlement/*Summation/DuePayableAmount",
+    tax_rows: "*Transaction/*Settlement/ApplicableTradeTax",
+    row_percent: "*ApplicablePercent",
+    row_net: "BasisAmount",
+    row_tax: "CalculatedAmount",
+    lines: "*Transaction/IncludedSupplyChainTradeLineItem",
+    line_name: "SpecifiedTradeProduct/Name or SpecifiedTradeProduct/Description",
+    line_quantity: "*Delivery/BilledQuantity",
+    line_amount: "*Settlement/*Summation/LineTotalAmount",
+    ..EMPTY
+};
