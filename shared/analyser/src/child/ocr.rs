@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use docket_core::Fault;
+use docket_core::reading::Area;
 use docket_ocr::Picture;
 use docket_reader::Page;
 
@@ -16,6 +17,8 @@ pub struct Scan {
     /// Clockwise, to make the picture upright.
     pub quarter_turns: u8,
     pub is_complete: bool,
+    #[cfg(feature = "ocr")]
+    words: Vec<docket_ocr::Word>,
 }
 
 impl Ocr {
@@ -25,17 +28,12 @@ impl Ocr {
     pub fn scan(&mut self, models: &Path, picture: &Picture) -> Result<(Page, Scan), Fault> {
         use docket_reader::{Origin, Word};
 
-        let fault = |error| {
-            Fault::misconfigured(format!(
-                "OCR is not working: {error}. Run `docket models fetch`, or correct DOCKET_OCR_MODELS."
-            ))
-        };
         let engine = match &mut self.engine {
             Some(engine) => engine,
             unloaded => unloaded.insert(docket_ocr::Engine::load(models).map_err(fault)?),
         };
         let found = engine.read(picture).map_err(fault)?;
-        let word = |docket_ocr::Word { text, left, top, right, bottom, confidence }| Word {
+        let word = |docket_ocr::Word { text, left, top, right, bottom, confidence, .. }| Word {
             text,
             left,
             top,
@@ -44,13 +42,61 @@ impl Ocr {
             confidence: Some(confidence),
             ..Word::default()
         };
-        let words = found.words.into_iter().map(word).collect();
+        let words = found.words.iter().cloned().map(word).collect();
         let page = Page { width: found.width, height: found.height, origin: Origin::Ocr, words };
-        Ok((page, Scan { quarter_turns: found.quarter_turns, is_complete: found.is_complete }))
+        let docket_ocr::Recognised { quarter_turns, is_complete, words, .. } = found;
+        Ok((page, Scan { quarter_turns, is_complete, words }))
+    }
+
+    /// A number in `area` whose digits change when it is recognised again: as it was, and as it is.
+    #[cfg(feature = "ocr")]
+    pub fn other_reading(
+        &self,
+        picture: &Picture,
+        page: &Page,
+        scan: &Scan,
+        area: Area,
+    ) -> Result<Option<(String, String)>, Fault> {
+        /// A digit or two, cut out of their line, are too little to recognise.
+        const DIGITS_MIN: usize = 3;
+        let Some(engine) = &self.engine else { return Ok(None) };
+        let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
+        let is_inside = |word: &&docket_ocr::Word| {
+            let x = (word.left + word.right) / 2.0 / page.width * 1000.0;
+            let y = (word.top + word.bottom) / 2.0 / page.height * 1000.0;
+            (area.left..=area.right).contains(&(x as u16))
+                && (area.top..=area.bottom).contains(&(y as u16))
+        };
+        let numbers = scan.words.iter().filter(|word| digits(&word.text).len() >= DIGITS_MIN);
+        for word in numbers.filter(is_inside) {
+            let again = engine.read_again(picture, word).map_err(fault)?;
+            if !digits(&again).contains(&digits(&word.text)) {
+                return Ok(Some((word.text.clone(), again)));
+            }
+        }
+        Ok(None)
+    }
+
+    #[cfg(not(feature = "ocr"))]
+    pub fn other_reading(
+        &self,
+        _: &Picture,
+        _: &Page,
+        _: &Scan,
+        _: Area,
+    ) -> Result<Option<(String, String)>, Fault> {
+        Ok(None)
     }
 
     #[cfg(not(feature = "ocr"))]
     pub fn scan(&mut self, _: &Path, _: &Picture) -> Result<(Page, Scan), Fault> {
         Err(Fault::misconfigured("This build has no OCR. Build Docket with the `ocr` feature."))
     }
+}
+
+#[cfg(feature = "ocr")]
+fn fault(error: docket_ocr::EngineError) -> Fault {
+    Fault::misconfigured(format!(
+        "OCR is not working: {error}. Run `docket models fetch`, or correct DOCKET_OCR_MODELS."
+    ))
 }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use docket_core::Fault;
+use docket_core::bill::Field;
 use docket_core::reading::{Doubt, DoubtKind, Reading, Verdict};
 use docket_ocr::{DecodeError, Format, Picture, Pictures};
 use docket_reader::pdf::{Contents, Layer, PdfPage};
@@ -12,7 +13,7 @@ use docket_reader::witness::PaymentCode;
 use docket_reader::{Context, Page, Text, rules};
 use hayro::hayro_syntax::Pdf;
 
-use super::ocr::Ocr;
+use super::ocr::{Ocr, Scan};
 use super::pages;
 use super::read::{Outcome, settled};
 use crate::protocol::{Findings, Order, Report};
@@ -37,8 +38,13 @@ type PagePictures<'a> = Box<dyn Fn(usize) -> Result<Picture, DecodeError> + 'a>;
 
 /// The words of a file, and what a model would be shown of it.
 #[derive(Default)]
-pub struct Survey {
+pub struct Survey<'a> {
     pub text: Text,
+    /// For each page of the text: its index in the file, and what OCR made of it.
+    scans: Vec<(usize, Option<Scan>)>,
+    pictures: Option<PagePictures<'a>>,
+    /// The page that was scanned last, which spares decoding a photo a second time.
+    kept: Option<(usize, Picture)>,
     codes: Vec<String>,
     jpegs: Vec<Bytes>,
     body: Option<String>,
@@ -50,7 +56,7 @@ pub struct Survey {
     error: Option<DecodeError>,
 }
 
-impl Survey {
+impl Survey<'_> {
     pub fn of_email(body: String, remarks: Remarks) -> Self {
         Self { text: Text::from_plain(&body), body: Some(body), remarks, ..Self::default() }
     }
@@ -63,7 +69,7 @@ pub struct Surveyor<'a> {
 }
 
 impl Surveyor<'_> {
-    pub fn pictures(&mut self, file: &[u8], format: Format) -> Result<Survey, Fault> {
+    pub fn pictures<'a>(&mut self, file: &'a [u8], format: Format) -> Result<Survey<'a>, Fault> {
         let pictures = match Pictures::open(file, format) {
             Ok(pictures) => pictures,
             Err(error) => return Ok(Survey { error: Some(error), ..Survey::default() }),
@@ -73,7 +79,7 @@ impl Surveyor<'_> {
         self.pages(scans, Box::new(move |index| pictures.page(index)), true)
     }
 
-    pub fn pdf(&mut self, file: &[u8], contents: Contents) -> Result<Survey, Fault> {
+    pub fn pdf<'a>(&mut self, file: &'a [u8], contents: Contents) -> Result<Survey<'a>, Fault> {
         let mut survey = self.pages(contents.pages, rendered(file), true)?;
         survey.text.pages_unread += contents.pages_unread;
         survey.pages_unseen += contents.pages_unread;
@@ -87,12 +93,12 @@ impl Surveyor<'_> {
     }
 
     /// Holds the pixels of two pages at most.
-    fn pages(
+    fn pages<'a>(
         &mut self,
         pages: Vec<PdfPage>,
-        pictures: PagePictures<'_>,
+        pictures: PagePictures<'a>,
         wants_pictures: bool,
-    ) -> Result<Survey, Fault> {
+    ) -> Result<Survey<'a>, Fault> {
         let (mut survey, count) = (Survey::default(), pages.len());
         let models = self.order.ocr_models.as_deref().filter(|_| Ocr::IS_BUILT_IN);
         let limits = self.order.picture_limits.filter(|_| wants_pictures);
@@ -139,14 +145,22 @@ impl Surveyor<'_> {
             // A page that only the rules have read still takes part in checking the answer.
             survey.pages_unseen += usize::from(jpeg.is_none() && !is_read);
             survey.jpegs.extend(jpeg.map(Bytes::from));
+            if scan.is_some() {
+                survey.kept = decoded.map(|picture| (index, picture));
+            }
             if is_read || !page.words.is_empty() {
                 survey.text.pages.push(page);
+                survey.scans.push((index, scan));
             }
         }
-        Ok(survey)
+        Ok(Survey { pictures: Some(pictures), ..survey })
     }
 
-    pub fn conclude(&mut self, mut survey: Survey, context: Context<'_>) -> Result<Outcome, Fault> {
+    pub fn conclude(
+        &mut self,
+        mut survey: Survey<'_>,
+        context: Context<'_>,
+    ) -> Result<Outcome, Fault> {
         let mut by_rules = match survey.error.take().filter(|_| survey.pages_decoded == 0) {
             _ if survey.text.has_words() => rules::read(&survey.text, context),
             Some(error) => undecodable(&error),
@@ -158,6 +172,8 @@ impl Surveyor<'_> {
             by_rules.verdict = Verdict::Bill;
             by_rules.doubts.push(Doubt::new(DoubtKind::Unconfirmed, SCANNER_TEXT));
         }
+        let doubts = self.look_again(&mut survey, &by_rules)?;
+        by_rules.doubts.extend(doubts);
         let Survey { text, jpegs, body, mut remarks, pages_unseen, .. } = survey;
         let codes = survey.codes.iter().filter_map(|code| PaymentCode::parse(code, &text));
         remarks.payment_codes = codes.collect();
@@ -169,6 +185,40 @@ impl Surveyor<'_> {
         }
         let findings = Findings { text, by_rules, body, remarks, pages_unseen };
         Ok((Report::ForModel(Box::new(findings)), jpegs))
+    }
+
+    /// Recognises the date and the total again, if OCR gave them and nothing else is in doubt.
+    fn look_again(
+        &mut self,
+        survey: &mut Survey<'_>,
+        reading: &Reading,
+    ) -> Result<Vec<Doubt>, Fault> {
+        let mut doubts = Vec::new();
+        for (field, name) in [(Field::Date, "date"), (Field::Total, "total")] {
+            let best = reading.candidates.get(&field).and_then(|candidates| candidates.first());
+            let Some(area) = best.and_then(|best| best.area).filter(|_| reading.doubts.is_empty())
+            else {
+                continue;
+            };
+            let at = usize::from(area.page).wrapping_sub(1);
+            let (Some((index, Some(scan))), Some(page)) =
+                (survey.scans.get(at), survey.text.pages.get(at))
+            else {
+                continue;
+            };
+            if survey.kept.as_ref().is_none_or(|(kept, _)| kept != index) {
+                let picture = survey.pictures.as_ref().and_then(|pictures| pictures(*index).ok());
+                survey.kept = picture.map(|picture| (*index, picture));
+            }
+            let Some((_, picture)) = &survey.kept else { continue };
+            if let Some((first, second)) = self.ocr.other_reading(picture, page, scan, area)? {
+                let text = format!(
+                    "The {name} is hard to make out: \"{first}\" also reads as \"{second}\"."
+                );
+                doubts.push(Doubt::new(DoubtKind::Ambiguous, text).about(field));
+            }
+        }
+        Ok(doubts)
     }
 }
 

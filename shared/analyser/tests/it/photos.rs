@@ -19,13 +19,19 @@ async fn a_tilted_photo_is_read_whichever_way_up_it_is() {
 #[test]
 fn on_a_tilted_page_a_label_and_its_amount_share_a_line() {
     let engine = Engine::load(&ocr_models().unwrap()).unwrap();
-    let page = engine.read(&photo(&gas_bill().pdf(), -8.0).turned(1)).unwrap();
+    let picture = photo(&gas_bill().pdf(), -8.0).turned(1);
+    let page = engine.read(&picture).unwrap();
 
     let word = |text| page.words.iter().find(|word| word.text == text).unwrap();
     let (label, amount) = (word("Total"), word("119.00"));
     assert!((label.top - amount.top).abs() < (label.bottom - label.top) / 3.0);
     assert!(label.right < amount.left && amount.confidence > 0.9);
     assert_eq!(page.quarter_turns, 3);
+
+    // A second look at the same place finds the same word, and on another bill another.
+    let dearer = photo(&gas_bill().printed_total("779.00").pdf(), -8.0).turned(1);
+    assert_eq!(engine.read_again(&picture, amount).unwrap(), "119.00");
+    assert_eq!(engine.read_again(&dearer, amount).unwrap(), "779.00");
 }
 
 #[tokio::test]

@@ -118,6 +118,20 @@ impl Region {
     pub fn reversed(&self) -> Self {
         Self { angle: self.angle + PI, ..*self }
     }
+
+    /// The part between two shares of its length, with a margin at each end.
+    fn part(&self, start: f32, end: f32) -> Self {
+        let shift = Point { x: ((start + end) / 2.0 - 0.5) * self.length, y: 0.0 };
+        let Point { x, y } = shift.seen_along(-self.angle);
+        let centre = Point { x: self.centre.x + x, y: self.centre.y + y };
+        Self { centre, length: (end - start) * self.length + 0.45 * self.thickness, ..*self }
+    }
+
+    /// Where it lay before its picture was turned clockwise, to be `width` wide.
+    pub fn before_quarter_turn(&self, width: f32) -> Self {
+        let centre = Point { x: self.centre.y, y: width - self.centre.x };
+        Self { centre, angle: self.angle - FRAC_PI_2, ..*self }
+    }
 }
 
 /// Maps the picture to a page on which every printed line is level.
@@ -185,6 +199,7 @@ impl Frame {
             top: level - thickness * LETTER_SHARE / 2.0,
             bottom: level + thickness * LETTER_SHARE / 2.0,
             confidence: word.confidence,
+            region: line.region.part(word.start, word.end),
         });
         words.collect()
     }

@@ -44,6 +44,8 @@ pub struct Word {
     pub bottom: f32,
     /// That of its least certain character, from 0 to 1.
     pub confidence: f32,
+    /// Where it lies in the picture that was read.
+    region: Region,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -105,6 +107,9 @@ impl Engine {
         let frame = Frame::new(picture, angle, lines.iter().map(|line| &line.region));
         let mut lines: Vec<Vec<Word>> = lines.iter().map(|line| frame.place(line)).collect();
         lines.retain(|words| !words.is_empty());
+        for word in lines.iter_mut().flatten().filter(|_| is_sideways) {
+            word.region = word.region.before_quarter_turn(picture.width() as f32);
+        }
         lines.sort_by(|a, b| a[0].top.total_cmp(&b[0].top));
         Ok(Recognised {
             width: frame.width,
@@ -113,6 +118,13 @@ impl Engine {
             quarter_turns: u8::from(is_sideways) + 2 * u8::from(is_upside_down),
             is_complete,
         })
+    }
+
+    /// Reads one word of `picture` again, cut out and stretched, so that it can fail in another way.
+    pub fn read_again(&self, picture: &Picture, word: &Word) -> Result<String, EngineError> {
+        const STRETCH: f32 = 1.5;
+        let line = self.recogniser.read_stretched(picture, &word.region, STRETCH)?;
+        Ok(line.words.into_iter().map(|span| span.text).collect())
     }
 
     /// Reads the first few regions, and again from their other end unless that went well. Says

@@ -45,7 +45,16 @@ impl Line {
 
 impl Recogniser {
     pub fn read(&self, picture: &Picture, region: &Region) -> Result<Line, EngineError> {
-        let width = (HEIGHT as f32 * region.elongation()) as usize;
+        self.read_stretched(picture, region, 1.0)
+    }
+
+    pub fn read_stretched(
+        &self,
+        picture: &Picture,
+        region: &Region,
+        stretch: f32,
+    ) -> Result<Line, EngineError> {
+        let width = (HEIGHT as f32 * region.elongation() * stretch) as usize;
         let width = width.clamp(2 * STEP, WIDTH_MAX).next_multiple_of(STEP);
         let input = NdTensor::from_data([1, 3, HEIGHT, width], crop(picture, region, width));
         let output = self.model.run_one(input.into(), None).map_err(EngineError::run)?;
