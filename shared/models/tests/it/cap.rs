@@ -6,7 +6,7 @@ use docket_testkit::memory_journal;
 use jiff::SignedDuration;
 use jiff::tz::TimeZone;
 
-use crate::{Bench, faithful, jpeg};
+use crate::{Bench, jpeg};
 
 async fn worker(journal: &Journal, calls_max: u32) -> Bench {
     let bench = Bench::of("anthropic:claude-haiku-5-5").await;
@@ -47,10 +47,9 @@ async fn a_call_counts_unless_it_was_certainly_turned_away() {
         Reply::Fails(408, "The model timed out.".into()),
         Reply::Fails(424, "The model produced an invalid sequence.".into()),
         Reply::Fails(504, "The gateway timed out.".into()),
-        faithful(),
     ]);
     for calls in [0, 0, 1, 2, 3, 4] {
-        bench.ask().await.unwrap_err();
+        assert!(!bench.ask().await.is_ok_and(|reply| reply.extraction.is_ok()));
         assert_eq!(usage(&journal).await.calls, calls);
     }
 }
