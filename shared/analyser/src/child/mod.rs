@@ -4,6 +4,7 @@ mod email;
 mod ocr;
 mod pages;
 mod read;
+mod survey;
 
 use std::sync::mpsc::{self, Receiver};
 use std::{io, process, thread};
@@ -12,6 +13,7 @@ use bytes::Bytes;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use self::ocr::Ocr;
+pub use self::read::text_of;
 use crate::protocol::{self, Report, Task};
 
 pub const CHILD_FLAG: &str = "--docket-parser-child";
