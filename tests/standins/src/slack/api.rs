@@ -16,11 +16,13 @@ const TRIGGER_TIME: SignedDuration = SignedDuration::from_secs(3);
 const UPDATE_CHARS_MAX: usize = 4000;
 
 /// Each method's scope.
-const SCOPES: [(&str, &str); 15] = [
+const SCOPES: [(&str, &str); 17] = [
+    ("chat.delete", "chat:write"),
     ("chat.postEphemeral", "chat:write"),
     ("chat.postMessage", "chat:write"),
     ("chat.update", "chat:write"),
     ("conversations.history", "channels:history"),
+    ("conversations.info", "channels:read"),
     ("conversations.members", "channels:read"),
     ("conversations.open", "im:write"),
     ("conversations.replies", "channels:history"),
@@ -90,6 +92,13 @@ impl Workspace {
                 "url": self.origin, "team": "Stand-in", "team_id": TEAM, "user": "docket",
                 "user_id": BOT_USER, "bot_id": BOT_ID, "is_enterprise_install": false,
             })),
+            "chat.delete" => match self.message(arguments, "ts")?.user == BOT_USER {
+                true => {
+                    self.delete_message(arguments.need("ts")?);
+                    Ok(json!({}))
+                }
+                false => Err("cant_delete_message".into()),
+            },
             "chat.getPermalink" => {
                 let message = self.message(arguments, "message_ts")?;
                 let path = format!("{}/p{}", message.channel, message.ts.replace('.', ""));
@@ -104,6 +113,11 @@ impl Workspace {
             "chat.postMessage" => self.post(arguments),
             "chat.update" => self.update(arguments),
             "conversations.history" => self.history(arguments),
+            "conversations.info" => {
+                let id = arguments.need("channel")?;
+                let channel = self.channels.get(id).ok_or("channel_not_found")?;
+                Ok(json!({ "channel": channel.wire(id) }))
+            }
             "conversations.members" => self.members(arguments),
             "conversations.open" => {
                 let user = arguments.need("users")?;
@@ -286,6 +300,7 @@ fn user(id: &str) -> Answer {
     };
     Ok(json!({ "user": {
         "id": id, "team_id": team_of(id), "real_name": name, "deleted": false, "is_bot": false,
-        "is_restricted": id == GUEST,
+        "is_restricted": id == GUEST, "is_owner": id == OWNER,
+        "is_admin": id == OWNER || id == BOOKKEEPER,
     }}))
 }

@@ -94,6 +94,14 @@ fn check_element(element: &Value) -> Verdict {
                 plain(&option["text"], 75).and(optional_string(option, "value", 150))
             })
         }
+        "checkboxes" => {
+            let options = list(&element["options"]);
+            require((1..=10).contains(&options.len()), "checkboxes need 1 to 10 options")?;
+            distinct(options, "value")?;
+            options.iter().try_for_each(|option| {
+                text(&option["text"], 75).and(optional_string(option, "value", 150))
+            })
+        }
         other => Err(format!("unknown element type {other:?}")),
     }
 }
@@ -176,7 +184,14 @@ mod tests {
     fn each_limit_admits_its_maximum_and_no_more() {
         let actions =
             |elements: Vec<Value>| vec![json!({ "type": "actions", "elements": elements })];
+        let boxes = |count: usize| {
+            let text = json!({ "type": "plain_text", "text": "Right" });
+            let options = (0..count).map(|at| json!({ "text": text, "value": at.to_string() }));
+            actions(vec![json!({ "type": "checkboxes", "options": options.collect::<Value>() })])
+        };
         let pairs = [
+            (boxes(10), boxes(11)),
+            (boxes(1), boxes(0)),
             (vec![section(&"é".repeat(3000))], vec![section(&"é".repeat(3001))]),
             (vec![section("a")], vec![section("")]),
             (vec![section("a"); 50], vec![section("a"); 51]),

@@ -61,8 +61,7 @@ impl Workspace {
             channel.members.contains(user) && !is_skipped
         });
         let (page, mut answer) = self.page(joined.map(|(id, _)| id), |id| id, arguments, 1000)?;
-        let channel = |id: &&String| json!({ "id": id, "name": id[2..].to_lowercase() });
-        answer["channels"] = page.iter().map(channel).collect();
+        answer["channels"] = page.iter().map(|id| self.channels[*id].wire(id)).collect();
         Ok(answer)
     }
 

@@ -35,7 +35,9 @@ pub const BOT_ID: &str = "B0DOCKET";
 /// The intake channel. Everyone but [`BYSTANDER`] is in it.
 pub const CHANNEL: &str = "C0BILLS";
 
+/// The workspace's owner.
 pub const OWNER: &str = "U0OWNER";
+/// An admin. Nobody else is either.
 pub const BOOKKEEPER: &str = "U0BOOKS";
 pub const BYSTANDER: &str = "U0BYSTANDER";
 pub const GUEST: &str = "U0GUEST";

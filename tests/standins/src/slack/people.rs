@@ -177,6 +177,9 @@ impl Slack {
     pub fn share(&self, share: Share) -> Event {
         let Share { mut user, channel, thread_ts, mut text, files, form } = share;
         let mut workspace = self.workspace();
+        if let Some(channel) = workspace.channels.get_mut(&channel) {
+            channel.is_shared |= user == OUTSIDER;
+        }
         let mut files: Vec<_> =
             files.into_iter().map(|(name, bytes)| workspace.add_file(&name, bytes)).collect();
         let mut extra = json!({ "team": team_of(&user) });
@@ -266,7 +269,8 @@ impl Slack {
         self.interaction(user, payload)
     }
 
-    /// Submits the person's open form, with these fields (by block id) typed over.
+    /// Submits the person's open form, with these fields (by block id) typed over. For
+    /// checkboxes, the text is the values to tick, with commas between.
     pub fn submit(&self, user: &str, typed: &[(&str, &str)]) -> Signed {
         let mut view = self.modal(user).expect("no form is open");
         let mut values = json!({});
@@ -281,6 +285,15 @@ impl Slack {
                     "type": "static_select",
                     "selected_option": text.map(|value| json!({ "value": value })),
                 }),
+                Some("checkboxes") => {
+                    let options = element["options"].as_array().unwrap();
+                    let option = |value: &str| {
+                        let offered = options.iter().find(|option| option["value"] == value);
+                        offered.unwrap_or_else(|| panic!("{id} has no box {value}")).clone()
+                    };
+                    let ticked = text.into_iter().flat_map(|text| text.split(',')).map(option);
+                    json!({ "type": "checkboxes", "selected_options": ticked.collect::<Value>() })
+                }
                 kind => json!({ "type": kind, "value": text }),
             };
         }

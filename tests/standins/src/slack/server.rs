@@ -46,6 +46,13 @@ impl Slack {
             Some(Trouble::Throttle(seconds)) => refuse(Failure::Throttled(seconds.into())),
             Some(Trouble::Error(code)) if name.contains('.') => refuse(Failure::Error(code)),
             Some(Trouble::Error(_) | Trouble::SignInPage) => sign_in_page(),
+            Some(Trouble::HalfFile) => {
+                workspace.halves_files = true;
+                let served = effect(&mut workspace);
+                workspace.halves_files = false;
+                served
+            }
+            Some(Trouble::Body(body)) => body.into_response(),
             Some(Trouble::Redirect(url)) => (StatusCode::FOUND, [(LOCATION, url)]).into_response(),
         }
     }
@@ -104,7 +111,8 @@ async fn download(
             sign_in_page()
         }
         Some(file) if !file.is_deleted && purpose == "download" => {
-            file.bytes.clone().into_response()
+            let length = file.bytes.len() / if workspace.halves_files { 2 } else { 1 };
+            file.bytes.slice(..length).into_response()
         }
         Some(file) if !file.is_deleted => {
             (StatusCode::FOUND, [(LOCATION, "download")]).into_response()

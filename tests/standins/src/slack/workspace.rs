@@ -24,6 +24,10 @@ pub enum Trouble {
     Error(String),
     /// HTTP 200 with a web page.
     SignInPage,
+    /// HTTP 200 with the first half of a file. An API method is not troubled.
+    HalfFile,
+    /// HTTP 200 with this body in place of the answer or the file.
+    Body(String),
     /// HTTP 302 to this URL.
     Redirect(String),
 }
@@ -96,6 +100,11 @@ pub fn render(blocks: &[Value]) -> String {
     let lines = blocks.iter().map(|block| match block["type"].as_str() {
         Some("divider") => "---".to_owned(),
         Some("actions" | "context") => all(&block["elements"]).join(" "),
+        Some("input") if block["element"]["type"] == "checkboxes" => {
+            let options = block["element"]["options"].as_array().into_iter().flatten();
+            let boxes: String = options.map(|it| format!(" ☐ {}", words(&it["text"]))).collect();
+            format!("{}:{boxes}", words(&block["label"]))
+        }
         Some("input") => {
             let element = &block["element"];
             let value = element["initial_value"].as_str();
@@ -134,6 +143,17 @@ pub struct File {
 pub struct Channel {
     pub members: BTreeSet<String>,
     pub is_archived: bool,
+    /// With another organisation. It also becomes so when [`OUTSIDER`] posts in it.
+    pub is_shared: bool,
+}
+
+impl Channel {
+    pub(super) fn wire(&self, id: &str) -> Value {
+        json!({
+            "id": id, "name": id[2..].to_lowercase(), "is_archived": self.is_archived,
+            "is_member": self.members.contains(BOT_USER), "is_ext_shared": self.is_shared,
+        })
+    }
 }
 
 /// A trigger id or a response URL, given out for one person's action.
@@ -166,6 +186,7 @@ pub struct Workspace {
     pub page_size: Option<usize>,
     /// Makes every cursor stale by the time it is used.
     pub cursors_expire: bool,
+    pub(super) halves_files: bool,
     pub(super) origin: String,
     pub(super) now: Timestamp,
     pub(super) troubles: Vec<(String, Trouble, u32)>,
@@ -189,7 +210,7 @@ impl Workspace {
 
     pub fn add_channel(&mut self, id: &str, members: &[&str]) {
         let members = members.iter().map(|member| (*member).to_owned()).collect();
-        self.channels.insert(id.to_owned(), Channel { members, is_archived: false });
+        self.channels.insert(id.to_owned(), Channel { members, ..Channel::default() });
     }
 
     /// Shares a private `G…` channel with another organisation. Only its new id works after that.
@@ -198,7 +219,7 @@ impl Workspace {
         for message in self.messages.values_mut().filter(|message| message.channel == id) {
             message.channel.clone_from(&new_id);
         }
-        self.channels.insert(new_id, channel);
+        self.channels.insert(new_id, Channel { is_shared: true, ..channel });
     }
 
     /// A message with replies leaves a tombstone.
