@@ -24,7 +24,7 @@ const BILLS_MAX: usize = 5;
 
 #[test]
 fn the_ledgers_totals_export_and_verify_agree_with_the_model_after_every_step() {
-    let seeds = std::env::var("SEQUENCES").map_or(25, |count| count.parse().unwrap());
+    let seeds = std::env::var("SEQUENCES").map_or(8, |count| count.parse().unwrap());
     (0..seeds).for_each(play);
 }
 

@@ -11,7 +11,7 @@ use docket_core::ports::Store;
 use docket_core::reading::DoubtKind;
 use docket_core::record::Record;
 use docket_core::typed::Month;
-use docket_core::upload::Person;
+use docket_core::upload::{Person, Route};
 use docket_pipeline::Report;
 use docket_simulation::chaos::{Mishap, Plan};
 use docket_simulation::office::{Office, Setup};
@@ -77,7 +77,7 @@ impl Story {
         act: impl FnOnce(Books, Actor) -> Act + Send + 'static,
     ) -> T {
         let caller =
-            Caller::Member { person: Person::slack(user), is_admin: true, is_outsider: false };
+            Caller::Member { person: Person::new(Route::Slack, user), is_admin: true, is_outsider: false };
         self.run(|office| async move {
             let books = office.ports.books().await.unwrap();
             let actor = books.actor(caller).unwrap();
