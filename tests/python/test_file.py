@@ -149,10 +149,10 @@ def test_a_blocked_destination_fails_with_its_cause_and_a_later_run_finishes(doc
     line = docket.file("gas.pdf", standins.bill(), status=1)
 
     assert line["outcome"] == "failed" and "Move it away" in line["reason"]
-    assert docket.ledger() == []
+    assert [row["record"] for row in docket.ledger()] == [line["record"]]
     (docket.data / "filed").unlink()
     assert docket.file("other.pdf", standins.nth_bill(1))["outcome"] == "filed"
-    assert line["record"] in [row["record"] for row in docket.ledger()]
+    assert len(docket.filed()) == 2
     assert docket.json("verify")[0]["findings"] == []
 
 

@@ -41,8 +41,10 @@ def test_a_wrong_setting_fails_with_its_fix_and_a_later_run_finishes(
     failed = docket.file("gas.pdf", standins.bill(), status=1)
     assert failed["outcome"] == "failed"
     assert cause in failed["reason"]
-    assert docket.json("list") == []
-    assert [line["record"] for line in docket.json("list", "--all")] == [failed["record"]]
+    for status in ("filed", "open"):
+        listed = docket.json("list", "--status", status)
+        assert [line["record"] for line in listed] == [failed["record"]]
+    assert len(docket.ledger()) == 1
 
     docket.env.update(google.env)
     docket.run("retry", "--all")

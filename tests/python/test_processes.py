@@ -27,7 +27,9 @@ def entries(docket, kind):
 
 
 def owed(docket):
-    return count(docket, "shelves WHERE index_name = 'due'") + count(docket, "jobs")
+    """A second look is not due for another 20 minutes."""
+    due = "shelves WHERE index_name = 'due' AND key NOT LIKE 'second-look/%'"
+    return count(docket, due) + count(docket, "jobs")
 
 
 def lines(process):
@@ -55,7 +57,7 @@ def test_file_waits_for_the_holder_and_takes_over_from_a_dead_one(docket, standi
         fcntl.flock(ledger, fcntl.LOCK_EX)
         holder = docket.start("file", gas, "--json")
         wait_for("the copy", lambda: len(docket.filed()) == 2)
-        waiter = docket.start("file", gas, "--json")
+        waiter = docket.start("file", docket.save("copy.pdf", standins.bill()), "--json")
         wait_for("the second process to find it held", lambda: entries(docket, "released"))
         assert waiter.poll() is None
         if holder_dies:

@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 use docket_books::{Delivery, DeliveryEvent, Document};
-use docket_core::Fault;
+use docket_core::{Fault, FaultKind};
 use docket_core::job::Deadline;
 use docket_core::journal::{ATTEMPTS_MAX, Acquisition, Lease, State, Stream, StreamKey, time_left};
 use docket_core::ports::Posted;
@@ -20,7 +20,11 @@ impl Resume<SecondLook> for Pipeline {
             Acquisition::Later { wait, .. } => Err(wait),
             Acquisition::Won(mut lease) => {
                 let result = self.look_again(&mut lease).await;
-                lease.finish(result).await.map(drop)
+                match lease.finish(result).await {
+                    // The sweep comes back for it, so no message need wait in the queue.
+                    Err(fault) if fault.kind == FaultKind::Busy => Ok(()),
+                    result => result.map(drop),
+                }
             }
         }
     }

@@ -38,7 +38,9 @@ fn answers(seen: &Revision, next: &Revision, doubt: &Doubt) -> bool {
             (DoubtKind::NotACost | DoubtKind::NewBankDetails, _) => false,
             (_, Some(field)) => changes.covers(field),
             (DoubtKind::Missing, None) => next.bill.missing_essentials().is_empty(),
-            (DoubtKind::Unreadable, None) => changes.covers(Field::Total),
+            // In format 1 no doubt named its field.
+            (DoubtKind::Unreadable | DoubtKind::Arithmetic, None) => changes.covers(Field::Total),
+            (DoubtKind::FutureDate, None) => changes.covers(Field::Date),
             (_, None) => false,
         },
         _ => false,
