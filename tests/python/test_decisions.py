@@ -97,3 +97,23 @@ def test_a_decision_by_command_updates_the_reply_through_the_server(docket, stan
 
     assert "clerk" in slack.reply(shared, "Filed")["shown"]
     assert len(slack.replies(shared)) == 1
+
+
+def test_a_correction_is_checked_as_a_whole(docket, standins):
+    record = docket.file("gas.pdf", standins.bill())["record"]
+    for flags, cause in [(["--date", "2199-01-01"], "future"), (["--total", "1190"], "not fit")]:
+        assert cause in docket.run("correct", record, *flags, status=1).stderr
+    docket.run("correct", record, "--total", "1190", "--tax", "190")
+    assert booked(docket) == [(record, "1190.00")]
+
+
+def test_only_its_own_field_answers_a_doubt(docket, doubtful):
+    assert docket.json("correct", doubtful, "--category", "Print")[0]["outcome"] == "review"
+    assert docket.json("correct", doubtful, "--confirm", "total")[0]["outcome"] == "filed"
+
+
+def test_the_command_is_a_reviewer_whatever_the_list_says(docket, doubtful):
+    docket.run("settings", "set", "reviewers", "U012AB3CD")
+    docket.env["USER"] = "someone else"
+    docket.run("reject", doubtful, "--reason", "Private")
+    assert "Private" in docket.run("show", doubtful).stdout
