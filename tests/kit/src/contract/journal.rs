@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use async_trait::async_trait;
 use docket_core::job::{Deadline, JOB_TIME};
 use docket_core::journal::{
-    Acquisition, Append, Appended, Head, Index, Journal, JournalStore, LEASE_MARGIN, Lease,
-    Listing, Page, Query, State, StoredEntry, Stream, StreamKey, backoff,
+    Acquisition, Append, Appended, HEAD_BYTES_MAX, Head, Index, Journal, JournalStore,
+    LEASE_MARGIN, Lease, Listing, Page, Query, State, StoredEntry, Stream, StreamKey, backoff,
 };
 use docket_core::{Fault, FaultKind};
 use futures::future::join_all;
@@ -22,7 +22,7 @@ docket_core::identity!(ChoreId);
 struct Chore {
     notes: Vec<String>,
     is_open: bool,
-    partitioned: Option<(String, String)>,
+    listings: Vec<Listing>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -30,7 +30,7 @@ struct Chore {
 enum ChoreEvent {
     Opened,
     Noted { text: String },
-    Shelved { partition: String, position: String },
+    Listed { listings: Vec<Listing> },
     Done,
 }
 
@@ -43,9 +43,7 @@ impl Stream for Chore {
         match event.clone() {
             ChoreEvent::Opened => self.is_open = true,
             ChoreEvent::Noted { text } => self.notes.push(text),
-            ChoreEvent::Shelved { partition, position } => {
-                self.partitioned = Some((partition, position))
-            }
+            ChoreEvent::Listed { listings } => self.listings = listings,
             ChoreEvent::Done => self.is_open = false,
         }
     }
@@ -55,11 +53,7 @@ impl Stream for Chore {
     }
 
     fn listings(&self) -> Vec<Listing> {
-        self.partitioned
-            .iter()
-            .cloned()
-            .map(|(partition, position)| Listing { index: Index::Group, partition, position })
-            .collect()
+        self.listings.clone()
     }
 }
 
@@ -75,11 +69,13 @@ pub async fn journal_contract(store: Arc<dyn JournalStore>) {
     let suite = Suite { journal, clock, store };
     suite.the_head_is_the_fold_of_the_entries().await;
     suite.racing_writers_lose_nothing().await;
-    suite.one_of_many_claims_wins().await;
+    suite.one_of_many_workers_gets_the_lease().await;
     suite.a_stale_holder_can_neither_complete_nor_release().await;
     suite.a_write_whose_response_was_lost_is_not_repeated().await;
     suite.owed_work_is_due_until_it_is_complete().await;
-    suite.shelves_are_read_in_pages().await;
+    suite.partitions_are_read_in_pages().await;
+    suite.a_head_fits_up_to_its_limit_and_is_refused_past_it().await;
+    suite.listings_fit_up_to_their_limits_and_are_refused_past_them().await;
 }
 
 struct Suite {
@@ -90,6 +86,15 @@ struct Suite {
 
 fn note(text: impl Into<String>) -> ChoreEvent {
     ChoreEvent::Noted { text: text.into() }
+}
+
+fn listed_in(places: &[(Index, &str, &str)]) -> ChoreEvent {
+    let listing = |&(index, partition, position): &(Index, &str, &str)| Listing {
+        index,
+        partition: partition.into(),
+        position: position.into(),
+    };
+    ChoreEvent::Listed { listings: places.iter().map(listing).collect() }
 }
 
 impl Suite {
@@ -147,10 +152,10 @@ impl Suite {
         assert_eq!(self.journal.trail::<Chore>(&ChoreId::new("race")).await.unwrap().len(), 12);
     }
 
-    async fn one_of_many_claims_wins(&self) {
+    async fn one_of_many_workers_gets_the_lease(&self) {
         let mut winners = Vec::new();
-        for claim in join_all((0..12).map(|_| self.acquire("contested"))).await {
-            match claim {
+        for acquisition in join_all((0..12).map(|_| self.acquire("contested"))).await {
+            match acquisition {
                 Acquisition::Won(lease) => winners.push(lease),
                 Acquisition::Later { wait, .. } => assert_eq!(wait.kind, FaultKind::Busy),
                 Acquisition::Finished(_) => panic!("a held lease is not finished work"),
@@ -218,11 +223,8 @@ impl Suite {
         assert_eq!(due_within(SignedDuration::from_hours(99)).await, [""; 0]);
     }
 
-    async fn shelves_are_read_in_pages(&self) {
-        let listed = |partition: &str, position: &str| ChoreEvent::Shelved {
-            partition: partition.into(),
-            position: position.into(),
-        };
+    async fn partitions_are_read_in_pages(&self) {
+        let listed = |partition, position| listed_in(&[(Index::Group, partition, position)]);
         for (id, position) in
             [("c", "3"), ("a", "1"), ("e", "5"), ("b", "2"), ("d", "4"), ("moved", "0")]
         {
@@ -248,6 +250,43 @@ impl Suite {
         let invented =
             self.journal.list::<Chore>(&Query { cursor: Some("nonsense".into()), ..march() }).await;
         assert_eq!(invented.unwrap_err().kind, FaultKind::Misconfigured);
+    }
+
+    async fn assert_refused(&self, id: &str, event: ChoreEvent, why: &str) {
+        let (key, before) = (ChoreId::new(id), self.load(id).await);
+        let refused = self.journal.append_if::<Chore>(&key, |_| Some(event.clone())).await;
+        let fault = refused.expect_err(why);
+        assert!(fault.kind == FaultKind::Misconfigured && fault.message.contains(why), "{fault}");
+        assert_eq!(self.load(id).await, before);
+        assert_eq!(self.journal.trail::<Chore>(&key).await.unwrap().len() as u64, before.version);
+    }
+
+    async fn a_head_fits_up_to_its_limit_and_is_refused_past_it(&self) {
+        let key = StreamKey::of::<Chore>(&ChoreId::new("large"));
+        let bytes = async || self.store.head(&key).await.unwrap().unwrap().state.len();
+        // The limit counts bytes, and these characters have three each.
+        self.append("large", note("€".repeat(HEAD_BYTES_MAX / 4))).await;
+        let room = HEAD_BYTES_MAX - bytes().await - r#","""#.len();
+        self.assert_refused("large", note("x".repeat(room + 1)), "would outgrow").await;
+        self.append("large", note("x".repeat(room))).await;
+        assert_eq!(bytes().await, HEAD_BYTES_MAX);
+    }
+
+    async fn listings_fit_up_to_their_limits_and_are_refused_past_them(&self) {
+        let (longest, too_long) = ("ü".repeat(512), "ü".repeat(512) + "x");
+        let (longest, too_long) = (longest.as_str(), too_long.as_str());
+        let in_both = [Index::Group, Index::Status].map(|index| (index, longest, longest));
+        self.append("listed", listed_in(&in_both)).await;
+
+        let twice = listed_in(&[(Index::Group, "a", "1"), (Index::Group, "b", "1")]);
+        self.assert_refused("listed", twice, "twice in one index").await;
+        for (partition, position) in [(too_long, "1"), ("a", too_long), ("", "1"), ("a", "")] {
+            let unfit = listed_in(&[(Index::Group, partition, position)]);
+            self.assert_refused("listed", unfit, "empty or over 1 KB").await;
+        }
+        for (index, partition, _) in in_both {
+            assert_eq!(self.ids(Query::partition(index, partition)).await, ["listed"]);
+        }
     }
 }
 
