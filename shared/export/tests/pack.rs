@@ -1,18 +1,17 @@
 use std::collections::BTreeMap;
 use std::io::{Cursor, Read};
-use std::sync::Arc;
 
-use docket_books::{Pack, Packed};
 use docket_core::bill::Bill;
 use docket_core::ports::Store;
-use docket_core::record::Standing;
-use docket_core::typed::Locale;
-use docket_pipeline::{Desk, Policy};
-use docket_testkit::MemoryQueue;
-use jiff::tz::TimeZone;
+use docket_core::record::Status;
+use docket_export::{Pack, Packed};
 use rust_decimal::dec;
 
 use crate::office::{Office, bill, taxed};
+
+#[path = "../../books/tests/it/office.rs"]
+#[expect(dead_code, reason = "the books' own tests use the rest")]
+mod office;
 
 struct Unzipped(BTreeMap<String, Vec<u8>>);
 
@@ -42,16 +41,10 @@ impl Unzipped {
     }
 }
 
-async fn export(office: &Office, country: &str) -> (Packed, Unzipped) {
-    let queue = Arc::new(MemoryQueue::default());
-    let pack = Pack {
-        journal: &office.journal,
-        store: &office.store,
-        desk: &Desk::new(office.journal.clone(), queue, Policy::default()),
-        month: "2026-03".parse().expect("a month"),
-        time_zone: TimeZone::UTC,
-        locale: Locale::of_country(country),
-    };
+async fn export(office: &Office, locale: &str) -> (Packed, Unzipped) {
+    let (books, clerk) = office.open(&[("DOCKET_LOCALE", locale)]).await;
+    let month = "2026-03".parse().expect("a month");
+    let pack = Pack { books: &books, actor: &clerk, store: &office.store, month };
     let mut zip = Cursor::new(Vec::new());
     let packed = in_any_task(pack.write(&mut zip)).await.expect("a pack");
     (packed, Unzipped::of(zip.into_inner()))
@@ -80,8 +73,8 @@ async fn march() -> Office {
         .await;
     office.file(bill("../x", "2026-03-11", "5.00 EUR")).await;
     office.file(bill("April", "2026-04-01", "1.00 EUR")).await;
-    office.add(bill("Acme", "2026-03-05", "129.70 EUR"), Standing::SameBill { of: gas.id }).await;
-    office.add(bill("Personal", "2026-03-06", "30.00 EUR"), Standing::Rejected).await;
+    office.add(bill("Acme", "2026-03-05", "129.70 EUR"), Status::SameBill { of: gas.id }).await;
+    office.add(bill("Personal", "2026-03-06", "30.00 EUR"), Status::Rejected).await;
     office.set_aside(bill("Doubtful", "2026-03-07", "70.00 EUR")).await;
     office.set_aside(bill("Undated", "", "80.00 EUR")).await;
     office.set_aside(bill("Doubtful in April", "2026-04-07", "90.00 EUR")).await;
@@ -90,7 +83,7 @@ async fn march() -> Office {
 
 #[tokio::test]
 async fn the_pack_holds_the_month_and_says_what_is_missing_from_it() {
-    let (packed, pack) = export(&march().await, "DE").await;
+    let (packed, pack) = export(&march().await, "de-DE").await;
     assert_eq!((packed.bills, packed.originals, packed.open), (4, 7, 2));
     assert_eq!(
         pack.columns("ledger.csv", &["date", "vendor", "currency", "net", "tax", "total"]),
@@ -125,7 +118,7 @@ async fn the_pack_holds_the_month_and_says_what_is_missing_from_it() {
 
 #[tokio::test]
 async fn each_row_names_its_original_and_a_rejected_file_stays_out() {
-    let (_, pack) = export(&march().await, "DE").await;
+    let (_, pack) = export(&march().await, "de-DE").await;
     for file in ["ledger.csv", "open.csv"].into_iter().flat_map(|it| pack.columns(it, &["file"])) {
         assert!(pack.0[&file].starts_with(b"%PDF"), "{file}");
     }
@@ -136,7 +129,7 @@ async fn each_row_names_its_original_and_a_rejected_file_stays_out() {
 
 #[tokio::test]
 async fn the_workbook_has_real_dates_and_numbers_and_no_formula() {
-    let (_, pack) = export(&march().await, "DE").await;
+    let (_, pack) = export(&march().await, "de-DE").await;
     let workbook = Unzipped::of(pack.0["ledger.xlsx"].clone());
     let ledger = workbook.text("xl/worksheets/sheet1.xml");
     // 4 March 2026 is day 46,085 of Excel's calendar.
@@ -150,7 +143,7 @@ async fn the_workbook_has_real_dates_and_numbers_and_no_formula() {
 
 #[tokio::test]
 async fn xero_gets_negative_credits_and_no_reference_twice() {
-    let (_, pack) = export(&march().await, "GB").await;
+    let (_, pack) = export(&march().await, "en-GB").await;
     assert!(pack.text("import/xero.csv").starts_with("*ContactName,EmailAddress,"));
     let columns = ["*InvoiceDate", "*DueDate", "*UnitAmount", "TaxAmount", "*AccountCode"];
     assert_eq!(
@@ -169,7 +162,7 @@ async fn xero_gets_negative_credits_and_no_reference_twice() {
 
 #[tokio::test]
 async fn quickbooks_gets_a_file_for_each_currency_and_its_credits_apart() {
-    let (_, pack) = export(&march().await, "US").await;
+    let (_, pack) = export(&march().await, "en-US").await;
     let columns = ["Supplier", "Bill Date", "Account", "Line Amount", "Line Tax Code"];
     assert_eq!(
         pack.columns("import/quickbooks-EUR.csv", &columns),

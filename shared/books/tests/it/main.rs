@@ -1,3 +1,4 @@
 mod office;
 mod search;
+mod settings;
 mod totals;

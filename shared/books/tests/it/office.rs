@@ -1,8 +1,11 @@
 //! Books in memory, written straight into the journal.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
+use docket_books::settings::Variables;
+use docket_books::{Actor, Books, BooksPorts, Caller, Document, DocumentEvent};
 use docket_core::Fault;
 use docket_core::bill::{Bill, Kind, TaxLine};
 use docket_core::ids::DeliveryKey;
@@ -12,13 +15,10 @@ use docket_core::journal::{
 use docket_core::media::Original;
 use docket_core::ports::Store;
 use docket_core::reading::{Doubt, DoubtKind, Reading};
-use docket_core::record::{Document, DocumentEvent, Origin, Record, Standing};
+use docket_core::record::{Origin, Record, Status};
 use docket_core::upload::{Person, Route};
-use docket_testkit::{ManualClock, MemoryJournal, MemoryStore, SeededEntropy};
-use jiff::civil::{Date, date};
+use docket_testkit::{ManualClock, MemoryJournal, MemoryQueue, MemoryStore, SeededEntropy};
 use rust_decimal::Decimal;
-
-pub const TODAY: Date = date(2026, 4, 2);
 
 /// Gives short pages, as DynamoDB may, and notes the partition of each.
 #[derive(Default)]
@@ -54,11 +54,24 @@ pub struct Office {
 }
 
 impl Office {
+    /// It is 2 April 2026.
     pub fn new() -> Self {
         let pages = Arc::new(ShortPages::default());
         let (clock, entropy) = (ManualClock::default(), SeededEntropy::new(1));
+        clock.advance(jiff::SignedDuration::from_hours(24));
         let journal = Journal::new(pages.clone(), Arc::new(clock), Arc::new(entropy));
         Self { journal, store: MemoryStore::default(), pages }
+    }
+
+    /// As a process with these variables opens them, with an operator to ask.
+    pub async fn open(&self, variables: &[(&str, &str)]) -> (Books, Actor) {
+        let set: BTreeMap<_, _> =
+            variables.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
+        let variables: Variables = Arc::new(move |name| set.get(name).cloned());
+        let (journal, queue) = (self.journal.clone(), Arc::new(MemoryQueue::default()));
+        let books = Books::open(&BooksPorts { journal, queue, variables }).await.expect("books");
+        let clerk = books.actor(Caller::Operator(Person::new(Route::Command, "clerk")));
+        (books, clerk.expect("an operator"))
     }
 
     /// One name for each page read since the last call.
@@ -67,20 +80,20 @@ impl Office {
     }
 
     pub async fn file(&self, bill: Bill) -> Record {
-        self.add(bill, Standing::Filed).await
+        self.add(bill, Status::Filed).await
     }
 
     pub async fn set_aside(&self, bill: Bill) -> Record {
         let doubts = vec![Doubt::new(DoubtKind::Arithmetic, "The amounts do not add up.")];
-        self.add(bill, Standing::Review { doubts }).await
+        self.add(bill, Status::Review { doubts }).await
     }
 
-    pub async fn add(&self, bill: Bill, standing: Standing) -> Record {
-        let bytes = format!("%PDF-1.7\n{bill:?}{standing:?}").into_bytes();
+    pub async fn add(&self, bill: Bill, status: Status) -> Record {
+        let bytes = format!("%PDF-1.7\n{bill:?}{status:?}").into_bytes();
         let original = Original::of(&bytes).expect("a PDF");
         self.store.create(&original.store_key(), bytes.into(), "").await.expect("a store");
         let origin = Origin {
-            delivery: DeliveryKey::command(&self.journal.token()),
+            delivery: DeliveryKey::command([self.journal.token().as_str()]),
             at: self.journal.now(),
             file_name: "scan.pdf".into(),
             submitter: Person::new(Route::Command, "clerk"),
@@ -91,12 +104,11 @@ impl Office {
         let events = vec![
             DocumentEvent::Received { original, origin: Box::new(origin) },
             DocumentEvent::Analysed { reading: Box::new(Reading { bill, ..Reading::default() }) },
-            DocumentEvent::Validated { revision: 0, standing, bill: None },
-            DocumentEvent::Settled { revision: 0 },
+            DocumentEvent::Validated { revision: 0, status, bill: None },
         ];
         let id = original.record();
         let opened = self.journal.open::<Document, _>(&id, |_| (events.clone(), ())).await;
-        opened.expect("a journal").0.facts.record().expect("a record")
+        opened.expect("a journal").0.facts.view().expect("a record")
     }
 }
 

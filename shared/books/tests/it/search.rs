@@ -1,12 +1,11 @@
-use docket_books::{Filter, due_soon, search, still_open};
 use docket_core::bill::Bill;
-use docket_core::record::{Record, Standing};
-use docket_core::typed::{Locale, Mistyped};
+use docket_core::record::{Record, Status};
 
-use crate::office::{Office, TODAY, bill};
+use crate::office::{Office, bill};
 
-fn parse(query: &str) -> Result<Filter, Mistyped> {
-    Filter::parse(query, TODAY, Locale::default())
+async fn search(office: &Office, words: &str) -> Vec<Record> {
+    let (books, clerk) = office.open(&[]).await;
+    books.search(&clerk, &books.filter(words, &[]).expect("a filter")).await.expect("a journal")
 }
 
 fn vendors(records: &[Record]) -> String {
@@ -21,7 +20,7 @@ async fn free_words_find_what_a_person_means() {
     office.file(bill("Müller & Söhne", "2026-03-09", "1234.50 EUR")).await;
     office.file(bill("May & Co", "2026-02-11", "-119.00 USD")).await;
     office.set_aside(bill("Mars Café", "2026-04-01", "42.00 EUR")).await;
-    office.add(bill("<!channel>", "2025-03-01", "5.00 EUR"), Standing::Voided).await;
+    office.add(bill("<!channel>", "2025-03-01", "5.00 EUR"), Status::Voided).await;
 
     for (query, found) in [
         ("", "<!channel>; May & Co; Acme Gas; Müller & Söhne; Mars Café"),
@@ -53,14 +52,16 @@ async fn free_words_find_what_a_person_means() {
         ("category:travel", ""),
         ("?", ""),
     ] {
-        let records = search(&office.journal, &parse(query).unwrap()).await.unwrap();
-        assert_eq!(vendors(&records), found, "{query}");
+        assert_eq!(vendors(&search(&office, query).await), found, "{query}");
     }
 }
 
-#[test]
-fn a_search_says_how_it_was_understood_or_why_it_was_not() {
-    let understood = |query: &str| parse(query).map_or_else(|error| error.0, |it| it.to_string());
+#[tokio::test]
+async fn a_search_says_how_it_was_understood_or_why_it_was_not() {
+    let (books, _) = Office::new().open(&[]).await;
+    let understood = |query: &str| {
+        books.filter(query, &[]).map_or_else(|(_, error)| error.0, |it| it.to_string())
+    };
     assert_eq!(understood("acme >€500 may"), "“acme”, amount over 500, in EUR, May 2025");
     assert_eq!(understood("vendor:"), "Say which vendor to look for.");
     assert_eq!(understood("status:working"), "status in_progress");
@@ -76,7 +77,7 @@ async fn a_month_is_read_from_its_own_partition_to_the_last_page() {
         office.file(bill("Acme Gas", &format!("2026-03-{day}"), "1.00 EUR")).await;
         office.file(bill("Acme Gas", &format!("2026-02-{day}"), "1.00 EUR")).await;
     }
-    let records = search(&office.journal, &parse("acme 2026-03").unwrap()).await.unwrap();
+    let records = search(&office, "acme 2026-03").await;
     let days: Vec<_> = records.iter().map(|record| record.day().day()).collect();
     assert_eq!(days, (10..20).collect::<Vec<_>>());
     assert_eq!(office.partitions_read(), ["document/2026-03"; 4]);
@@ -87,9 +88,9 @@ async fn reviews_are_found_without_reading_the_books() {
     let office = Office::new();
     office.file(bill("Filed", "2026-03-04", "1.00 EUR")).await;
     office.set_aside(bill("Doubtful", "2026-03-04", "1.00 EUR")).await;
-    assert_eq!(vendors(&still_open(&office.journal).await.unwrap()), "Doubtful");
-    let found = search(&office.journal, &parse("status:review").unwrap()).await.unwrap();
-    assert_eq!(vendors(&found), "Doubtful");
+    for words in ["status:open", "status:review"] {
+        assert_eq!(vendors(&search(&office, words).await), "Doubtful");
+    }
     assert_eq!(office.partitions_read(), ["document/open"; 2]);
 }
 
@@ -109,7 +110,8 @@ async fn bills_due_soon_leave_out_the_paid_the_distant_and_the_long_past() {
     office.file(due("Today", "2026-04-02")).await;
     office.file(Bill { balance_due: Some(0.into()), ..due("Paid", "2026-04-03") }).await;
 
-    let records = due_soon(&office.journal, TODAY, 14).await.unwrap();
+    let (books, clerk) = office.open(&[]).await;
+    let records = books.due_soon(&clerk, 14).await.unwrap();
     assert_eq!(vendors(&records), "Overdue; Today; Last day");
-    assert_eq!(office.partitions_read().len(), 2);
+    assert_eq!(office.partitions_read(), ["document/payable", "document/payable", "document/open"]);
 }

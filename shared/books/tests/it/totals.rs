@@ -1,6 +1,6 @@
-use docket_books::{Sum, Totals, month_totals};
+use docket_books::{Sum, Totals};
 use docket_core::bill::Bill;
-use docket_core::record::Standing;
+use docket_core::record::Status;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rust_decimal::{Decimal, dec};
@@ -30,9 +30,10 @@ async fn only_filed_bills_count_and_currencies_stay_apart() {
     office.file(lunch("1200 JPY")).await;
     office.file(bill("Café", "2026-04-01", "7 EUR")).await;
     office.set_aside(lunch("500 EUR")).await;
-    office.add(lunch("900 EUR"), Standing::Voided).await;
+    office.add(lunch("900 EUR"), Status::Voided).await;
 
-    let totals = month_totals(&office.journal, "2026-03".parse().unwrap()).await.unwrap();
+    let (books, clerk) = office.open(&[]).await;
+    let totals = books.totals(&clerk, "2026-03".parse().unwrap()).await.unwrap();
     let sums: Vec<_> = totals.currencies.iter().map(|it| shown(it.currency, &it.sum)).collect();
     assert_eq!(sums, ["EUR: 90.10 + 19.00 = 109.10", "JPY: 1200 + 0 = 1200"]);
     let euros = totals.currencies[0].by_category.iter().map(|it| shown(it.label(), &it.sum));

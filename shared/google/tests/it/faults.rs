@@ -129,7 +129,7 @@ fn five_hundred_documents_from_ten_workers_fit_the_quotas() {
         "{counts:?} in {took:#}; no message was received more than {} times",
         office.receives_max
     );
-    assert!(records.iter().all(|record| office.status(record) == "filed"));
+    assert!(records.iter().all(|record| office.is_delivered(record)));
     assert_eq!(office.google.rows(SHEET).len(), 500);
     assert_eq!(office.google.totals(SHEET), euros(dec!(125375)));
     assert_eq!(office.google.files_and_folders(FOLDER).len(), 500 + 2);
@@ -185,12 +185,12 @@ fn an_hour_without_google_needs_no_person() {
     office.google.set_outage(Some(503));
     let record = office.upload(&bill(2));
     office.work_for(SignedDuration::from_hours(1));
-    assert_eq!(office.status(&record), "in_progress");
+    assert!(office.status(&record) == "filed" && !office.is_delivered(&record));
     assert!(office.faults[0].message.contains("Google Drive is unavailable"));
 
     office.google.set_outage(None);
     office.drain();
-    assert_eq!(office.status(&record), "filed");
+    assert!(office.is_delivered(&record));
     assert_eq!(office.google.totals(SHEET), euros(dec!(3.5)));
 }
 
@@ -205,20 +205,20 @@ fn waiting_for_the_quota_spends_no_attempt() {
 
     office.google.set_quota(60);
     office.drain();
-    assert_eq!(office.status(&record), "filed");
+    assert!(office.is_delivered(&record));
 }
 
 #[test]
-fn each_document_hears_why_the_sheet_refuses_it_and_none_is_filed_meanwhile() {
+fn each_document_hears_why_the_sheet_refuses_it_and_stays_booked_meanwhile() {
     let mut office = Office::open();
     office.file(&bill(1));
     office.google.spreadsheet(SHEET, |file| file.is_read_only = true);
     let records = [office.upload(&bill(2)), office.upload(&bill(3))];
     office.drain();
     for record in &records {
-        let status = office.record(record).status;
-        assert_eq!(status.as_str(), "failed");
-        assert!(status.reason().unwrap().contains("as an editor"), "{status:?}");
+        assert_eq!(office.status(record), "filed");
+        let failure = office.record(record).failure.unwrap();
+        assert!(failure.contains("as an editor"), "{failure}");
     }
 
     office.google.spreadsheet(SHEET, |file| file.is_read_only = false);

@@ -6,19 +6,23 @@ use std::task::{Context, Poll, Waker};
 
 use async_trait::async_trait;
 use bytes::Bytes;
+use docket_books::originals::store_original;
+use docket_books::{Books, BooksPorts, Caller, Document};
 use docket_core::Fault;
-use docket_core::bill::{Bill, Kind};
-use docket_core::decision::{Action, Answer, Correction, DecisionRequest};
+use docket_core::bill::{Bill, Field, Kind};
+use docket_core::correction::Correction;
+use docket_core::decision::{Action, DecisionRequest};
 use docket_core::ids::{ContentHash, DeliveryKey, RecordId, RequestId};
 use docket_core::job::{Deadline, JOB_TIME, Job};
-use docket_core::journal::{Journal, Query};
+use docket_core::journal::{Journal, Query, Stream};
 use docket_core::ports::{Attachment, Finding, NoMetrics, ReadRequest, Reader};
 use docket_core::reading::Reading;
 use docket_core::record::Record;
 use docket_core::upload::{Person, Route, Upload};
 use docket_google::auth::{FixedToken, Tokens};
 use docket_google::{Google, Settings};
-use docket_pipeline::{Desk, Pipeline, Policy, Services, Worker};
+use docket_jobs::Worker;
+use docket_pipeline::{Pipeline, Services};
 use docket_standins::InProcess;
 use docket_standins::google::{self as standin, ACCESS_TOKEN, FOLDER, SHEET};
 use docket_testkit::{ManualClock, MemoryQueue, MemoryStore, memory_journal};
@@ -82,14 +86,14 @@ pub struct Office {
     pub wire: Arc<Wire>,
     pub clock: Arc<ManualClock>,
     pub journal: Journal,
-    pub desk: Desk,
+    pub books: Books,
     pub workers: usize,
     /// Every fault that a job has returned.
     pub faults: Vec<Fault>,
     pub receives_max: u32,
     pub store: Arc<MemoryStore>,
     queue: Arc<MemoryQueue>,
-    connected: Option<(Google, Services, Arc<Worker>)>,
+    connected: Option<(Google, Arc<Pipeline>, Arc<Worker>)>,
     messages: Vec<Message>,
     stalled: Vec<Running>,
 }
@@ -106,9 +110,11 @@ impl Office {
 
     pub fn with(google: standin::Google, journal: Journal, clock: Arc<ManualClock>) -> Self {
         let queue = Arc::new(MemoryQueue::default());
+        let variables = docket_books::Settings::no_variables();
+        let ports = BooksPorts { journal: journal.clone(), queue: queue.clone(), variables };
         let mut office = Self {
             wire: Arc::new(Wire::new(InProcess(google.router()))),
-            desk: Desk::new(journal.clone(), queue.clone(), Policy::default()),
+            books: block_on(Books::open(&ports)).unwrap(),
             workers: 1,
             faults: Vec::new(),
             receives_max: 0,
@@ -134,24 +140,25 @@ impl Office {
         let google =
             Google::new(settings, journal.clone(), self.store.clone(), self.wire.clone(), tokens);
         let services = Services {
-            journal: journal.clone(),
+            books: self.books.clone(),
             store: self.store.clone(),
-            queue: queue.clone(),
+            turned_off: vec!["drive", "sheet"],
+            cache_capacity: 0,
             reader: Arc::new(LineReader),
             chat: None,
             destinations: google.destinations(),
             listeners: Vec::from_iter(google.listener()),
             metrics: Arc::new(NoMetrics),
         };
-        let pipeline = Arc::new(Pipeline::new(services.clone(), Policy::default()));
+        let pipeline = Arc::new(Pipeline::new(services));
         let worker = Worker::new(
             journal,
             queue,
             None,
-            vec![pipeline, Arc::new(google.clone())],
+            vec![pipeline.clone(), Arc::new(google.clone())],
             Arc::new(NoMetrics),
         );
-        self.connected = Some((google, services, Arc::new(worker)));
+        self.connected = Some((google, pipeline, Arc::new(worker)));
     }
 
     pub fn check(&self) -> Vec<Result<String, Fault>> {
@@ -168,28 +175,30 @@ impl Office {
             format!("%PDF-1.7\n{}\n", serde_json::to_string(bill).unwrap()).into_bytes();
         bytes.extend((0..=250).collect::<Vec<u8>>().repeat(padding / 251));
         let record = ContentHash::of(&bytes).record_id();
-        let upload = Upload {
-            key: DeliveryKey::command(&self.journal.token()),
-            name: "bill.pdf".into(),
-            source: block_on(docket_pipeline::store_original(self.store.as_ref(), bytes.into()))
-                .unwrap(),
-            submitter: Person::new(Route::Command, "bookkeeper"),
-            memo: None,
-            message: None,
-        };
-        block_on(self.desk.admit(&upload)).unwrap();
+        let source = block_on(store_original(self.store.as_ref(), bytes.into())).unwrap();
+        let (key, sender) = (
+            DeliveryKey::command([self.journal.token().as_str()]),
+            Person::new(Route::Command, "bookkeeper"),
+        );
+        block_on(self.books.admit(&Upload::new(key, "bill.pdf", source, sender))).unwrap();
         record
     }
 
     pub fn file(&mut self, bill: &Bill) -> RecordId {
         let record = self.upload(bill);
         self.drain();
-        assert_eq!(self.status(&record), "filed", "{:?}", self.faults.last());
+        assert!(self.is_delivered(&record), "{:?}", self.faults.last());
         record
     }
 
     pub fn record(&self, record: &RecordId) -> Record {
-        block_on(self.desk.record(record)).unwrap().unwrap()
+        block_on(self.books.record(&self.books.docket_itself(), record)).unwrap().unwrap()
+    }
+
+    /// Whether it is booked, and every destination has it.
+    pub fn is_delivered(&self, record: &RecordId) -> bool {
+        let document = block_on(self.journal.load::<Document>(record)).unwrap().facts;
+        !document.owes_work() && self.status(record) == "filed" && !self.record(record).is_open()
     }
 
     pub fn status(&self, record: &RecordId) -> &'static str {
@@ -201,11 +210,11 @@ impl Office {
             id: RequestId::new(self.journal.token().as_str()),
             record: record.clone(),
             revision: self.record(record).revision,
-            by: Person::new(Route::Command, "owner"),
+            reason: None,
             action,
         };
-        let answer = block_on(self.desk.decide(&request)).unwrap();
-        assert!(matches!(answer, Answer::Accepted { .. }), "{answer:?}");
+        let owner = self.books.actor(Caller::Operator(Person::new(Route::Command, "owner")));
+        block_on(self.books.decide(&owner.unwrap(), &request)).unwrap();
     }
 
     /// Changes the total, and moves the bill to another month.
@@ -213,19 +222,20 @@ impl Office {
         let changes = Correction {
             total: Some(total),
             date: Some(date(2026, month, 1)),
+            confirmed: [Field::Tax].into(),
             ..Correction::default()
         };
         self.decide(record, Action::Correct { changes: Box::new(changes) });
     }
 
     pub fn rebuild(&mut self) {
-        block_on(docket_pipeline::rebuild_all(&self.desk)).unwrap();
+        block_on(self.books.rebuild_all()).unwrap();
         self.drain();
     }
 
     pub fn verify(&self, repair: bool) -> Vec<Finding> {
-        let (_, services, worker) = self.connected.as_ref().unwrap();
-        block_on(docket_pipeline::verify(services, worker, repair)).unwrap().findings
+        let (_, pipeline, worker) = self.connected.as_ref().unwrap();
+        block_on(pipeline.verify(block_on(worker.audit(repair)).unwrap(), repair)).unwrap().findings
     }
 
     pub fn paths(&self) -> Vec<String> {

@@ -1,8 +1,7 @@
 use std::sync::Arc;
 
-use docket_core::decision::{Action, Correction, DecisionRequest};
-use docket_core::ids::{RecordId, RequestId};
-use docket_core::upload::{Person, Route};
+use docket_api::Scope;
+use docket_core::ids::RecordId;
 use jiff::SignedDuration;
 use serde_json::{Value, json};
 
@@ -167,19 +166,18 @@ async fn the_pipeline_tells_workflows_of_each_change_once() {
         outcome(&office, &office.send(DOCUMENTS, &[("Idempotency-Key", bill)], bill).await).await;
     }
     let record = RecordId::new(filed["record"].as_str().unwrap());
-    let changes = Box::new(Correction { total: "191.00".parse().ok(), ..Correction::default() });
-    for action in [Action::Correct { changes }, Action::Void] {
-        let request = DecisionRequest {
-            id: RequestId::new(action.past_tense()),
-            revision: office.desk.record(&record).await.unwrap().unwrap().revision,
-            record: record.clone(),
-            by: Person::new(Route::Command, "clerk"),
-            action,
-        };
-        office.desk.decide(&request).await.unwrap();
+    let decider = office.bearer_with("clerk", &[Scope::Decide]).await;
+    for decision in [
+        json!({"action": "correct", "revision": 0, "fields": {"total": "191.00"}}),
+        json!({"action": "void", "revision": 1}),
+    ] {
+        let route = format!("POST /v1/records/{record}/decisions");
+        let answer =
+            office.send(&route, &[("Authorization", &decider)], decision.to_string()).await;
+        assert_eq!(answer.status, 200, "{answer:?}");
         office.drain().await;
     }
-    office.desk.rebuild(&record).await.unwrap();
+    office.ports.books().await.unwrap().rebuild(&record).await.unwrap();
     office.sweep().await;
 
     let calls = office.receiver.calls("").into_iter().map(|call| call.json());

@@ -1,6 +1,7 @@
 use docket_api::RequestKey;
+use docket_api::request::{Request, RequestEvent};
 use docket_core::journal::Entry;
-use docket_events::streams::{NotificationRecord, Request, RequestEvent, RunRecord};
+use docket_events::{NotificationRecord, RunRecord};
 use futures::future::join_all;
 use jiff::SignedDuration;
 use serde_json::json;

@@ -1,10 +1,12 @@
 //! Ports that a test can break.
 
 use std::collections::VecDeque;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use bytes::Bytes;
+use docket_app::{Adapters, Ports};
+use docket_books::Settings;
 use docket_core::Fault;
 use docket_core::bill::{Bill, Kind};
 use docket_core::job::Job;
@@ -16,6 +18,8 @@ use docket_core::ports::{
     Attachment, ReadRequest, Reader, SecretName, SecretString, Secrets, Sms, UploadUrls,
 };
 use docket_core::reading::Reading;
+use docket_google::auth::{FixedToken, Tokens};
+use docket_standins::slack::Slack;
 use docket_testkit::{MemoryJournal, MemoryQueue};
 use jiff::SignedDuration;
 
@@ -84,7 +88,10 @@ pub struct ConfigFile(pub Mutex<String>);
 #[async_trait]
 impl Secrets for ConfigFile {
     async fn get(&self, name: SecretName) -> Result<Option<SecretString>, Fault> {
-        Ok((name == SecretName::Config).then(|| self.0.lock().unwrap().as_str().into()))
+        match name {
+            SecretName::Config => Ok(Some(self.0.lock().unwrap().as_str().into())),
+            _ => Slack::secrets().get(name).await,
+        }
     }
 }
 
@@ -110,6 +117,10 @@ impl UploadUrls for Bucket {
     async fn presign(&self, store_key: &str, _: SignedDuration) -> Result<String, Fault> {
         Ok(format!("https://bucket.test/{store_key}"))
     }
+
+    async fn presign_download(&self, store_key: &str, _: SignedDuration) -> Result<String, Fault> {
+        Ok(format!("https://bucket.test/{store_key}?download"))
+    }
 }
 
 pub const GAS_BILL: &str = "%PDF-1.7 gas";
@@ -118,6 +129,16 @@ pub const FATAL_BILL: &str = "%PDF-1.7 fatal";
 
 /// Knows the three bills above, and finds the first of them in every email.
 pub struct ScriptedReader;
+
+impl Adapters for ScriptedReader {
+    fn reader(&self, _: &Settings, _: &Ports) -> Result<Arc<dyn Reader>, Fault> {
+        Ok(Arc::new(Self))
+    }
+
+    fn google_tokens(&self, _: &docket_google::Settings, _: &Ports) -> Arc<dyn Tokens> {
+        Arc::new(FixedToken("unused"))
+    }
+}
 
 #[async_trait]
 impl Reader for ScriptedReader {

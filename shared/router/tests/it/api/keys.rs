@@ -37,7 +37,7 @@ async fn no_key_or_a_wrong_one_gives_401_everywhere_and_writes_nothing() {
 #[tokio::test]
 async fn a_key_reaches_only_its_scopes() {
     let office = Office::open("").await;
-    for scope in Scope::ALL {
+    for scope in Scope::USUAL.into_iter().chain([Scope::Books, Scope::Decide]) {
         let key = office.keys.create(scope.as_str(), &[scope], false).await.unwrap();
         for (route, needed) in operations() {
             let answer =
@@ -46,7 +46,7 @@ async fn a_key_reaches_only_its_scopes() {
         }
     }
     let keys = office.keys.list().await.unwrap();
-    assert_eq!(keys.iter().find(|key| key.name == "script").unwrap().scopes, Scope::ALL.into());
+    assert_eq!(keys.iter().find(|key| key.name == "script").unwrap().scopes, Scope::USUAL.into());
 }
 
 #[tokio::test]

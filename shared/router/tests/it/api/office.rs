@@ -5,12 +5,13 @@ use std::sync::Arc;
 use axum::Router;
 use axum::body::Body;
 use bytes::Bytes;
-use docket_api::Keys;
-use docket_core::job::{Deadline, Handler, Job};
+use docket_api::{Keys, Scope};
+use docket_app::{App, Ports};
+use docket_books::settings::Variables;
+use docket_core::job::{Deadline, Job};
 use docket_core::journal::{Journal, Query, Stream};
-use docket_core::ports::{NoMetrics, UploadUrls};
-use docket_events::{Dispatcher, Intake};
-use docket_pipeline::{Desk, FiledCopies, Pipeline, Policy, Services, Worker};
+use docket_core::ports::UploadUrls;
+use docket_events::Intake;
 use docket_standins::webhooks::Receiver;
 use docket_standins::{InProcess, slack};
 use docket_testkit::{ManualClock, MemoryStore, SeededEntropy};
@@ -32,14 +33,13 @@ pub struct Office {
     pub keys: Keys,
     pub key: String,
     pub intake: Intake,
-    pub desk: Desk,
+    pub ports: Ports,
     pub receiver: Receiver,
     pub slack: slack::Slack,
     pub phone: Arc<Phone>,
     config: Arc<ConfigFile>,
     router: Router,
-    services: Services,
-    worker: Worker,
+    app: App,
 }
 
 #[derive(Debug)]
@@ -82,41 +82,22 @@ impl Office {
         let (backend, clock) = (Arc::new(Backend::default()), Arc::new(ManualClock::default()));
         let journal = Journal::new(backend.clone(), clock.clone(), Arc::new(SeededEntropy::new(1)));
         let (store, config) = (Arc::new(MemoryStore::default()), Arc::new(ConfigFile::default()));
-        let desk = Desk::new(journal.clone(), backend.clone(), Policy::default());
-        let intake = Intake::new(journal.clone(), backend.clone(), config.clone(), desk.clone());
-
         let (receiver, slack) = (Receiver::new(clock.clone()), slack::Slack::new(clock.clone()));
         let http = Arc::new(InProcess(receiver.router().merge(slack.router())));
-        let (secrets, api_url) = (Arc::new(slack::Slack::secrets()), slack.api_url().parse());
-        let chat = docket_slack::Slack::new(http.clone(), secrets, clock.clone(), api_url.unwrap());
-        let phone = Arc::new(Phone::default());
-        let dispatcher =
-            Dispatcher::new(intake.clone(), http, Some(Arc::new(chat)), Some(phone.clone()));
+        let api_url = slack.api_url().to_string();
+        let variables: Variables =
+            Arc::new(move |name| (name == "DOCKET_SLACK_API_URL").then(|| api_url.clone()));
+        let (queue, phone) = (backend.clone(), Arc::new(Phone::default()));
+        let mut ports =
+            Ports::new(journal.clone(), store.clone(), queue, config.clone(), variables, http);
+        ports.is_folder = upload_urls.is_none();
+        ports.sms = Some(phone.clone());
+        ports.upload_urls = upload_urls;
 
-        let services = Services {
-            journal: journal.clone(),
-            store: store.clone(),
-            queue: backend.clone(),
-            reader: Arc::new(ScriptedReader),
-            chat: None,
-            destinations: vec![Arc::new(FiledCopies::new(store.clone()))],
-            listeners: vec![Arc::new(intake.clone())],
-            metrics: Arc::new(NoMetrics),
-        };
-        let handlers: Vec<Arc<dyn Handler>> = vec![
-            Arc::new(Pipeline::new(services.clone(), Policy::default())),
-            Arc::new(dispatcher.tidying(store.clone())),
-        ];
-        let keys = Keys::new(journal.clone());
+        let (keys, intake) = (Keys::new(journal.clone()), ports.intake());
         let office = Self {
-            worker: Worker::new(
-                journal.clone(),
-                backend.clone(),
-                None,
-                handlers,
-                Arc::new(NoMetrics),
-            ),
-            router: docket_router::api::routes(intake.clone(), store.clone(), upload_urls),
+            app: App::new(ports.clone(), Arc::new(ScriptedReader)),
+            router: docket_app::router(&ports).unwrap(),
             key: keys.create("script", &[], false).await.unwrap(),
             backend,
             clock,
@@ -124,12 +105,11 @@ impl Office {
             store,
             keys,
             intake,
-            desk,
+            ports,
             receiver,
             slack,
             phone,
             config,
-            services,
         };
         office.configure(text);
         office
@@ -178,12 +158,16 @@ impl Office {
         format!("Bearer {}", self.keys.create(name, &[], strict).await.unwrap())
     }
 
+    pub async fn bearer_with(&self, name: &str, scopes: &[Scope]) -> String {
+        format!("Bearer {}", self.keys.create(name, scopes, false).await.unwrap())
+    }
+
     pub async fn count<S: Stream>(&self) -> usize {
         self.journal.list_all::<S>(Query::all::<S>()).await.unwrap().len()
     }
 
     pub async fn run(&self, job: &Job) -> Result<(), docket_core::Fault> {
-        self.worker.run(job, Deadline::for_job_starting(self.journal.now())).await
+        self.app.run(job, Deadline::for_job_starting(self.journal.now())).await
     }
 
     /// Runs every job that can run now, and returns those that failed, with their waits.
@@ -221,7 +205,7 @@ impl Office {
 
     /// Returns how many streams were checked.
     pub async fn verify(&self) -> usize {
-        let report = docket_pipeline::verify(&self.services, &self.worker, false).await.unwrap();
+        let report = self.app.wiring().await.unwrap().verify(false).await.unwrap();
         assert!(report.is_sound(), "{report:?}");
         report.streams
     }

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use docket_core::job::Job;
 use docket_core::ports::{Announcement, Listener};
-use docket_events::streams::NotificationRecord;
+use docket_events::NotificationRecord;
 use docket_standins::webhooks::Trouble;
 use jiff::SignedDuration;
 use serde_json::{Value, json};
