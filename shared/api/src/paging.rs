@@ -7,9 +7,6 @@ use docket_core::{Fault, FaultKind};
 
 use crate::input::Error;
 
-/// Lambda answers with at most 6 MB, and its envelope can double a JSON body.
-const PAGE_BYTES_MAX: usize = 2 << 20;
-
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Paging {
     limit: usize,
@@ -57,21 +54,10 @@ impl Paging {
         partition: Query,
         view: impl Fn(S::Id, State<S>) -> Option<T>,
     ) -> Result<Page<T>, Error> {
-        let cursor = self.cursor.clone();
-        let mut query = Query { descending: true, limit: self.limit, cursor, ..partition };
-        let page = loop {
-            let page = journal.store().list(&query).await.map_err(|fault| self.blame(fault))?;
-            let bytes: usize = page.items.iter().map(|head| head.state.len()).sum();
-            if bytes <= PAGE_BYTES_MAX || query.limit == 1 {
-                break page;
-            }
-            query.limit /= 2;
-        };
-        let states = journal.states_of::<S>(&page.items).await?.into_iter();
-        Ok(for_a_caller(Page {
-            items: states.filter_map(|(id, it)| view(id, it)).collect(),
-            next: page.next,
-        }))
+        self.read_with(|limit, cursor| {
+            journal.list_filtered(Query { descending: true, limit, cursor, ..partition }, view)
+        })
+        .await
     }
 
     /// For a list that pages itself, given a limit and a cursor.

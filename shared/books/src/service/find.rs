@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use docket_core::Fault;
 use docket_core::decision::Subject;
 use docket_core::ids::RecordId;
-use docket_core::journal::{Page, Query};
+use docket_core::journal::{Page, Query, State};
 use docket_core::record::Record;
 use docket_core::summary::Summary;
 use docket_core::typed::{Mistyped, Month};
@@ -22,9 +22,6 @@ use crate::trail::{self, Trail};
 
 /// Docket is not told of payments, so it presumes that a bill overdue by more than this was paid.
 const OVERDUE_DAYS_MAX: i32 = 7;
-
-/// One page of a search reads at most this many records, so a rare word gives short pages.
-const READ_FOR_A_PAGE_MAX: usize = 1000;
 
 impl Books {
     /// `None` also for a record that this person may not see.
@@ -105,21 +102,11 @@ impl Books {
         limit: usize,
         cursor: Option<String>,
     ) -> Result<Page<Record>, Fault> {
-        let (mut page, mut read) = (Page { items: Vec::new(), next: cursor }, 0);
-        loop {
-            let (limit, cursor) = (limit - page.items.len(), page.next);
-            let query = Query { descending: true, limit, cursor, ..query_for(filter) };
-            let Page { items, next } = self.journal().list::<Document>(&query).await?;
-            let records = items.iter().filter_map(|(_, state)| actor.view(state.facts.view()?));
-            let found: Vec<_> = records.filter(|record| filter.matches(record)).collect();
-            // A page that is half full is worth more than the ever smaller reads that would fill it.
-            let is_enough = found.len() * 2 >= limit || !page.items.is_empty();
-            page.items.extend(found);
-            (page.next, read) = (next, read + limit);
-            if page.next.is_none() || is_enough || read >= READ_FOR_A_PAGE_MAX {
-                return Ok(page);
-            }
-        }
+        let query = Query { descending: true, limit, cursor, ..query_for(filter) };
+        let view = |_, state: State<Document>| {
+            actor.view(state.facts.view()?).filter(|record| filter.matches(record))
+        };
+        self.journal().list_filtered(query, view).await
     }
 
     /// [`Self::search`], followed by the matching files that were refused or have not been fetched.

@@ -5,6 +5,13 @@ use super::storage::{Head, Page, Query};
 use super::streams::Journal;
 use crate::Fault;
 
+/// A filtered page ends after this many heads, so a rare match gives short pages.
+const HEADS_READ_MAX: usize = 1000;
+const HEADS_AT_ONCE: usize = 100;
+
+/// Lambda answers with at most 6 MB, and its envelope can double a JSON body.
+const PAGE_BYTES_MAX: usize = 2 << 20;
+
 /// The pages that are still to be read.
 pub struct Pages<'a> {
     journal: &'a Journal,
@@ -53,6 +60,39 @@ impl Journal {
     pub async fn list<S: Stream>(&self, query: &Query) -> Result<Page<(S::Id, State<S>)>, Fault> {
         let Page { items, next } = self.store().list(query).await?;
         Ok(Page { items: self.states_of(&items).await?, next })
+    }
+
+    /// One page of up to `query.limit` streams, passing over those for which `view` gives nothing.
+    pub async fn list_filtered<S: Stream, T>(
+        &self,
+        mut query: Query,
+        view: impl Fn(S::Id, State<S>) -> Option<T>,
+    ) -> Result<Page<T>, Fault> {
+        let (wanted, mut items, mut bytes, mut read) = (query.limit, Vec::new(), 0, 0);
+        'reading: loop {
+            let Page { items: heads, next } = self.store().list(&query).await?;
+            let before = (items.len(), bytes);
+            for (position, head) in heads.iter().enumerate() {
+                let Some(id) = head.key.id::<S>() else { continue };
+                let Some(item) = view(id, self.state_of(head).await?) else { continue };
+                bytes += head.state.len();
+                if items.len() < wanted && bytes <= PAGE_BYTES_MAX {
+                    items.push(item);
+                } else if position == 0 {
+                    return Ok(Page { items, next: query.cursor });
+                } else {
+                    // Only the store can make a cursor, so it is asked for the part that fits.
+                    items.truncate(before.0);
+                    (bytes, query.limit) = (before.1, position);
+                    continue 'reading;
+                }
+            }
+            read += heads.len().max(1);
+            if next.is_none() || items.len() == wanted || read >= HEADS_READ_MAX {
+                return Ok(Page { items, next });
+            }
+            (query.cursor, query.limit) = (next, HEADS_AT_ONCE);
+        }
     }
 
     pub async fn list_all<S: Stream>(&self, query: Query) -> Result<Vec<(S::Id, State<S>)>, Fault> {

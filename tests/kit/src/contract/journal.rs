@@ -239,6 +239,22 @@ impl Suite {
             ["c", "b", "a"]
         );
 
+        for (limit, expected) in [(1, vec!["b", "d", "e"]), (2, vec!["bd", "e"]), (9, vec!["bde"])]
+        {
+            let (mut query, mut pages) = (Query { limit, ..march() }, Vec::new());
+            let view = |id: ChoreId, _: State<Chore>| {
+                Some(id.to_string()).filter(|id| "bde".contains(id.as_str()))
+            };
+            while pages.is_empty() || query.cursor.is_some() {
+                let page = self.journal.list_filtered(query.clone(), view).await.unwrap();
+                pages.push(page.items.concat());
+                query.cursor = page.next;
+            }
+            // A store may not know that a full page was the last.
+            pages.pop_if(|page| page.is_empty());
+            assert_eq!(pages, expected, "a filtered page is full, and the next goes on from it");
+        }
+
         for id in ["t1", "t2", "t3"] {
             self.append(id, listed("april", "0")).await;
         }
