@@ -6,6 +6,7 @@ use docket_core::filing::Filing;
 use docket_core::ids::{DeliveryKey, DestinationId, RecordId};
 use docket_core::journal::{Index, Listing, Query, State, Stream, sortable_time};
 use docket_core::record::{Record, Status};
+use docket_core::text::remove_controls;
 use docket_core::typed::Month;
 use docket_core::{Fault, FaultKind};
 use jiff::Timestamp;
@@ -150,7 +151,7 @@ impl Document {
     /// The record as people are shown it. `None` for a stream that does not exist.
     pub fn view(&self) -> Option<Record> {
         let Self { record, followers } = self;
-        let (original, origin) = (record.original?, record.origin.clone()?);
+        let (original, mut origin) = (record.original?, record.origin.clone()?);
         let current = || Some((record.current_revision(), record.revisions.last()?));
         let (revision, shown) = record.booked().or_else(current).unzip();
         let (status, failure) = match (record.booked(), record.failure.clone()) {
@@ -159,7 +160,10 @@ impl Document {
             (None, None) => (record.status().cloned().unwrap_or(Status::InProgress), None),
         };
         let failure = failure.or_else(|| followers.failure());
-        let bill = shown.map(|shown| shown.bill.clone()).unwrap_or_default();
+        let mut bill = shown.map(|shown| shown.bill.clone()).unwrap_or_default();
+        // The journal keeps text as it came, from whichever reader, route or version of Docket.
+        let texts = bill.texts_mut().chain(&mut origin.memo).chain([&mut origin.file_name]);
+        texts.for_each(remove_controls);
         let mut actions = allowed_actions(&status, &bill);
         actions.retain(|_| record.status().is_some());
         actions.extend((record.failure.is_some() || failure.is_some()).then_some(Verb::Retry));

@@ -6,6 +6,7 @@ use docket_core::ids::RecordId;
 use docket_core::media::Original;
 use docket_core::money::{Currency, in_minor_units};
 use docket_core::record::{Origin, Record, Status};
+use docket_core::text::has_controls;
 use jiff::civil::Date;
 use rust_decimal::Decimal;
 
@@ -91,6 +92,12 @@ impl Row {
     /// Everything that is not tax, tips included, so that net and tax always add up to the total.
     pub fn net(&self) -> Decimal {
         in_minor_units(self.total - self.tax.unwrap_or_default(), Some(self.currency))
+    }
+
+    /// Whether [`Self::cells`] has control characters to remove.
+    pub(crate) fn has_controls(&self) -> bool {
+        let optional = [&self.number, &self.category, &self.memo].into_iter().flatten();
+        optional.chain([&self.vendor, &self.submitted_by]).any(|text| has_controls(text))
     }
 
     /// Ledgers are sorted by this.

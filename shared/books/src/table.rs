@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use docket_core::text::remove_controls;
 use jiff::civil::Date;
 use rust_decimal::Decimal;
 
@@ -14,7 +15,11 @@ const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Cell {
     Empty,
-    Text(String),
+    /// One line with no control characters, since `From` makes it so.
+    #[non_exhaustive]
+    Text {
+        text: String,
+    },
     Date(Date),
     /// Shown with as many decimal places as it has.
     Number(Decimal),
@@ -22,13 +27,14 @@ pub enum Cell {
 
 impl From<&str> for Cell {
     fn from(text: &str) -> Self {
-        Self::Text(text.to_owned())
+        text.to_owned().into()
     }
 }
 
 impl From<String> for Cell {
-    fn from(text: String) -> Self {
-        Self::Text(text)
+    fn from(mut text: String) -> Self {
+        remove_controls(&mut text);
+        Self::Text { text }
     }
 }
 
@@ -55,7 +61,7 @@ impl Cell {
     fn to_csv(&self) -> String {
         match self {
             Self::Empty => String::new(),
-            Self::Text(text) => inert(text),
+            Self::Text { text } => inert(text),
             Self::Date(date) => date.to_string(),
             Self::Number(number) => number.to_string(),
         }
@@ -63,10 +69,10 @@ impl Cell {
 }
 
 /// Puts an apostrophe before whatever could start a formula. Where the list separator is `;`,
-/// Excel ignores our quoting, so a cell can also begin after a semicolon, a tab or a line break.
+/// Excel ignores our quoting, so a cell can also begin after a semicolon.
 fn inert(text: &str) -> String {
     let mut guarded = String::with_capacity(text.len());
-    for piece in text.split_inclusive([';', '\t', '\r', '\n']) {
+    for piece in text.split_inclusive(';') {
         let visible = piece.trim_start_matches([' ', '"']);
         guarded.push_str(&piece[..piece.len() - visible.len()]);
         if visible.starts_with(FORMULA_STARTS) {
@@ -135,9 +141,10 @@ mod tests {
             ("=1+1", "'=1+1"),
             ("-2+3", "'-2+3"),
             (" @SUM(A1)", " '@SUM(A1)"),
-            ("\t+1", "\t'+1"),
+            ("\t+1", "'+1"),
+            ("\u{1b}\u{200b}=1", "'=1"),
             ("＝1", "'＝1"),
-            ("lunch;=1+1\n=2", "lunch;'=1+1\n'=2"),
+            ("lunch;=1+1\n=2", "lunch;'=1+1 =2"),
             ("A-1 + Co; a@b.example", "A-1 + Co; a@b.example"),
         ] {
             assert_eq!(Cell::from(text).to_csv(), written);

@@ -170,6 +170,22 @@ impl Bill {
         [subtotal, tax, tip, total, prepaid, balance_due].into_iter().flatten().chain(by_rate)
     }
 
+    pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        [
+            &mut self.vendor,
+            &mut self.trading_name,
+            &mut self.vendor_tax_id,
+            &mut self.iban,
+            &mut self.number,
+            &mut self.quoted_invoice,
+            &mut self.preceding_invoice,
+            &mut self.payment_reference,
+            &mut self.category,
+        ]
+        .into_iter()
+        .flatten()
+    }
+
     /// Flips the sign of every amount.
     pub fn negate(&mut self) {
         for amount in self.amounts_mut().filter(|amount| !amount.is_zero()) {

@@ -16,6 +16,18 @@ pub fn one_line(text: &str, chars_max: usize) -> String {
     clip(&words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" "), chars_max)
 }
 
+/// Whether it holds a control character, a tab, a line break or a mark that reorders text.
+pub fn has_controls(text: &str) -> bool {
+    text.contains(|c: char| c.is_control() || is_invisible(c))
+}
+
+/// Makes text that [`has_controls`] one line, and leaves any other exactly as it is.
+pub fn remove_controls(text: &mut String) {
+    if has_controls(text) {
+        *text = one_line(text, usize::MAX);
+    }
+}
+
 fn is_invisible(c: char) -> bool {
     matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
 }

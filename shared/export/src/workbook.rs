@@ -72,7 +72,7 @@ fn write(
     match cell {
         Cell::Empty => return Ok(()),
         // The text format keeps `0042` and `=1+1` as they are even when someone edits the cell.
-        Cell::Text(text) => {
+        Cell::Text { text, .. } => {
             sheet.write_string_with_format(row, column, text, &style.set_num_format("@"))?
         }
         Cell::Date(date) => {
@@ -103,7 +103,7 @@ fn write(
 fn width(cell: &Cell) -> usize {
     match cell {
         Cell::Empty => 0,
-        Cell::Text(text) => text.chars().count(),
+        Cell::Text { text, .. } => text.chars().count(),
         Cell::Date(_) => "2026-03-04".len(),
         // With thousands separators and the margin.
         Cell::Number(number) => number.to_string().len() * 4 / 3 + 2,

@@ -3,11 +3,12 @@ use std::io::{Cursor, Read};
 
 use docket_core::bill::Bill;
 use docket_core::ports::Store;
+use docket_core::reading::{Doubt, DoubtKind};
 use docket_core::record::Status;
 use docket_export::{Pack, Packed};
 use rust_decimal::dec;
 
-use crate::office::{Office, bill, taxed};
+use crate::office::{CONTROLS, Office, WITHOUT_CONTROLS, bill, bill_with_controls, taxed};
 
 #[path = "../../books/tests/it/office.rs"]
 #[expect(dead_code, reason = "the books' own tests use the rest")]
@@ -214,4 +215,29 @@ async fn a_lost_or_altered_original_is_reported_and_the_rest_is_packed() {
 async fn an_empty_month_gives_headers_alone() {
     let (packed, pack) = export(&Office::new(), "").await;
     assert_eq!((packed.bills, pack.text("ledger.csv").lines().count()), (0, 1));
+}
+
+#[tokio::test]
+async fn no_control_character_reaches_any_file_of_the_pack() {
+    let mut office = Office::new();
+    (office.file_name, office.memo) = (CONTROLS, Some(CONTROLS));
+    let doubts = vec![Doubt::new(DoubtKind::Ambiguous, CONTROLS)];
+    let ignored = Status::Ignored { reason: CONTROLS.into() };
+    for status in [Status::Filed, Status::Review { doubts }, ignored] {
+        office.add(bill_with_controls(), status).await;
+    }
+
+    let (_, pack) = export(&office, "").await;
+    let tables = Vec::from_iter(pack.0.keys().filter(|name| name.ends_with(".csv")));
+    assert!(tables.len() >= 7 && !pack.0.keys().any(|name| name.contains(char::is_control)));
+    for name in tables {
+        let mut reader = csv::Reader::from_reader(pack.0[name].as_slice());
+        let cells: String =
+            reader.records().map(|row| row.unwrap().as_slice().to_owned()).collect();
+        assert!(cells.contains(WITHOUT_CONTROLS), "{name}");
+        assert!(!cells.contains(|c: char| c.is_control() || c == '\u{202e}'), "{name}: {cells:?}");
+    }
+    // A workbook would hold one as an escape, such as `_x001B_`.
+    let texts = Unzipped::of(pack.0["ledger.xlsx"].clone()).text("xl/sharedStrings.xml");
+    assert!(texts.contains(WITHOUT_CONTROLS) && !texts.contains("_x00"));
 }

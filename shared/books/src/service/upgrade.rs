@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Books;
 use crate::document::Document;
+use crate::row::Row;
 use crate::rules::vendors;
 
 docket_core::identity!(UpgradeId);
@@ -65,11 +66,17 @@ impl Books {
 
     async fn upgrade_document(&self, head: &Head) -> Result<(), Fault> {
         let Some(id) = head.key.id::<Document>() else { return Ok(()) };
-        match self.journal().state_of::<Document>(head).await {
-            Ok(state) => vendors::note_booked(self.journal(), &id, &state.facts.record).await?,
+        let document = match self.journal().state_of::<Document>(head).await {
+            Ok(state) => state.facts,
             // One damaged stream must not keep the books from opening. `verify` names it.
             Err(fault) if fault.kind == FaultKind::Misconfigured => return Ok(()),
             Err(fault) => return Err(fault),
+        };
+        vendors::note_booked(self.journal(), &id, &document.record).await?;
+        // Format 1 wrote control characters into `ledger.csv`, so such a row is written again.
+        if document.filing().and_then(|it| Row::of_filing(&it)).is_some_and(|it| it.has_controls())
+        {
+            self.rebuild(&id).await?;
         }
         self.journal().upgrade::<Document>(head).await.map(drop)
     }

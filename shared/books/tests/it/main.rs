@@ -1,3 +1,4 @@
+mod controls;
 mod office;
 mod search;
 mod settings;

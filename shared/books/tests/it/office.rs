@@ -50,6 +50,9 @@ impl JournalStore for ShortPages {
 pub struct Office {
     pub journal: Journal,
     pub store: MemoryStore,
+    /// What the next document comes with.
+    pub file_name: &'static str,
+    pub memo: Option<&'static str>,
     pages: Arc<ShortPages>,
 }
 
@@ -60,7 +63,7 @@ impl Office {
         let (clock, entropy) = (ManualClock::default(), SeededEntropy::new(1));
         clock.advance(jiff::SignedDuration::from_hours(24));
         let journal = Journal::new(pages.clone(), Arc::new(clock), Arc::new(entropy));
-        Self { journal, store: MemoryStore::default(), pages }
+        Self { journal, store: MemoryStore::default(), file_name: "scan.pdf", memo: None, pages }
     }
 
     /// As a process with these variables opens them, with an operator to ask.
@@ -95,9 +98,9 @@ impl Office {
         let origin = Origin {
             delivery: DeliveryKey::command([self.journal.token().as_str()]),
             at: self.journal.now(),
-            file_name: "scan.pdf".into(),
+            file_name: self.file_name.into(),
             submitter: Person::new(Route::Command, "clerk"),
-            memo: None,
+            memo: self.memo.map(str::to_owned),
             message: None,
             permalink: None,
         };
@@ -130,4 +133,14 @@ pub fn taxed(bill: Bill, lines: &[(Decimal, Option<Decimal>, Decimal)]) -> Bill 
     let tax_by_rate = lines.iter().map(|&(percent, net, tax)| TaxLine { percent, net, tax });
     let tax = Some(lines.iter().map(|(_, _, tax)| tax).sum());
     Bill { tax, tax_by_rate: tax_by_rate.collect(), ..bill }
+}
+
+/// Clears a terminal twice over, breaks a row and reverses what follows.
+pub const CONTROLS: &str = "Acme\u{1b}[2J\u{9b}2J\0\r\n\tGas\u{202e}";
+pub const WITHOUT_CONTROLS: &str = "Acme [2J 2J Gas";
+
+/// Has [`CONTROLS`] in every text.
+pub fn bill_with_controls() -> Bill {
+    let text = || Some(CONTROLS.to_owned());
+    Bill { number: text(), category: text(), ..bill(CONTROLS, "2026-03-04", "1.00 EUR") }
 }

@@ -271,3 +271,14 @@ fn the_audit_tab_shows_each_delivery_and_never_holds_up_the_books() {
     assert_eq!(rows[1]["When"], 46113.75);
     assert_eq!(office.faults, []);
 }
+
+#[test]
+fn no_control_character_reaches_a_cell_or_a_file_name() {
+    let mut office = Office::open();
+    let text = || Some("Acme\u{1b}[2J\0\r\n\tGas\u{202e}".to_owned());
+    office.file(&Bill { vendor: text(), number: text(), category: text(), ..bill(1) });
+    for header in ["Vendor", "Number", "Category"] {
+        assert_eq!(office.column(header), ["Acme [2J Gas"]);
+    }
+    assert!(office.paths()[0].contains(" Acme [2J Gas 1.25 EUR "));
+}
