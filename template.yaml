@@ -321,7 +321,7 @@ Resources:
             Status: Enabled
             Prefix: staged/
             ExpirationInDays: 30
-            NoncurrentVersionExpiration: { NoncurrentDays: 1 }
+            NoncurrentVersionExpiration: { NoncurrentDays: 30 }
 
   FilesPolicy:
     Type: AWS::S3::BucketPolicy
@@ -397,10 +397,10 @@ Resources:
                 Effect: Allow
                 Action: s3:GetObject
                 Resource: !Sub ${Files.Arn}/originals/*
-              # To see that a staged file has come.
+              # To see that a staged file has come, and that no other has taken its place.
               - Sid: FindStagedUploads
                 Effect: Allow
-                Action: s3:ListBucket
+                Action: [s3:ListBucket, s3:ListBucketVersions]
                 Resource: !GetAtt Files.Arn
                 Condition:
                   StringLike: { s3:prefix: staged/* }
@@ -466,6 +466,12 @@ Resources:
                 Effect: Allow
                 Action: s3:DeleteObject
                 Resource: [!Sub "${Files.Arn}/filed/*", !Sub "${Files.Arn}/voided/*"]
+              - Sid: FindReplacedUploads
+                Effect: Allow
+                Action: s3:ListBucketVersions
+                Resource: !GetAtt Files.Arn
+                Condition:
+                  StringLike: { s3:prefix: staged/* }
               # Without it, S3 answers 403 for a missing file, which looks like a broken role.
               - Sid: TellMissingFromDenied
                 Effect: Allow

@@ -4,7 +4,7 @@ import json
 
 from standardwebhooks import Webhook
 
-from sites import SECRET, unique
+from sites import SECRET, Deployment, unique
 from stacktools.http import request
 from stacktools.processes import wait_for
 
@@ -69,6 +69,21 @@ def test_a_file_too_large_for_lambda_goes_through_an_upload_url(site, api):
     first = api.post(take_in)
     assert outcome(api, first)["number"] == "INV-00004"
     assert api.post(take_in).body == first.body
+
+
+def test_a_second_file_at_one_upload_url_is_refused(site, api):
+    ticket = api.post("/v1/uploads").json()
+    take_in = f"/v1/documents?upload_id={ticket['upload_id']}"
+
+    def put(bill):
+        return request("PUT", ticket["url"], bill, {"content-type": "application/pdf"}).status
+
+    first = site.standins.bill(4)
+    assert [put(first), put(first)] == [200, 200]
+    assert outcome(api, api.post(take_in))["outcome"] == "filed"
+    # S3 takes any put, so a stack refuses the request that follows it.
+    expected = (200, 422) if isinstance(site, Deployment) else (409, 202)
+    assert (put(site.standins.bill(5)), api.post(take_in).status) == expected
 
 
 def test_what_is_no_document_is_refused_with_its_reason(api):

@@ -121,6 +121,12 @@ impl Stream for Key {
     }
 }
 
+impl Key {
+    fn credential(self) -> Option<Credential> {
+        Some(Credential { id: hashed_key(["credential", &self.hash?.to_string()]), key: self.info })
+    }
+}
+
 /// Who is calling.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Credential {
@@ -219,9 +225,13 @@ impl Keys {
     /// Writes nothing.
     pub async fn authenticate(&self, text: &str) -> Result<Option<Credential>, Fault> {
         let Some(id) = KeyId::within(text) else { return Ok(None) };
-        let Key { hash, info } = self.0.load::<Key>(&id).await?.facts;
-        let given = ContentHash::of(text.as_bytes());
-        let hash = hash.filter(|hash| hash.as_bytes().ct_eq(given.as_bytes()).into());
-        Ok(hash.map(|it| Credential { id: hashed_key(["credential", &it.to_string()]), key: info }))
+        let (key, given) = (self.0.load::<Key>(&id).await?.facts, ContentHash::of(text.as_bytes()));
+        let is_its = key.hash.is_some_and(|hash| hash.as_bytes().ct_eq(given.as_bytes()).into());
+        Ok(key.credential().filter(|_| is_its))
+    }
+
+    /// That of the live key with this name, if there is one.
+    pub(crate) async fn credential_of(&self, name: &str) -> Result<Option<Credential>, Fault> {
+        Ok(self.0.load::<Key>(&KeyId::named(name)).await?.facts.credential())
     }
 }

@@ -7,21 +7,22 @@ pub mod input;
 mod keys;
 mod paging;
 pub mod request;
+mod uploads;
 
 use docket_core::claims::ClaimRecord;
 use docket_jobs::Registry;
 pub use documents::{
-    Contents, DocumentOutcome, DocumentReceipt, Documents, StagedFiles, Submission, UploadTicket,
-    finish_document,
+    Contents, DocumentOutcome, DocumentReceipt, Documents, Submission, finish_document,
 };
 pub use input::{Error, Reference};
 pub use keys::{Credential, KeyInfo, Keys, Scope};
 pub use paging::Paging;
 pub use request::{Receipt, RequestKey};
+pub use uploads::{StagedFiles, UploadTicket};
 
 /// The kinds of stream that owe no work. Whoever finishes requests registers those.
 pub fn register(registry: &mut Registry) {
     registry.add::<keys::Key>();
-    registry.add::<documents::Grant>();
+    registry.add::<uploads::Grant>();
     registry.add::<ClaimRecord>();
 }

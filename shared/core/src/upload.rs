@@ -12,6 +12,10 @@ use crate::text::one_line;
 pub const NAME_CHARS_MAX: usize = 255;
 pub const MEMO_CHARS_MAX: usize = 1000;
 
+/// Why a staged file is refused if it took the place of another.
+pub const TWO_FILES_STAGED: &str = "Different files were put to one upload URL. Send each of them \
+                                    through a URL of its own, from POST /v1/uploads.";
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Upload {
     pub key: DeliveryKey,

@@ -8,7 +8,7 @@ use docket_core::media::Original;
 use docket_core::ports::{Chat, Fetched, Part, Progress, UploadDetails};
 use docket_core::reading::Doubt;
 use docket_core::text::one_line;
-use docket_core::upload::{NAME_CHARS_MAX, Source, Upload};
+use docket_core::upload::{NAME_CHARS_MAX, Source, TWO_FILES_STAGED, Upload};
 use jiff::SignedDuration;
 
 use crate::containers;
@@ -66,6 +66,10 @@ impl Pipeline {
                 Fetched::Refused { reason } => return Ok(Obtained::Refused { reason }),
             },
             Source::Staged { store_key } => match store.get(store_key).await? {
+                // Asked after the download, so that no put can come between the two unnoticed.
+                Some(_) if store.was_replaced(store_key).await? => {
+                    return Ok(Obtained::Refused { reason: TWO_FILES_STAGED.into() });
+                }
                 Some(bytes) => (store_original(store, bytes).await?, None),
                 None => (upload.source.clone(), None),
             },

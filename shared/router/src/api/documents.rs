@@ -150,9 +150,17 @@ pub async fn put_upload(
     body: Body,
 ) -> Result<(), Problem> {
     if !api.documents.awaits_upload(&id).await? {
-        let detail = "This upload URL is wrong or has expired. Get another from POST /v1/uploads.";
+        let detail = "This upload URL is wrong or has expired, or its key was revoked. \
+                      Get another from POST /v1/uploads.";
         return Err(Problem::new(StatusCode::FORBIDDEN, detail).about("id"));
     }
     let file = bytes(&headers, body, FILE_BYTES_MAX, &Refusal::TooLarge.to_string()).await?;
-    Ok(api.documents.stage(&id, file).await?)
+    if file.is_empty() {
+        return Err(Error::invalid("body", "The body is empty. PUT the file itself.").into());
+    }
+    if !api.documents.stage(&id, file).await? {
+        let detail = "This upload URL has another file. Get a new one from POST /v1/uploads.";
+        return Err(Problem::new(StatusCode::CONFLICT, detail).about("body"));
+    }
+    Ok(())
 }

@@ -1,23 +1,19 @@
-use std::sync::Arc;
-
 use docket_api::Scope;
 use docket_core::ids::RecordId;
-use jiff::SignedDuration;
 use serde_json::{Value, json};
 
-use super::fakes::{Bucket, FATAL_BILL, GAS_BILL, SMUDGED_BILL};
+use super::fakes::{FATAL_BILL, GAS_BILL, SMUDGED_BILL};
 use super::office::{Answer, Office};
 
-const DOCUMENTS: &str = "POST /v1/documents?name=gas.pdf";
-const NO_KEY: &[(&str, &str)] = &[("Authorization", "")];
+pub const DOCUMENTS: &str = "POST /v1/documents?name=gas.pdf";
 
-async fn outcome(office: &Office, answer: &Answer) -> Value {
+pub async fn outcome(office: &Office, answer: &Answer) -> Value {
     assert_eq!(answer.status, 202, "{answer:?}");
     office.drain().await;
     office.get(&answer.text("status_path")).await
 }
 
-fn stored(office: &Office, prefix: &str) -> usize {
+pub fn stored(office: &Office, prefix: &str) -> usize {
     office.store.files().keys().filter(|key| key.starts_with(prefix)).count()
 }
 
@@ -105,51 +101,6 @@ async fn a_crash_after_arrival_is_finished_by_the_sweep() {
         office.sweep().await;
         assert_eq!(stored(&office, "filed/"), 1, "at {point}");
     }
-}
-
-#[tokio::test]
-async fn behind_lambda_a_large_file_goes_through_a_presigned_url() {
-    let office = Office::with_upload_urls("", Some(Arc::new(Bucket))).await;
-    let large = format!("{GAS_BILL}{}", " ".repeat(4 << 20));
-    let too_large = office.send(DOCUMENTS, &[], large.clone()).await;
-    too_large.assert_problem(413, "body");
-    assert!(too_large.text("detail").contains("POST /v1/uploads"));
-
-    let ticket = office.post("/v1/uploads", json!({})).await;
-    let take_in = format!("{DOCUMENTS}&upload_id={}", ticket.text("upload_id"));
-    office.send(&take_in, &[], ()).await.assert_problem(422, "upload_id");
-    let store_key = ticket.text("url").replace("https://bucket.test/", "");
-    docket_core::ports::Store::create(&*office.store, &store_key, large.into(), "").await.unwrap();
-
-    let other = office.bearer("other", false).await;
-    office.send(&take_in, &[("Authorization", &other)], ()).await.assert_problem(422, "upload_id");
-    assert_eq!(outcome(&office, &office.send(&take_in, &[], ()).await).await["outcome"], "filed");
-    assert!(office.send(&take_in, &[], ()).await.is_replay());
-}
-
-#[tokio::test]
-async fn a_server_takes_large_files_itself_by_either_way() {
-    let office = Office::open("").await;
-    let large = format!("{GAS_BILL}{}", " ".repeat(8 << 20));
-    let direct = office.send(DOCUMENTS, &[], large.clone()).await;
-    assert_eq!(outcome(&office, &direct).await["outcome"], "filed");
-
-    let ticket = office.post("/v1/uploads", json!({})).await;
-    let put = ticket.text("url").replace("http://docket.test", "PUT ");
-    for file in ["a slip".to_owned(), large] {
-        assert_eq!(office.send(&put, NO_KEY, file).await.status, 200);
-    }
-    let take_in = format!("{DOCUMENTS}&upload_id={}", ticket.text("upload_id"));
-    let staged = office.send(&take_in, &[], ()).await;
-    assert_eq!(outcome(&office, &staged).await["outcome"], "duplicate");
-
-    office.sweep().await;
-    office.send(&put, NO_KEY, GAS_BILL).await.assert_problem(403, "id");
-    office.send("PUT /v1/uploads/upl_0", NO_KEY, GAS_BILL).await.assert_problem(403, "id");
-    assert_eq!(stored(&office, "staged/"), 1);
-    office.clock.advance(SignedDuration::from_hours(30 * 24));
-    office.sweep().await;
-    assert_eq!(stored(&office, "staged/"), 0);
 }
 
 #[tokio::test]

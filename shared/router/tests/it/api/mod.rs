@@ -6,4 +6,5 @@ mod events;
 mod fakes;
 mod keys;
 mod office;
+mod uploads;
 mod workflows;
