@@ -42,7 +42,7 @@ pub enum Scope {
     Documents,
     Claims,
     Runs,
-    /// Reading every record and its file.
+    /// Reading every record and its file, and seeing what other keys have sent.
     Books,
     Decide,
 }
@@ -138,6 +138,12 @@ pub struct Credential {
 impl Credential {
     pub fn person(&self) -> Person {
         Person::new(Route::Api, &self.key.name)
+    }
+
+    /// Whose notifications and runs it sees: its own, or with the scope `books` everyone's, since
+    /// those of Docket's own events tell of the books.
+    pub fn confined_to(&self) -> Option<Person> {
+        (!self.key.scopes.contains(&Scope::Books)).then(|| self.person())
     }
 
     /// For reading: every record with the scope `books`, and otherwise the key's own.

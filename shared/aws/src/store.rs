@@ -135,7 +135,8 @@ impl Store for S3Store {
     async fn was_replaced(&self, key: &str) -> Result<bool, Fault> {
         let listed = self.client.list_object_versions().bucket(&self.bucket).prefix(key).send();
         let listed = listed.await.map_err(|error| fault("s3:ListBucketVersions", &error))?;
-        let mut tags = listed.versions().iter().filter(|it| it.key() == Some(key)).map(|it| it.e_tag());
+        let mut tags =
+            listed.versions().iter().filter(|it| it.key() == Some(key)).map(|it| it.e_tag());
         let latest = tags.next().flatten();
         Ok(tags.any(|tag| tag != latest))
     }

@@ -86,7 +86,7 @@ impl Event {
             Some(name) if name.contains(char::is_control) => {
                 Err(Error::invalid("event", "`event` must be one line, such as `backup.done`."))
             }
-            Some(name) if name.to_lowercase().starts_with(PIPELINE_PREFIX) => Err(Error::invalid(
+            Some(_) if event.is_dockets_own() => Err(Error::invalid(
                 "event",
                 format!(
                     "Only Docket sends `{PIPELINE_PREFIX}` events. Choose another name for `event`."
@@ -94,6 +94,10 @@ impl Event {
             )),
             _ => Ok(event),
         }
+    }
+
+    pub(crate) fn is_dockets_own(&self) -> bool {
+        self.name.as_ref().is_some_and(|name| name.to_lowercase().starts_with(PIPELINE_PREFIX))
     }
 
     pub(crate) fn announcing(announcement: &Announcement) -> Self {

@@ -9,6 +9,7 @@ use docket_core::Fault;
 use docket_core::ids::ContentHash;
 use docket_core::journal::{Journal, State};
 use docket_core::ports::{Announcement, Listener, Queue, Secrets};
+use docket_core::upload::{Person, Route};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -127,16 +128,19 @@ impl Intake {
         event: &Event,
         plan: Plan,
     ) -> Result<EventReceipt, Fault> {
+        let owner =
+            if event.is_dockets_own() { Person::docket() } else { Person::new(Route::Api, sender) };
         let mut notification_id = None;
         if let Some(content) = event.content() {
             let id = notification_id.insert(NotificationId::caused_by([key.as_str()]));
-            self.notifications().create(id, content, sender, plan.channels).await?;
+            self.notifications().create(id, content, sender, owner.clone(), plan.channels).await?;
         }
         let mut runs = Vec::new();
         for workflow in plan.workflows {
             let id = RunId::of(key, &workflow);
             let event = event.name.clone().unwrap_or_default();
-            let queued = RunEvent::Queued { workflow, event, request: key.clone() };
+            let (request, owner) = (key.clone(), Some(owner.clone()));
+            let queued = RunEvent::Queued { workflow, event, request, owner };
             open_once::<RunRecord>(&self.journal, self.queue.as_ref(), &id, queued).await?;
             runs.push(id);
         }

@@ -7,6 +7,7 @@ use docket_core::Fault;
 use docket_core::ids::hashed_key;
 use docket_core::journal::{Index, Journal, Listing, Page, Query, State, Stream, sortable_time};
 use docket_core::ports::Queue;
+use docket_core::upload::{Person, Route};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -15,7 +16,7 @@ use crate::dispatch::{
     ChannelReport, Dispatch, DispatchEvent, DispatchId, DispatchStatus, UNSENT_PARTITION,
 };
 use crate::queueing::{open_once, wake_unless_started};
-use docket_api::{Error, Paging};
+use docket_api::{Credential, Error, Paging};
 
 const UNREAD_PARTITION: &str = "notification/unread";
 
@@ -68,6 +69,7 @@ pub enum NotificationEvent {
         content: Content,
         source: String,
         channels: Vec<String>,
+        owner: Option<Person>,
     },
     /// Each channel now has a stream of its own.
     FannedOut,
@@ -78,6 +80,9 @@ pub enum NotificationEvent {
 pub struct NotificationRecord {
     pub content: Content,
     pub source: String,
+    /// Who sent the event that led to it. Format 1 has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub owner: Option<Person>,
     pub channels: Vec<String>,
     pub created_at: Timestamp,
     pub is_fanned_out: bool,
@@ -91,8 +96,9 @@ impl Stream for NotificationRecord {
 
     fn apply(&mut self, at: Timestamp, event: &NotificationEvent) {
         match event.clone() {
-            NotificationEvent::Created { content, source, channels } => {
-                *self = Self { content, source, channels, created_at: at, ..Self::default() };
+            NotificationEvent::Created { content, source, channels, owner } => {
+                *self =
+                    Self { content, source, channels, owner, created_at: at, ..Self::default() };
             }
             NotificationEvent::FannedOut => self.is_fanned_out = true,
             NotificationEvent::Read => self.read_at = Some(at),
@@ -153,11 +159,25 @@ pub async fn recent_notifications(
 pub struct Notifications {
     journal: Journal,
     queue: Arc<dyn Queue>,
+    only_of: Option<Person>,
 }
 
 impl Notifications {
+    /// All of them.
     pub fn new(journal: Journal, queue: Arc<dyn Queue>) -> Self {
-        Self { journal, queue }
+        Self { journal, queue, only_of: None }
+    }
+
+    /// To this key, those that it may not see do not exist.
+    #[must_use]
+    pub fn seen_by(self, credential: &Credential) -> Self {
+        Self { only_of: credential.confined_to(), ..self }
+    }
+
+    fn shows(&self, state: &State<NotificationRecord>) -> bool {
+        let NotificationRecord { owner, source, .. } = &state.facts;
+        let owner = || owner.clone().unwrap_or_else(|| Person::new(Route::Api, source));
+        state.exists() && self.only_of.as_ref().is_none_or(|person| person.is(&owner()))
     }
 
     pub(crate) async fn create(
@@ -165,9 +185,11 @@ impl Notifications {
         id: &NotificationId,
         content: Content,
         source: &str,
+        owner: Person,
         channels: Vec<String>,
     ) -> Result<(), Fault> {
-        let created = NotificationEvent::Created { content, source: source.to_owned(), channels };
+        let (source, owner) = (source.to_owned(), Some(owner));
+        let created = NotificationEvent::Created { content, source, channels, owner };
         open_once::<NotificationRecord>(&self.journal, self.queue.as_ref(), id, created).await
     }
 
@@ -181,7 +203,8 @@ impl Notifications {
             false => Query::all::<NotificationRecord>(),
         };
         let view = |id, state: State<NotificationRecord>| {
-            Some(Notification::of(id, state.facts)).filter(|it| !(unread_only && it.read))
+            let is_wanted = self.shows(&state) && !(unread_only && state.facts.read_at.is_some());
+            is_wanted.then(|| Notification::of(id, state.facts))
         };
         paging.read(&self.journal, partition, view).await
     }
@@ -210,7 +233,7 @@ impl Notifications {
     /// A repeat keeps the time of the first.
     pub async fn mark_read(&self, id: &NotificationId) -> Result<Option<Notification>, Fault> {
         let mark = |seen: &State<NotificationRecord>| {
-            let is_unread = seen.exists() && seen.facts.read_at.is_none();
+            let is_unread = self.shows(seen) && seen.facts.read_at.is_none();
             is_unread.then_some(NotificationEvent::Read)
         };
         self.with_channels(id, self.journal.append_if(id, mark).await?.0).await
@@ -223,6 +246,9 @@ impl Notifications {
         by: &str,
     ) -> Result<Option<Notification>, Fault> {
         let state = self.journal.load::<NotificationRecord>(id).await?;
+        if !self.shows(&state) {
+            return Ok(None);
+        }
         for channel in &state.facts.channels {
             let dispatch = DispatchId::of(id, channel);
             let retry = |seen: &State<Dispatch>| {
@@ -240,7 +266,7 @@ impl Notifications {
         id: &NotificationId,
         state: State<NotificationRecord>,
     ) -> Result<Option<Notification>, Fault> {
-        if !state.exists() {
+        if !self.shows(&state) {
             return Ok(None);
         }
         let mut reports = Vec::new();

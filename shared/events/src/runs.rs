@@ -6,13 +6,14 @@ use docket_core::Fault;
 use docket_core::ids::hashed_key;
 use docket_core::journal::{Index, Journal, Listing, Page, Query, State, Stream, sortable_time};
 use docket_core::ports::Queue;
+use docket_core::upload::Person;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::queueing::wake_unless_started;
 use docket_api::request::RequestKey;
-use docket_api::{Error, Paging};
+use docket_api::{Credential, Error, Paging};
 
 docket_core::identity!(RunId);
 
@@ -56,7 +57,7 @@ pub struct FinishedStep {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum RunEvent {
-    Queued { workflow: String, event: String, request: RequestKey },
+    Queued { workflow: String, event: String, request: RequestKey, owner: Option<Person> },
     StepFinished(FinishedStep),
     Succeeded { attempts: u32 },
     Failed { attempts: u32, reason: String },
@@ -69,6 +70,9 @@ pub struct RunRecord {
     pub workflow: String,
     pub event: String,
     pub request: Option<RequestKey>,
+    /// Who sent the event. Format 1 has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    owner: Option<Person>,
     pub queued_at: Timestamp,
     pub finished_steps: Vec<FinishedStep>,
     pub status: RunStatus,
@@ -79,6 +83,12 @@ pub struct RunRecord {
     pub ended_at: Option<Timestamp>,
 }
 
+impl RunRecord {
+    pub(crate) fn owner(&self) -> Person {
+        self.owner.clone().unwrap_or_else(Person::docket)
+    }
+}
+
 impl Stream for RunRecord {
     const KIND: &'static str = "run";
     type Id = RunId;
@@ -86,9 +96,9 @@ impl Stream for RunRecord {
 
     fn apply(&mut self, at: Timestamp, event: &RunEvent) {
         match event.clone() {
-            RunEvent::Queued { workflow, event, request } => {
+            RunEvent::Queued { workflow, event, request, owner } => {
                 let request = Some(request);
-                *self = Self { workflow, event, request, queued_at: at, ..Self::default() };
+                *self = Self { workflow, event, request, owner, queued_at: at, ..Self::default() };
             }
             RunEvent::StepFinished(step) => self.finished_steps.push(step),
             RunEvent::Succeeded { attempts } => {
@@ -157,11 +167,27 @@ impl Run {
 pub struct Runs {
     journal: Journal,
     queue: Arc<dyn Queue>,
+    only_of: Option<Person>,
 }
 
 impl Runs {
+    /// All of them.
     pub fn new(journal: Journal, queue: Arc<dyn Queue>) -> Self {
-        Self { journal, queue }
+        Self { journal, queue, only_of: None }
+    }
+
+    /// To this key, those that it may not see do not exist.
+    #[must_use]
+    pub fn seen_by(self, credential: &Credential) -> Self {
+        Self { only_of: credential.confined_to(), ..self }
+    }
+
+    fn shows(&self, run: &RunRecord) -> bool {
+        self.only_of.as_ref().is_none_or(|person| person.is(&run.owner()))
+    }
+
+    fn view(&self, id: RunId, state: State<RunRecord>) -> Option<Run> {
+        self.shows(&state.facts).then(|| Run::of(id, state))?
     }
 
     pub async fn list(
@@ -172,23 +198,23 @@ impl Runs {
         let by_status = |status: RunStatus| Query::partition(Index::Status, status.partition());
         let partition = status.map_or_else(Query::all::<RunRecord>, by_status);
         let view =
-            |id, state| Run::of(id, state).filter(|run| status.is_none_or(|it| it == run.status));
+            |id, state| self.view(id, state).filter(|run| status.is_none_or(|it| it == run.status));
         paging.read(&self.journal, partition, view).await
     }
 
     pub async fn get(&self, id: &RunId) -> Result<Option<Run>, Fault> {
-        Ok(Run::of(id.clone(), self.journal.load(id).await?))
+        Ok(self.view(id.clone(), self.journal.load(id).await?))
     }
 
     /// Gives a failed run three more attempts, and says whether it had failed. Any other run is
     /// left as it is.
     pub async fn retry(&self, id: &RunId, by: &str) -> Result<Option<(Run, bool)>, Fault> {
         let retry = |seen: &State<RunRecord>| {
-            let has_failed = seen.facts.status == RunStatus::Failed;
+            let has_failed = self.shows(&seen.facts) && seen.facts.status == RunStatus::Failed;
             has_failed.then(|| RunEvent::Retried { by: by.to_owned() })
         };
         let (state, had_failed) = self.journal.append_if(id, retry).await?;
         wake_unless_started(self.queue.as_ref(), id, &state).await?;
-        Ok(Run::of(id.clone(), state).map(|run| (run, had_failed)))
+        Ok(self.view(id.clone(), state).map(|run| (run, had_failed)))
     }
 }

@@ -129,8 +129,8 @@ impl Dispatcher {
                 let content = render(notify, context)?;
                 let channels =
                     notify.channels.clone().unwrap_or_else(|| config.channels_for(notify.level));
-                let source = &lease.facts().workflow;
-                self.intake.notifications().create(&id, content, source, channels).await?;
+                let (source, owner) = (&lease.facts().workflow, lease.facts().owner());
+                self.intake.notifications().create(&id, content, source, owner, channels).await?;
                 Ok(format!("Made the notification {id}."))
             }
             Action::Call(call) => {
@@ -159,7 +159,11 @@ impl Dispatcher {
         let config = self.intake.config.current().await;
         let channels = config.map(|config| config.channels_for(Level::Error)).unwrap_or_default();
         let notification = NotificationId::caused_by([id.as_str(), "failed", &retries.to_string()]);
-        self.intake.notifications().create(&notification, content, workflow, channels).await?;
+        let owner = lease.facts().owner();
+        self.intake
+            .notifications()
+            .create(&notification, content, workflow, owner, channels)
+            .await?;
         lease.record([RunEvent::Failed { attempts: RUN_ATTEMPTS, reason }]).await
     }
 }

@@ -35,9 +35,10 @@ pub async fn list_notifications(
     caller: Caller,
     Params(filter): Params<Filter>,
 ) -> Result<Json<NotificationPage>, Problem> {
-    caller.with_scope(Scope::Notifications)?;
+    let credential = caller.with_scope(Scope::Notifications)?;
+    let notifications = api.intake.notifications().seen_by(&credential);
     let paging = Paging::new(filter.limit, filter.cursor.as_deref())?;
-    let page = api.intake.notifications().list(filter.unread.unwrap_or(false), &paging).await?;
+    let page = notifications.list(filter.unread.unwrap_or(false), &paging).await?;
     Ok(Json(NotificationPage { items: page.items, next_cursor: page.next }))
 }
 
@@ -51,8 +52,9 @@ pub async fn get_notification(
     caller: Caller,
     Id(id): Id,
 ) -> Result<Json<Notification>, Problem> {
-    caller.with_scope(Scope::Notifications)?;
-    found(api.intake.notifications().get(&NotificationId::new(id)).await?)
+    let credential = caller.with_scope(Scope::Notifications)?;
+    let notifications = api.intake.notifications().seen_by(&credential);
+    found(notifications.get(&NotificationId::new(id)).await?)
 }
 
 /// Mark a notification read
@@ -65,8 +67,9 @@ pub async fn mark_read(
     caller: Caller,
     Id(id): Id,
 ) -> Result<Json<Notification>, Problem> {
-    caller.with_scope(Scope::Notifications)?;
-    found(api.intake.notifications().mark_read(&NotificationId::new(id)).await?)
+    let credential = caller.with_scope(Scope::Notifications)?;
+    let notifications = api.intake.notifications().seen_by(&credential);
+    found(notifications.mark_read(&NotificationId::new(id)).await?)
 }
 
 /// Try a notification's failed channels again
@@ -79,8 +82,9 @@ pub async fn retry_channels(
     caller: Caller,
     Id(id): Id,
 ) -> Result<Json<Notification>, Problem> {
-    let by = caller.with_scope(Scope::Notifications)?.key.name;
-    found(api.intake.notifications().retry(&NotificationId::new(id), &by).await?)
+    let credential = caller.with_scope(Scope::Notifications)?;
+    let notifications = api.intake.notifications().seen_by(&credential);
+    found(notifications.retry(&NotificationId::new(id), &credential.key.name).await?)
 }
 
 fn found(notification: Option<Notification>) -> Result<Json<Notification>, Problem> {

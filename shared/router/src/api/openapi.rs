@@ -184,7 +184,7 @@ fn add_problems(path: &str, operation: &mut Value) {
         ("400", has_body, "The body or a header cannot be read."),
         ("401", true, "The key is missing, wrong or revoked."),
         ("403", true, "The key lacks this route's scope."),
-        ("404", has_id, "Nothing has this id."),
+        ("404", has_id, "Nothing that this key may see has this id."),
         (
             "409",
             path.ends_with("/decisions"),

@@ -35,9 +35,10 @@ pub async fn list_runs(
     caller: Caller,
     Params(filter): Params<Filter>,
 ) -> Result<Json<RunPage>, Problem> {
-    caller.with_scope(Scope::Runs)?;
+    let credential = caller.with_scope(Scope::Runs)?;
+    let runs = api.intake.runs().seen_by(&credential);
     let paging = Paging::new(filter.limit, filter.cursor.as_deref())?;
-    let page = api.intake.runs().list(filter.status, &paging).await?;
+    let page = runs.list(filter.status, &paging).await?;
     Ok(Json(RunPage { items: page.items, next_cursor: page.next }))
 }
 
@@ -51,8 +52,9 @@ pub async fn get_run(
     caller: Caller,
     Id(id): Id,
 ) -> Result<Json<Run>, Problem> {
-    caller.with_scope(Scope::Runs)?;
-    api.intake.runs().get(&RunId::new(id)).await?.map(Json).ok_or_else(|| Problem::not_found("run"))
+    let credential = caller.with_scope(Scope::Runs)?;
+    let runs = api.intake.runs().seen_by(&credential);
+    runs.get(&RunId::new(id)).await?.map(Json).ok_or_else(|| Problem::not_found("run"))
 }
 
 /// Retry a failed run
@@ -67,7 +69,8 @@ pub async fn retry_run(
     caller: Caller,
     Id(id): Id,
 ) -> Result<Json<Run>, Problem> {
-    let by = caller.with_scope(Scope::Runs)?.key.name;
-    let retried = api.intake.runs().retry(&RunId::new(id), &by).await?;
+    let credential = caller.with_scope(Scope::Runs)?;
+    let runs = api.intake.runs().seen_by(&credential);
+    let retried = runs.retry(&RunId::new(id), &credential.key.name).await?;
     retried.map(|(run, _)| Json(run)).ok_or_else(|| Problem::not_found("run"))
 }
