@@ -57,7 +57,8 @@ def test_the_config_examples_pass_the_check(site, tmp_path):
 
 
 def test_the_openapi_document_passes_schemathesis(site, tmp_path):
-    client, published = site.client(), ROOT / "docs/openapi.json"
+    scopes = "events,notifications,runs,documents,claims,books,decide"
+    client, published = site.client("--scope", scopes), ROOT / "docs/openapi.json"
     assert client.get("/v1/openapi.json") == json.loads(published.read_text())
     command = [Path(sys.executable).with_name("schemathesis")]
     command += ["--config-file", Path(__file__).with_name("schemathesis.toml")]
@@ -76,5 +77,5 @@ def test_the_openapi_document_passes_schemathesis(site, tmp_path):
         timeout=1200,
     )
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "Tested: 17" in done.stdout, done.stdout
+    assert "Tested: 21" in done.stdout, done.stdout
     site.docket("verify")

@@ -86,6 +86,9 @@ def use_everything(office):
     api("POST", "/v1/events", json.dumps({"message": "The backup failed."}).encode())
     stack.drain()
     assert api("GET", "/v1/notifications")
+    reader = stack.docket("keys", "create", "reader", "--scope", "books").stdout.strip()
+    bearer = {"authorization": f"Bearer {reader}"}
+    assert stack.request("GET", f"/v1/records/{record}/file", b"", bearer).status == 200
 
     # Sending a file again mends its original.
     original = f"originals/{hashlib.sha256(standins.bill(1)).hexdigest()}.pdf"

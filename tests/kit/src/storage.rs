@@ -40,7 +40,7 @@ impl Store for MemoryStore {
     }
 
     async fn replace(&self, key: &str, bytes: Bytes, _mime_type: &str) -> Result<(), Fault> {
-        self.files.lock().unwrap().insert(key.to_owned(), bytes);
+        self.put(key, bytes);
         Ok(())
     }
 

@@ -7,6 +7,7 @@ use jiff::civil::Date;
 
 use super::{Correction, FieldErrors};
 use crate::bill::{Bill, FIELD_CHARS_MAX, Field};
+use crate::text::one_line;
 use crate::typed::{self, Locale, Mistyped};
 
 pub const CORRECTABLE: [Field; 10] = [
@@ -80,8 +81,8 @@ impl Parser<'_> {
         field: Field,
         parse: impl FnOnce(&str) -> Result<T, Mistyped>,
     ) -> Option<Option<T>> {
-        let text = self.texts.get(&field)?.trim();
-        let parsed = (!text.is_empty()).then(|| parse(text)).transpose();
+        let text = one_line(self.texts.get(&field)?, usize::MAX);
+        let parsed = (!text.is_empty()).then(|| parse(&text)).transpose();
         parsed.map_err(|Mistyped(advice)| self.errors.insert(field, advice)).ok()
     }
 

@@ -25,8 +25,8 @@ pub trait Store: Send + Sync {
     /// Every key under a prefix that ends in `/`, sorted.
     async fn list(&self, prefix: &str) -> Result<Vec<String>, Fault>;
 
-    /// Whether the key has held different files. Only a put to a presigned URL can replace one, so
-    /// a store that gives out no such URLs need not say.
+    /// Whether a key under `staged/` has held different files. Only a put to a presigned URL can
+    /// bring that about, so a store that gives out no such URLs need not say.
     async fn was_replaced(&self, _key: &str) -> Result<bool, Fault> {
         Ok(false)
     }

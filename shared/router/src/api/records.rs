@@ -5,18 +5,19 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::response::{IntoResponse, Redirect, Response};
 use docket_api::input::read_object;
-use docket_api::{Error, Paging, Scope};
+use docket_api::{Error, Paging, Reference, Scope};
 use docket_books::originals::load_original;
 use docket_books::{Actor, Books};
 use docket_core::bill::Field;
 use docket_core::correction::TypedCorrection;
-use docket_core::decision::{Action, DecisionRequest, Verb};
+use docket_core::decision::{Action, DecisionRequest, Subject, Verb};
 use docket_core::ids::{ContentHash, RecordId, RequestId, hashed_key};
 use docket_core::record::Record;
 use docket_core::summary::RecordSummary;
 use docket_core::text::one_line;
 use http::HeaderMap;
 use http::header::{CONTENT_DISPOSITION, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS};
+use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use utoipa::{IntoParams, ToSchema};
@@ -27,6 +28,8 @@ use super::{Api, Problem};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
+// A mistyped filter would otherwise match everything.
+#[serde(deny_unknown_fields)]
 pub struct Search {
     /// Words, as `docket list` takes them.
     #[param(max_length = 500)]
@@ -131,7 +134,7 @@ pub async fn get_file(
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"action": "correct", "revision": 0, "fields": {"total": "238.00"}})))]
 pub struct DecisionBody {
-    /// `approve`, `correct`, `reject`, `void`, `reopen`, `same_bill` or `replace`.
+    /// `approve`, `correct`, `reject`, `void`, `reopen`, `same_bill`, `replace` or `retry`.
     #[schema(value_type = String)]
     action: Verb,
     /// The record's `revision`, as it was when the decision was made.
@@ -153,7 +156,7 @@ pub struct DecisionBody {
 
 /// Decide about a record
 ///
-/// A repeat gets the first answer, with the record as it stands by then.
+/// A repeat of the same body gets the first answer, with the record as it stands by then.
 #[utoipa::path(
     post, path = "/v1/records/{id}/decisions", tag = "decide", params(("id" = String, Path)),
     request_body = DecisionBody,
@@ -174,27 +177,36 @@ pub async fn post_decision(
     let record = books.record_at(&actor, &RecordId::new(&id), body.revision).await?;
     let record = record.ok_or_else(|| Problem::not_found("record"))?;
 
-    let basis = docket_api::request::basis(reference.as_ref(), ContentHash::of(&bytes));
-    let request = DecisionRequest {
-        id: RequestId::new(format!("api/{}", hashed_key([credential.id.as_str(), &basis]))),
-        action: body.action(&books, &record)?,
-        record: record.id,
-        revision: body.revision,
-        reason: body.reason,
-    };
-    books.decide(&actor, &request).await?;
+    match body.action(&books, &record)? {
+        Some(action) => {
+            // The body always counts, so that a reference used again cannot pass off one decision
+            // as done by answering for another.
+            let reference = reference.as_ref().map_or("", Reference::as_str);
+            let key = hashed_key([&credential.id, reference, &ContentHash::of(&bytes).to_string()]);
+            let (id, DecisionBody { revision, reason, .. }) =
+                (RequestId::new(format!("api/{key}")), body);
+            let request = DecisionRequest { id, record: record.id, revision, action, reason };
+            books.decide(&actor, &request).await?;
+        }
+        None => _ = books.retry(&actor, &Subject::Record(record.id)).await?,
+    }
     Ok(Json(RecordSummary::of(&find(&books, &actor, &id).await?)))
 }
 
 impl DecisionBody {
-    fn action(&self, books: &Books, record: &Record) -> Result<Action, Problem> {
+    /// `None` for a retry, which makes no revision.
+    fn action(&self, books: &Books, record: &Record) -> Result<Option<Action>, Problem> {
         let is_typed = !self.fields.is_empty() || !self.confirm.is_empty();
         if is_typed != (self.action == Verb::Correct) {
             let detail = "`correct` needs `fields` or `confirm`, and no other action takes them.";
             return Err(Error::invalid("fields", detail).into());
         }
+        if self.other.is_some() && !matches!(self.action, Verb::SameBill | Verb::Replace) {
+            let detail = "Only `same_bill` and `replace` take `other`.";
+            return Err(Error::invalid("other", detail).into());
+        }
         let other = || record.matched(self.other.as_deref()).map_err(docket_books::Error::from);
-        Ok(match self.action {
+        Ok(Some(match self.action {
             Verb::Approve => Action::Approve,
             Verb::Reject => Action::Reject,
             Verb::Void => Action::Void,
@@ -209,10 +221,8 @@ impl DecisionBody {
                 })?;
                 Action::Correct { changes: Box::new(changes) }
             }
-            Verb::Retry => {
-                Err(Error::invalid("action", "`retry` is no decision. Send the file again."))?
-            }
-        })
+            Verb::Retry => return Ok(None),
+        }))
     }
 
     fn typed(&self) -> Result<TypedCorrection, Error> {
@@ -229,7 +239,8 @@ impl DecisionBody {
                 Err(_) if is_number => json.get().to_owned(),
                 Err(_) => return Err(Error::invalid("fields", "Each value is text, or null.")),
             };
-            typed.texts.insert(field("fields", name)?, text);
+            let field = field("fields", name)?;
+            typed.texts.insert(field, as_json_means_it(field, text));
         }
         typed.confirmed =
             self.confirm.iter().map(|it| field("confirm", it)).collect::<Result<_, _>>()?;
@@ -237,11 +248,19 @@ impl DecisionBody {
     }
 }
 
+/// In JSON `1.234` is little more than one, whatever a person in the books' locale would mean by it.
+/// A fourth decimal place leaves no other reading.
+fn as_json_means_it(field: Field, text: String) -> String {
+    let has_thousandths = text.parse::<Decimal>().is_ok_and(|amount| amount.scale() == 3);
+    if matches!(field, Field::Total | Field::Tax) && has_thousandths { text + "0" } else { text }
+}
+
 impl Api {
     async fn books_to_read(&self, caller: Caller) -> Result<(Books, Actor), Problem> {
         let credential = caller.with_scope(Scope::Books)?;
         let books = Books::open(&self.books).await?;
-        let actor = credential.reader(&books)?;
+        // A record lists the actions that this key may take.
+        let actor = credential.decider(&books)?;
         Ok((books, actor))
     }
 }

@@ -2,7 +2,7 @@ use docket_api::Scope;
 use docket_core::ids::RecordId;
 use serde_json::{Value, json};
 
-use super::fakes::{FATAL_BILL, GAS_BILL, SMUDGED_BILL};
+use super::fakes::{EMAIL, FATAL_BILL, GAS_BILL, SMUDGED_BILL};
 use super::office::{Answer, Office};
 
 pub const DOCUMENTS: &str = "POST /v1/documents?name=gas.pdf";
@@ -76,19 +76,23 @@ async fn a_form_names_the_same_request_as_the_bare_file() {
 }
 
 #[tokio::test]
-async fn what_is_no_document_is_refused_and_an_email_lists_its_parts() {
+async fn what_is_no_document_is_refused() {
     let office = Office::open("").await;
     office.send(DOCUMENTS, &[], ()).await.assert_problem(422, "body");
     let refused = outcome(&office, &office.send(DOCUMENTS, &[], "hello").await).await;
     assert!(refused["outcome"] == "refused" && refused["reason"].to_string().contains("PDF"));
+}
 
-    let email =
-        office.send(DOCUMENTS, &[], "From: a@example.com\nSubject: Bill\n\nAttached.").await;
-    let email = outcome(&office, &email).await;
-    assert_eq!(
-        (&email["finished"], &email["parts"][0]["outcome"]),
-        (&json!(true), &json!("filed"))
-    );
+#[tokio::test]
+async fn an_email_finishes_and_lists_its_files_at_any_depth() {
+    for depth in 1..=3 {
+        let office = Office::open("").await;
+        let answer = office.send(DOCUMENTS, &[], EMAIL.repeat(depth) + GAS_BILL).await;
+        assert_eq!(office.get(&answer.text("status_path")).await["finished"], false);
+        let email = outcome(&office, &answer).await;
+        let [part] = email["parts"].as_array().unwrap().as_slice() else { panic!("{email}") };
+        assert!(email["finished"] == true && part["outcome"] == "filed", "{email}");
+    }
 }
 
 #[tokio::test]

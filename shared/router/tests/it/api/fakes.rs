@@ -8,7 +8,7 @@ use bytes::Bytes;
 use docket_app::{Adapters, Ports};
 use docket_books::Settings;
 use docket_core::Fault;
-use docket_core::bill::{Bill, Kind};
+use docket_core::bill::Field;
 use docket_core::job::Job;
 use docket_core::journal::{
     Append, Appended, Head, JournalStore, Page, Query, StoredEntry, StreamKey,
@@ -17,11 +17,12 @@ use docket_core::ports::Queue;
 use docket_core::ports::{
     Attachment, ReadRequest, Reader, SecretName, SecretString, Secrets, Sms, UploadUrls,
 };
-use docket_core::reading::Reading;
+use docket_core::reading::{Doubt, DoubtKind, Reading};
 use docket_google::auth::{FixedToken, Tokens};
 use docket_standins::slack::Slack;
 use docket_testkit::{MemoryJournal, MemoryQueue};
 use jiff::SignedDuration;
+use serde_json::{Value, json};
 
 /// The journal and the queue of a process that can die. Every call yields, so racers interleave.
 #[derive(Default)]
@@ -127,7 +128,15 @@ pub const GAS_BILL: &str = "%PDF-1.7 gas";
 pub const SMUDGED_BILL: &str = "%PDF-1.7 smudged";
 pub const FATAL_BILL: &str = "%PDF-1.7 fatal";
 
-/// Knows the three bills above, and finds the first of them in every email.
+/// Starts every email. What follows is its one attachment.
+pub const EMAIL: &str = "From: a@example.com\nSubject: Bill\n\n";
+
+/// A file that is read as the gas bill with these changes. `doubted` names a field to doubt.
+pub fn bill_with(changes: Value) -> String {
+    format!("{GAS_BILL}\n{changes}")
+}
+
+/// Knows the bills above.
 pub struct ScriptedReader;
 
 impl Adapters for ScriptedReader {
@@ -149,19 +158,21 @@ impl Reader for ScriptedReader {
         if request.bytes == SMUDGED_BILL {
             return Ok(Reading::unreadable("It is smudged."));
         }
-        let bill = Bill {
-            kind: Kind::Invoice,
-            vendor: Some("Acme Gas".into()),
-            number: Some("0042".into()),
-            date: "2026-03-04".parse().ok(),
-            currency: serde_json::from_str("\"EUR\"").unwrap(),
-            total: "119.00".parse().ok(),
-            ..Bill::default()
-        };
-        Ok(Reading { bill, ..Reading::default() })
+        let mut bill = json!({
+            "kind": "invoice", "vendor": "Acme Gas", "number": "0042", "date": "2026-03-04",
+            "currency": "EUR", "total": "119.00",
+        });
+        let changes = request.bytes.split(|byte| *byte == b'\n').nth(1).unwrap_or(b"{}");
+        let changes: serde_json::Map<_, _> = serde_json::from_slice(changes).unwrap();
+        bill.as_object_mut().unwrap().extend(changes);
+        let doubted = bill["doubted"].as_str().and_then(Field::named);
+        let doubt = doubted.map(|it| Doubt::new(DoubtKind::Ambiguous, "It is faint.").about(it));
+        let (bill, doubts) = (serde_json::from_value(bill).unwrap(), Vec::from_iter(doubt));
+        Ok(Reading { bill, doubts, ..Reading::default() })
     }
 
-    async fn attachments(&self, _: Bytes) -> Result<Vec<Attachment>, Fault> {
-        Ok(vec![Attachment { name: "gas.pdf".into(), bytes: GAS_BILL.into(), doubts: Vec::new() }])
+    async fn attachments(&self, email: Bytes) -> Result<Vec<Attachment>, Fault> {
+        let bytes = email.slice(EMAIL.len()..);
+        Ok(vec![Attachment { name: "gas.pdf".into(), bytes, doubts: Vec::new() }])
     }
 }

@@ -1,9 +1,12 @@
 use docket_api::Scope;
+use docket_core::ids::ContentHash;
+use docket_core::journal::{Append, JournalStore};
+use serde_json::json;
 
 use super::office::Office;
 
 /// Every documented operation, with its scope.
-fn operations() -> Vec<(String, Scope)> {
+pub fn operations() -> Vec<(String, Scope)> {
     let document = docket_router::api::openapi();
     let mut operations = Vec::new();
     for (path, item) in document["paths"].as_object().unwrap() {
@@ -71,4 +74,34 @@ async fn revocation_is_immediate_and_frees_the_name() {
     assert_eq!(office.send("GET /v1/runs", &[], ()).await.status, 401);
     assert_eq!(office.send("GET /v1/runs", &[("Authorization", &successor)], ()).await.status, 200);
     assert_eq!(office.keys.revoke("nobody").await.unwrap(), None);
+}
+
+/// Format 1's "every scope" was a list of the five that it had.
+#[tokio::test]
+async fn a_key_of_format_1_keeps_its_scopes_and_gains_none() {
+    let stored = include_str!("../../../../../tests/fixtures/sqlite-format-1/docket.sql");
+    let row =
+        stored.lines().find(|line| line.starts_with("INSERT INTO heads VALUES('key/")).unwrap();
+    let [key, token, state, listings] = Vec::from_iter(row.split('\'').skip(1).step_by(2))[..]
+    else {
+        panic!("{row}")
+    };
+    // Only a hash of its text was kept, so it is given another.
+    let text = format!("dk_{}_secret", key.strip_prefix("key/").unwrap());
+    let mut state: serde_json::Value = state.parse().unwrap();
+    state["facts"]["hash"] = json!(ContentHash::of(text.as_bytes()));
+    let head = json!({
+        "key": key, "version": 1, "format": 1, "token": token, "state": state.to_string(),
+        "listings": listings.parse::<serde_json::Value>().unwrap(),
+    });
+    let office = Office::open("").await;
+    let entries = office.journal.store().entries(&office.backend.journal.heads()[0].key).await;
+    let (entries, head) = (entries.unwrap(), serde_json::from_value(head).unwrap());
+    office.backend.append(&Append { expected_version: 0, entries, head }).await.unwrap();
+
+    for (route, needed) in operations() {
+        let answer = office.send(&route, &[("Authorization", &format!("Bearer {text}"))], ()).await;
+        assert_ne!(answer.status, 401);
+        assert_eq!(answer.status == 403, matches!(needed, Scope::Books | Scope::Decide), "{route}");
+    }
 }

@@ -1,10 +1,13 @@
+mod access;
 mod bad_input;
 mod channels;
 mod claims;
+mod decisions;
 mod documents;
 mod events;
 mod fakes;
 mod keys;
 mod office;
+mod records;
 mod uploads;
 mod workflows;

@@ -162,6 +162,24 @@ impl Office {
         format!("Bearer {}", self.keys.create(name, scopes, false).await.unwrap())
     }
 
+    /// From now on, the office's key also reads the books and decides.
+    pub async fn become_a_reviewer(&mut self) {
+        let scopes = [Scope::Documents, Scope::Books, Scope::Decide];
+        self.key = self.keys.create("clerk", &scopes, false).await.unwrap();
+    }
+
+    /// Returns the record's path, once the work is done.
+    pub async fn submit(&self, file: impl Into<Body>) -> String {
+        let answer = self.send("POST /v1/documents", &[], file).await;
+        let outcome = super::documents::outcome(self, &answer).await;
+        format!("/v1/records/{}", outcome["record"].as_str().unwrap())
+    }
+
+    pub async fn set(&self, name: &str, value: &str) {
+        let books = self.ports.books().await.unwrap();
+        books.set_setting(&books.docket_itself(), name, Some(value), |_| Ok(())).await.unwrap();
+    }
+
     pub async fn count<S: Stream>(&self) -> usize {
         self.journal.list_all::<S>(Query::all::<S>()).await.unwrap().len()
     }
