@@ -114,7 +114,7 @@ async fn the_pack_holds_the_month_and_says_what_is_missing_from_it() {
         ["same_bill|Acme", "rejected|Personal"]
     );
     assert!(pack.columns("audit.csv", &["vendor", "step"]).contains(&"Personal|opened".into()));
-    assert!(pack.text("README.txt").contains("EUR 122.80, of which tax 17.80. Bills: 3\r\n"));
+    assert!(pack.text("README.txt").contains("EUR 122.80, of which tax 17.80. Bills: 3\n"));
 }
 
 #[tokio::test]

@@ -68,7 +68,7 @@ async fn the_history_says_who_changed_what_and_leaves_out_repeats() {
 #[tokio::test]
 async fn secrets_and_bad_values_are_refused_and_never_journalled() {
     let office = Office::new();
-    let too_long = "x".repeat(20 * 1024 + 1);
+    let too_long = "x".repeat(10 * 1024 + 1);
     for (name, value, advice) in [
         ("slack-bot-token", "xoxb-hunter2", "is a secret"),
         ("DOCKET_MODEL_KEY", "hunter2", "is a secret"),
@@ -78,7 +78,7 @@ async fn secrets_and_bad_values_are_refused_and_never_journalled() {
         ("approval-limit", "1,000 EUR", "thousands separator"),
         ("own-company", " ", "unset it"),
         ("own-company", "Acme\u{1b}[2J", "is text"),
-        ("own-company", &too_long, "20 KB"),
+        ("own-company", &too_long, "10 KB"),
     ] {
         let Err(Error::Denied(denial)) = set(&office, name, Some(value)).await else {
             panic!("{name} was not refused");

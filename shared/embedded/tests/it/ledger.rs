@@ -138,7 +138,7 @@ async fn a_late_write_undoes_neither_a_correction_nor_a_void() {
         books.file(&process, step).await;
     }
     assert_eq!(books.vendors(), ["Other", "Last"]);
-    assert_eq!(check(&process, &[voided, other], false).await, []);
+    assert_eq!(check(&process, &[voided, other, filing("Last")], false).await, []);
 }
 
 #[tokio::test]

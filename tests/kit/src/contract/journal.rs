@@ -157,7 +157,7 @@ impl Suite {
         for acquisition in join_all((0..12).map(|_| self.acquire("contested"))).await {
             match acquisition {
                 Acquisition::Won(lease) => winners.push(lease),
-                Acquisition::Later { wait, .. } => assert_eq!(wait.kind, FaultKind::Busy),
+                Acquisition::Later { wait, .. } => assert_eq!(wait.kind, FaultKind::Held),
                 Acquisition::Finished(_) => panic!("a held lease is not finished work"),
             }
         }

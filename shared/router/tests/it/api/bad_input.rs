@@ -68,7 +68,7 @@ async fn a_page_of_large_items_is_shortened_to_fit_lambda() {
     }
     let notifications = office.intake.notifications();
     let all = Paging::gather(100, async |paging| notifications.list(false, &paging).await).await;
-    assert_eq!(office.items("/v1/notifications?limit=100").await.len(), 25);
+    assert_eq!(office.items("/v1/notifications?limit=100").await.len(), 34, "2 MB of 60 KB each");
     assert_eq!(all.unwrap().len(), 40);
 }
 

@@ -62,7 +62,7 @@ async fn records_come_newest_first_in_full_pages_and_can_be_filtered() {
 async fn a_rare_match_is_found_in_a_few_reads() {
     let office = books_of(20).await;
     office.backend.journal.take_calls();
-    assert_eq!(office.items("/v1/records?limit=1&number=N1").await[0]["total"], "100.00");
+    assert_eq!(office.items("/v1/records?limit=1&amount=100").await[0]["number"], "N1");
     assert!(office.backend.journal.take_calls() <= 5);
 }
 
