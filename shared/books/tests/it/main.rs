@@ -1,3 +1,5 @@
+mod controls;
 mod office;
 mod search;
+mod settings;
 mod totals;

@@ -1,24 +1,19 @@
-use std::sync::Arc;
-
-use docket_core::decision::{Action, Correction, DecisionRequest};
-use docket_core::ids::{RecordId, RequestId};
-use docket_core::upload::{Person, Route};
-use jiff::SignedDuration;
+use docket_api::Scope;
+use docket_core::ids::RecordId;
 use serde_json::{Value, json};
 
-use super::fakes::{Bucket, FATAL_BILL, GAS_BILL, SMUDGED_BILL};
+use super::fakes::{EMAIL, FATAL_BILL, GAS_BILL, SMUDGED_BILL};
 use super::office::{Answer, Office};
 
-const DOCUMENTS: &str = "POST /v1/documents?name=gas.pdf";
-const NO_KEY: &[(&str, &str)] = &[("Authorization", "")];
+pub const DOCUMENTS: &str = "POST /v1/documents?name=gas.pdf";
 
-async fn outcome(office: &Office, answer: &Answer) -> Value {
+pub async fn outcome(office: &Office, answer: &Answer) -> Value {
     assert_eq!(answer.status, 202, "{answer:?}");
     office.drain().await;
     office.get(&answer.text("status_path")).await
 }
 
-fn stored(office: &Office, prefix: &str) -> usize {
+pub fn stored(office: &Office, prefix: &str) -> usize {
     office.store.files().keys().filter(|key| key.starts_with(prefix)).count()
 }
 
@@ -81,19 +76,23 @@ async fn a_form_names_the_same_request_as_the_bare_file() {
 }
 
 #[tokio::test]
-async fn what_is_no_document_is_refused_and_an_email_lists_its_parts() {
+async fn what_is_no_document_is_refused() {
     let office = Office::open("").await;
     office.send(DOCUMENTS, &[], ()).await.assert_problem(422, "body");
     let refused = outcome(&office, &office.send(DOCUMENTS, &[], "hello").await).await;
     assert!(refused["outcome"] == "refused" && refused["reason"].to_string().contains("PDF"));
+}
 
-    let email =
-        office.send(DOCUMENTS, &[], "From: a@example.com\nSubject: Bill\n\nAttached.").await;
-    let email = outcome(&office, &email).await;
-    assert_eq!(
-        (&email["finished"], &email["parts"][0]["outcome"]),
-        (&json!(true), &json!("filed"))
-    );
+#[tokio::test]
+async fn an_email_finishes_and_lists_its_files_at_any_depth() {
+    for depth in 1..=3 {
+        let office = Office::open("").await;
+        let answer = office.send(DOCUMENTS, &[], EMAIL.repeat(depth) + GAS_BILL).await;
+        assert_eq!(office.get(&answer.text("status_path")).await["finished"], false);
+        let email = outcome(&office, &answer).await;
+        let [part] = email["parts"].as_array().unwrap().as_slice() else { panic!("{email}") };
+        assert!(email["finished"] == true && part["outcome"] == "filed", "{email}");
+    }
 }
 
 #[tokio::test]
@@ -106,51 +105,6 @@ async fn a_crash_after_arrival_is_finished_by_the_sweep() {
         office.sweep().await;
         assert_eq!(stored(&office, "filed/"), 1, "at {point}");
     }
-}
-
-#[tokio::test]
-async fn behind_lambda_a_large_file_goes_through_a_presigned_url() {
-    let office = Office::with_upload_urls("", Some(Arc::new(Bucket))).await;
-    let large = format!("{GAS_BILL}{}", " ".repeat(4 << 20));
-    let too_large = office.send(DOCUMENTS, &[], large.clone()).await;
-    too_large.assert_problem(413, "body");
-    assert!(too_large.text("detail").contains("POST /v1/uploads"));
-
-    let ticket = office.post("/v1/uploads", json!({})).await;
-    let take_in = format!("{DOCUMENTS}&upload_id={}", ticket.text("upload_id"));
-    office.send(&take_in, &[], ()).await.assert_problem(422, "upload_id");
-    let store_key = ticket.text("url").replace("https://bucket.test/", "");
-    docket_core::ports::Store::create(&*office.store, &store_key, large.into(), "").await.unwrap();
-
-    let other = office.bearer("other", false).await;
-    office.send(&take_in, &[("Authorization", &other)], ()).await.assert_problem(422, "upload_id");
-    assert_eq!(outcome(&office, &office.send(&take_in, &[], ()).await).await["outcome"], "filed");
-    assert!(office.send(&take_in, &[], ()).await.is_replay());
-}
-
-#[tokio::test]
-async fn a_server_takes_large_files_itself_by_either_way() {
-    let office = Office::open("").await;
-    let large = format!("{GAS_BILL}{}", " ".repeat(8 << 20));
-    let direct = office.send(DOCUMENTS, &[], large.clone()).await;
-    assert_eq!(outcome(&office, &direct).await["outcome"], "filed");
-
-    let ticket = office.post("/v1/uploads", json!({})).await;
-    let put = ticket.text("url").replace("http://docket.test", "PUT ");
-    for file in ["a slip".to_owned(), large] {
-        assert_eq!(office.send(&put, NO_KEY, file).await.status, 200);
-    }
-    let take_in = format!("{DOCUMENTS}&upload_id={}", ticket.text("upload_id"));
-    let staged = office.send(&take_in, &[], ()).await;
-    assert_eq!(outcome(&office, &staged).await["outcome"], "duplicate");
-
-    office.sweep().await;
-    office.send(&put, NO_KEY, GAS_BILL).await.assert_problem(403, "id");
-    office.send("PUT /v1/uploads/upl_0", NO_KEY, GAS_BILL).await.assert_problem(403, "id");
-    assert_eq!(stored(&office, "staged/"), 1);
-    office.clock.advance(SignedDuration::from_hours(30 * 24));
-    office.sweep().await;
-    assert_eq!(stored(&office, "staged/"), 0);
 }
 
 #[tokio::test]
@@ -167,19 +121,18 @@ async fn the_pipeline_tells_workflows_of_each_change_once() {
         outcome(&office, &office.send(DOCUMENTS, &[("Idempotency-Key", bill)], bill).await).await;
     }
     let record = RecordId::new(filed["record"].as_str().unwrap());
-    let changes = Box::new(Correction { total: "191.00".parse().ok(), ..Correction::default() });
-    for action in [Action::Correct { changes }, Action::Void] {
-        let request = DecisionRequest {
-            id: RequestId::new(action.past_tense()),
-            revision: office.desk.record(&record).await.unwrap().unwrap().revision,
-            record: record.clone(),
-            by: Person::new(Route::Command, "clerk"),
-            action,
-        };
-        office.desk.decide(&request).await.unwrap();
+    let decider = office.bearer_with("clerk", &[Scope::Decide]).await;
+    for decision in [
+        json!({"action": "correct", "revision": 0, "fields": {"total": "191.00"}}),
+        json!({"action": "void", "revision": 1}),
+    ] {
+        let route = format!("POST /v1/records/{record}/decisions");
+        let answer =
+            office.send(&route, &[("Authorization", &decider)], decision.to_string()).await;
+        assert_eq!(answer.status, 200, "{answer:?}");
         office.drain().await;
     }
-    office.desk.rebuild(&record).await.unwrap();
+    office.ports.books().await.unwrap().rebuild(&record).await.unwrap();
     office.sweep().await;
 
     let calls = office.receiver.calls("").into_iter().map(|call| call.json());
