@@ -17,7 +17,7 @@ use syntax::{Meaning, Syntax};
 pub use xml::{XML_BYTES_MAX, XML_DEPTH_MAX};
 
 /// What the names of other business documents' root elements contain.
-const UNBOOKED_ROOTS: [(&str, &str); 8] = [
+const UNBOOKED_ROOTS: [(&str, &str); 10] = [
     ("Order", "an order"),
     ("SCRDMCCBDACIOMessageStructure", "an order"),
     ("Quotation", "a quote"),
@@ -26,6 +26,9 @@ const UNBOOKED_ROOTS: [(&str, &str); 8] = [
     ("Despatch", "a delivery note"),
     ("Reminder", "a payment reminder"),
     ("Catalogue", "a catalogue"),
+    // These come beside an ISDOC in its archive, and beside a FatturaPA in its email.
+    ("manifest", "a list of files"),
+    ("Metadati", "a delivery receipt"),
 ];
 /// How far down an invoice is looked for: inside a batch, inside an envelope or a signature.
 const WRAPPERS_MAX: usize = 4;

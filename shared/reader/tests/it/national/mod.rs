@@ -135,6 +135,16 @@ fn a_code_that_speaks_against_a_cost_keeps_it_from_being_filed() {
 }
 
 #[test]
+fn the_files_that_come_beside_an_invoice_are_ignored() {
+    for xml in [
+        "<manifest><maindocument filename='faktura.isdoc'/></manifest>",
+        "<FileMetadati>fattura</FileMetadati>",
+    ] {
+        assert!(row(&read_xml(xml)).starts_with("ignored"), "{xml}");
+    }
+}
+
+#[test]
 fn a_foreign_isdoc_is_read_in_its_own_currency() {
     let code = "</LocalCurrencyCode><ForeignCurrencyCode>EUR</ForeignCurrencyCode>";
     assert!(row(&changed(ISDOC, "</LocalCurrencyCode>", code)).ends_with("121.00 EUR | tax 21.00"));
