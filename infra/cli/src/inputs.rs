@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use bytes::Bytes;
-use docket_core::media::{FILE_BYTES_MAX, Refusal};
+use docket_core::media::{FILE_BYTES_MAX, Refusal, is_system_litter};
 use docket_core::summary::{Outcome, Summary};
 use docket_core::text::one_line;
 use docket_core::upload::NAME_CHARS_MAX;
@@ -44,11 +44,7 @@ pub fn gather(paths: &[PathBuf]) -> anyhow::Result<Vec<Input>> {
 
 /// What systems leave in folders, and Docket's own books.
 fn is_passed_over(entry: &DirEntry) -> bool {
-    let name = entry.file_name().to_string_lossy().to_lowercase();
-    name.starts_with('.')
-        || name.starts_with("~$")
-        || name.ends_with(":zone.identifier")
-        || matches!(name.as_str(), "thumbs.db" | "desktop.ini" | "__macosx" | "icon\r")
+    is_system_litter(&entry.file_name().to_string_lossy())
         || entry.file_type().is_dir() && Folder::holds_books(entry.path())
 }
 

@@ -100,10 +100,10 @@ impl Reader for Analyser {
         }
     }
 
-    async fn attachments(&self, email: Bytes) -> Result<Vec<Attachment>, Fault> {
+    async fn attachments(&self, container: Bytes) -> Result<Vec<Attachment>, Fault> {
         let unpack = async |opens_attachments| {
             let task = Task::Unpack { opens_attachments };
-            self.parsers.run(&task, email.clone(), || jiff::SignedDuration::MAX).await
+            self.parsers.run(&task, container.clone(), || jiff::SignedDuration::MAX).await
         };
         let unpacked = match unpack(true).await {
             // An attachment that crashes its parser must not take the others with it.
@@ -111,14 +111,14 @@ impl Reader for Analyser {
             unpacked => unpacked,
         };
         match unpacked {
-            Ok((Report::Unpacked { names }, files)) => {
-                let files = names.into_iter().zip(files);
-                Ok(files
-                    .map(|(name, bytes)| Attachment { name, bytes, doubts: Vec::new() })
+            Ok((Report::Unpacked { parts }, files)) => {
+                let parts = parts.into_iter().zip(files);
+                Ok(parts
+                    .map(|((name, doubts), bytes)| Attachment { name, bytes, doubts })
                     .collect())
             }
             Ok((report, _)) => Err(report.into_fault()),
-            // The email is then the document, and reading it sends it to review with the reason.
+            // The whole is then the document, and reading it sends it to review with the reason.
             Err(fault) if fault.kind == FaultKind::Crashed => Ok(Vec::new()),
             Err(fault) => Err(fault),
         }

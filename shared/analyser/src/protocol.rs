@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use bytes::Bytes;
 use docket_core::media::Media;
-use docket_core::reading::Reading;
+use docket_core::reading::{Doubt, Reading};
 use docket_core::{Fault, FaultKind};
 use docket_models::PictureLimits;
 use docket_reader::{Preferences, Text};
@@ -20,8 +20,8 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use crate::remarks::Remarks;
 
 /// The parent trusts a child no further than the file that it parsed.
-const REPORT_BYTES_MAX: usize = 128 << 20;
-const REPORT_FRAMES_MAX: usize = 1000;
+const REPORT_BYTES_MAX: usize = 256 << 20;
+const REPORT_FRAMES_MAX: usize = 2000;
 
 /// Followed by the file.
 #[derive(Serialize, Deserialize)]
@@ -48,7 +48,8 @@ pub enum Report {
     ForModel(Box<Findings>),
     /// Followed by the files.
     Unpacked {
-        names: Vec<String>,
+        /// Each file's name, and what its covering email gives cause to doubt.
+        parts: Vec<(String, Vec<Doubt>)>,
     },
     Failed(Fault),
 }

@@ -9,6 +9,10 @@ pub const FILE_BYTES_MAX: usize = 50 * 1024 * 1024;
 
 /// PDF readers accept this much junk before the header, so real files have it.
 const HEAD_BYTES: usize = 1024;
+/// Mail servers allow this much of headers, and a spam filter's report may come first.
+const HEADERS_BYTES_MAX: usize = 256 * 1024;
+/// The identifier of S/MIME's encrypted content, 1.2.840.113549.1.7.3.
+const ENVELOPED_DATA: &[u8] = b"\x2a\x86\x48\x86\xf7\x0d\x01\x07\x03";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -21,6 +25,7 @@ pub enum Media {
     Tiff,
     Xml,
     Email,
+    Zip,
 }
 
 /// Why a file is turned away before anything reads it.
@@ -33,13 +38,16 @@ pub enum Refusal {
     #[error("The file is a web page, not a document. Print the bill to PDF and send that.")]
     WebPage,
     #[error(
-        "The file is a ZIP archive, an Office file or an Outlook message (.msg). \
-         Send each bill by itself, as a PDF, or save an email as .eml."
+        "The file is an Office file or an Outlook message (.msg). \
+         Save a bill as a PDF, or an email as .eml."
     )]
-    Archive,
+    Office,
+    #[error("The file is encrypted mail. Open it in your mail program, and send the bill in it.")]
+    Encrypted,
     #[error(
         "The file is not a document that Docket reads, whatever its name says. \
-         Send a PDF, a photo (JPEG, PNG, WebP, HEIC, TIFF), an e-invoice (XML) or an email (.eml)."
+         Send a PDF, a photo (JPEG, PNG, WebP, HEIC, TIFF), an e-invoice (XML), an email (.eml) \
+         or a ZIP archive of them."
     )]
     Unknown,
 }
@@ -56,14 +64,20 @@ impl Media {
             [_, _, _, _, b'f', b't', b'y', b'p', brands @ ..] if has_heic_brand(brands) => {
                 Ok(Self::Heic)
             }
-            [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => Err(Refusal::Archive),
+            [b'%', b'P', b'D', b'F', b'-', ..] => Ok(Self::Pdf),
+            [b'P', b'K', 3, 4, ..] if starts_with_office_part(bytes) => Err(Refusal::Office),
+            [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Ok(Self::Zip),
+            [0xd0, 0xcf, 0x11, 0xe0, ..] => Err(Refusal::Office),
+            [0x30, ..] if bytes.windows(9).take(16).any(|oid| oid == ENVELOPED_DATA) => {
+                Err(Refusal::Encrypted)
+            }
             _ => Self::of_text(&ascii_head(bytes)),
         }
     }
 
     /// Whether it may hold other files, which are then documents of their own.
     pub fn is_container(self) -> bool {
-        self == Self::Email
+        matches!(self, Self::Email | Self::Zip)
     }
 
     fn of_text(head: &str) -> Result<Self, Refusal> {
@@ -71,10 +85,12 @@ impl Media {
         let has_pdf_header = head.find("%pdf-").is_some_and(|at| at < HEAD_BYTES);
         if is_email(head) {
             Ok(Self::Email)
-        } else if has_pdf_header {
+        } else if has_pdf_header && !head.starts_with("<?xml") {
             Ok(Self::Pdf)
-        } else if is_markup && (head.contains("<!doctype html") || head.contains("<html")) {
+        } else if is_markup && is_web_page(head) {
             Err(Refusal::WebPage)
+        } else if head.starts_with("-----begin pgp message") {
+            Err(Refusal::Encrypted)
         } else if is_markup {
             Ok(Self::Xml)
         } else {
@@ -100,8 +116,61 @@ impl Media {
             Self::Tiff => ("tiff", "image/tiff"),
             Self::Xml => ("xml", "application/xml"),
             Self::Email => ("eml", "message/rfc822"),
+            Self::Zip => ("zip", "application/zip"),
         }
     }
+}
+
+/// What systems leave in folders and archives. `name` is one step of a path.
+pub fn is_system_litter(name: &str) -> bool {
+    const NAMES: [&str; 10] = [
+        "thumbs.db",
+        "ehthumbs.db",
+        "desktop.ini",
+        "$recycle.bin",
+        "system volume information",
+        "__macosx",
+        "icon\r",
+        "@eadir",
+        "#recycle",
+        "@recycle",
+    ];
+    let name = name.to_lowercase();
+    (name.starts_with('.') && !matches!(name.as_str(), "." | ".."))
+        || name.starts_with("~$")
+        || name.ends_with(":zone.identifier")
+        || NAMES.contains(&name.as_str())
+}
+
+/// Office files are ZIP archives too. The name of an archive's first member starts at byte 30.
+fn starts_with_office_part(zip: &[u8]) -> bool {
+    const PARTS: [&str; 9] = [
+        "[Content_Types].xml",
+        "_rels/",
+        "docProps/",
+        "word/document",
+        "xl/workbook",
+        "xl/worksheets/",
+        "ppt/presentation",
+        "mimetypeapplication/vnd.oasis",
+        "Index/Document.iwa",
+    ];
+    zip.get(30..).is_some_and(|name| PARTS.iter().any(|part| name.starts_with(part.as_bytes())))
+}
+
+/// Only the first element counts, since an e-invoice may quote a web page in a note.
+fn is_web_page(mut head: &str) -> bool {
+    const ELEMENTS: [&str; 10] =
+        ["html", "head", "body", "meta", "title", "link", "script", "style", "div", "table"];
+    while let Some((_, tag)) = head.split_once('<') {
+        if !tag.starts_with(['?', '!']) || tag.starts_with("!doctype html") {
+            let name = tag.split([' ', '\t', '\r', '\n', '>', '/']).next().unwrap_or_default();
+            return name == "!doctype" || ELEMENTS.contains(&name);
+        }
+        head =
+            tag.split_once(if tag.starts_with("!--") { "-->" } else { ">" }).unwrap_or_default().1;
+    }
+    false
 }
 
 fn has_heic_brand(brands: &[u8]) -> bool {
@@ -111,7 +180,7 @@ fn has_heic_brand(brands: &[u8]) -> bool {
 /// The start of the file in lowercase. Dropping NULs and high bytes makes UTF-16 and byte-order
 /// marks look like plain ASCII.
 fn ascii_head(bytes: &[u8]) -> String {
-    let ascii = bytes.iter().take(4 * HEAD_BYTES).filter(|byte| (1..128).contains(*byte));
+    let ascii = bytes.iter().take(HEADERS_BYTES_MAX).filter(|byte| (1..128).contains(*byte));
     let head: String = ascii.map(|byte| char::from(byte.to_ascii_lowercase())).collect();
     head.trim_start().to_owned()
 }
@@ -133,7 +202,7 @@ fn is_email(head: &str) -> bool {
         .take_while(|line| !line.is_empty())
         .filter(|line| !line.starts_with([' ', '\t']))
         .map_while(|line| line.split_once(':').map(|(name, _)| name))
-        .take_while(|name| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-'));
+        .take_while(|name| name.bytes().all(|byte| byte.is_ascii_graphic()));
     names.filter(|name| HEADERS.contains(name)).count() >= 2
 }
 
@@ -168,7 +237,9 @@ mod tests {
     fn the_type_comes_from_the_bytes() {
         let utf16: Vec<u8> =
             "\u{feff}<Invoice/>".encode_utf16().flat_map(u16::to_le_bytes).collect();
-        let cases: [(&[u8], _); 13] = [
+        let filtered = format!("X-Report:{}From: a\nTo: c\n\nhi", " passed\n".repeat(5000));
+        let docx = [&b"PK\x03\x04"[..], &[0; 26], b"[Content_Types].xml"].concat();
+        let cases: [(&[u8], _); 19] = [
             (b"%PDF-1.7\n", Ok(Media::Pdf)),
             (b"\xef\xbb\xbf\r\nContent-Type: x\r\n\r\n%PDF-1.4", Ok(Media::Pdf)),
             (b"\xff\xd8\xff\xe0", Ok(Media::Jpeg)),
@@ -179,7 +250,13 @@ mod tests {
             (b"From: a@b.example\r\nSubject: x\r\n\r\n%PDF-", Ok(Media::Email)),
             (b"From a@b.example Mon\nReceived: x\n\ty\nTo: c\n\nhi", Ok(Media::Email)),
             (b"<!DOCTYPE html><html>Sign in", Err(Refusal::WebPage)),
-            (b"PK\x03\x04", Err(Refusal::Archive)),
+            (b"<?xml version='1.0'?><!-- <a> -->\n<html>", Err(Refusal::WebPage)),
+            (b"<Invoice><Note><![CDATA[<html>Thanks</html>]]>", Ok(Media::Xml)),
+            (b"X-Spam_bar: /\nFrom: a@b.example\nTo: c\n\nhi", Ok(Media::Email)),
+            (filtered.as_bytes(), Ok(Media::Email)),
+            (b"PK\x03\x04", Ok(Media::Zip)),
+            (&docx, Err(Refusal::Office)),
+            (b"0\x80\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x07\x03", Err(Refusal::Encrypted)),
             (b"Date: Monday\nmilk, eggs", Err(Refusal::Unknown)),
             (b"", Err(Refusal::Empty)),
         ];

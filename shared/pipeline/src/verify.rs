@@ -147,8 +147,9 @@ async fn check_originals(
             ),
         });
     }
-    // An email is kept although only its attachments become records.
-    unclaimed.retain(|key| !key.ends_with(Media::Email.extension()));
+    // An email or an archive is kept although only its parts become records.
+    unclaimed
+        .retain(|key| ![Media::Email, Media::Zip].iter().any(|it| key.ends_with(it.extension())));
     let orphan = |key| {
         Finding::new(
             Severity::Note,

@@ -63,8 +63,9 @@ fn work(tasks: &Receiver<(Task, Bytes)>) -> io::Result<()> {
             Task::Read(order) => read::read(&file, &order, &mut ocr)
                 .unwrap_or_else(|fault| (Report::Failed(fault), Vec::new())),
             Task::Unpack { opens_attachments } => {
-                let (names, files) = email::parts(&file, opens_attachments).into_iter().unzip();
-                (Report::Unpacked { names }, files)
+                let parts = email::parts(&file, opens_attachments).into_iter();
+                let (parts, files) = parts.map(|it| ((it.name, it.doubts), it.bytes)).unzip();
+                (Report::Unpacked { parts }, files)
             }
         };
         protocol::send_report(&mut io::stdout().lock(), &report, files)?;

@@ -126,11 +126,11 @@ pub fn letter(text: &str) -> String {
     format!("{HEADERS}Content-Type: text/plain; charset=utf-8\r\n\r\n{text}")
 }
 
-fn saying(text: &str, parts: &[String]) -> String {
+pub fn saying(text: &str, parts: &[String]) -> String {
     message("outer", parts).replacen("Hello.", text, 1)
 }
 
-fn attached(name: &str, contents: &[u8]) -> String {
+pub fn attached(name: &str, contents: &[u8]) -> String {
     part("application/octet-stream", "attachment", name, contents)
 }
 
@@ -138,7 +138,7 @@ fn terms() -> String {
     attached("terms.pdf", &text_pdf(&["Terms of sale", "Goods stay ours until they are paid for."]))
 }
 
-async fn names(email: String) -> Vec<String> {
+pub async fn names(email: impl Into<Vec<u8>>) -> Vec<String> {
     unpacked(email).await.into_iter().map(|(name, _)| name).collect()
 }
 
@@ -172,20 +172,50 @@ async fn the_texts_bytes_are_fixed_since_their_hash_finds_a_repeat() {
 }
 
 #[tokio::test]
-async fn a_text_that_may_repeat_an_attachment_adds_nothing() {
-    let (pdf, picture) = (gas_bill().number("0042").pdf(), grey(400, 400));
+async fn a_text_that_repeats_an_attachment_adds_nothing() {
+    let pdf = gas_bill().number("0042").pdf();
     for (text, file) in [
         (COVERING_NOTE, pdf.clone()),
         (&COVERING_NOTE.replace("119", "300"), pdf.clone()),
         (RECEIPT, pdf.clone()),
         (RECEIPT, letter(RECEIPT).into_bytes()),
-        (COVERING_NOTE, jpeg(&picture)),
-        (RECEIPT, scanned_pdf(&picture)),
-        (RECEIPT, locked(&pdf)),
     ] {
         let email = saying(text, &[terms(), attached("bill", &file)]);
         assert_eq!(names(email).await, ["terms.pdf", "bill"], "{text}");
     }
+}
+
+#[tokio::test]
+async fn a_text_with_a_price_is_never_dropped_on_a_guess() {
+    let (picture, other_bill) =
+        (grey(400, 400), gas_bill().number("7").item("Repair", "35.00").pdf());
+    let unnumbered = "Blue Cab Ltd\nReceipt\nDate: 4 March 2026\nTotal €18.40";
+    for (text, file) in [
+        (unnumbered, jpeg(&picture)),
+        (unnumbered, other_bill.clone()),
+        (RECEIPT, scanned_pdf(&picture)),
+        (RECEIPT, locked(&other_bill)),
+        ("Blue Cab Ltd\nReceipt for your ride\nTotal €18.40", b"day,units".to_vec()),
+    ] {
+        assert_eq!(
+            names(saying(text, &[attached("file", &file)])).await,
+            ["file", "email text"],
+            "{text}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_text_in_html_is_kept_as_it_was_sent_so_that_its_hash_needs_no_converter() {
+    let email = format!(
+        "{HEADERS}Content-Type: multipart/mixed; boundary=b\r\n\r\n--b\r\n{}\r\n--b\r\n{}\r\n--b--\r\n",
+        html_part(),
+        terms()
+    );
+    let (_, text) = unpacked(email).await.remove(1);
+    let html = html_part().split_once("\r\n\r\n").unwrap().1.to_owned();
+    assert!(text.ends_with(format!("8bit\r\n\r\n{html}").as_bytes()));
+    assert_eq!(read(&analyser(), &text).await.bill.money().unwrap().to_string(), "119.00 EUR");
 }
 
 #[tokio::test]

@@ -1,9 +1,11 @@
 //! Files as they come, read through real child processes.
 #![allow(clippy::unwrap_used, reason = "a failed step should fail the test")]
 
+mod archives;
 mod confinement;
 mod emails;
 mod files;
+mod mail_as_sent;
 mod mailboxes;
 mod models;
 mod pdfs;

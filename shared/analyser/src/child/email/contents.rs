@@ -4,16 +4,21 @@
 
 use docket_core::bill::Bill;
 use docket_core::media::Media;
+use docket_core::names::numbers_clearly_differ;
 use docket_core::reading::{DoubtKind, Reading, Verdict};
 use docket_reader::{Context, Preferences, Text, einvoice, pdf, rules};
 
 use super::{BODY_BYTES_MAX, Unread, body};
 
 pub enum Holds {
-    Bill(Box<Bill>),
-    /// A photo of a bill, or of the goods.
-    Picture,
-    /// A scan, a locked PDF or the like.
+    Bill {
+        bill: Box<Bill>,
+        /// From an e-invoice's fields.
+        is_exact: bool,
+        /// No page of it is unread, or belongs to another bill.
+        is_whole: bool,
+    },
+    /// A picture, a scan, a locked PDF or the like.
     Unknown,
     NoBill,
 }
@@ -24,11 +29,13 @@ impl Holds {
             Ok(Media::Pdf) => Self::of_pdf(file),
             Ok(Media::Xml) => impartially(|context| einvoice::read(file, context)).into(),
             Ok(Media::Email) => match body(file) {
-                Ok(body) => bill_in(&body.text).map_or(Self::NoBill, |it| Self::Bill(it.into())),
+                Ok(body) => {
+                    Some(bill_in(&body.text)).filter(is_a_bill).map_or(Self::NoBill, Self::written)
+                }
                 Err(Unread::Damaged | Unread::OnlyPictures(_)) => Self::NoBill,
                 Err(_) => Self::Unknown,
             },
-            Ok(Media::Jpeg | Media::Png | Media::Webp | Media::Heic | Media::Tiff) => Self::Picture,
+            Ok(_) => Self::Unknown,
             Err(_) => Self::NoBill,
         }
     }
@@ -53,29 +60,50 @@ impl Holds {
         impartially(|context| rules::read(&text, context)).into()
     }
 
-    /// Whether a text that reads as `written` may be no more than this file's covering note.
-    pub fn may_be(&self, written: &Bill) -> bool {
-        // A note repeats an amount and perhaps a number, but seldom the sums behind them.
-        let is_in_full =
-            written.number.is_some() && (written.subtotal.is_some() || written.tax.is_some());
+    pub fn written(bill: Bill) -> Self {
+        Self::Bill { bill: bill.into(), is_exact: false, is_whole: true }
+    }
+
+    pub fn bill(&self) -> Option<&Bill> {
+        if let Self::Bill { bill, .. } = self { Some(bill) } else { None }
+    }
+
+    /// Whether a text that reads as `written` only repeats one of these bills, or adds them up.
+    pub fn account_for<'a>(enclosed: impl Iterator<Item = &'a Self>, written: &Bill) -> bool {
+        let bills: Vec<&Bill> = enclosed.filter_map(Self::bill).collect();
         let size = |bill: &Bill| bill.total.map(|total| total.abs());
-        match self {
-            Self::Bill(bill) => {
-                let numbers = [&bill.number, &bill.quoted_invoice];
-                !is_in_full || size(bill) == size(written) || numbers.contains(&&written.number)
-            }
-            Self::Picture => !is_in_full,
-            Self::Unknown => true,
-            Self::NoBill => false,
-        }
+        let is_repeated = |bill: &&Bill| {
+            size(bill) == size(written)
+                || (written.number.is_some()
+                    && [&bill.number, &bill.quoted_invoice].contains(&&written.number))
+        };
+        bills.iter().any(is_repeated)
+            || (!bills.is_empty() && written.total == bills.iter().map(|bill| bill.total).sum())
+    }
+
+    /// Whether `pdf` shows this e-invoice and nothing else. If they disagree, a person should see both.
+    pub fn is_twin(&self, pdf: &Self) -> bool {
+        let (Some(exact), Self::Bill { bill: shown, is_whole: true, .. }) = (self.bill(), pdf)
+        else {
+            return false;
+        };
+        let numbers = exact.number.as_ref().zip(shown.number.as_ref());
+        exact.total.is_some()
+            && exact.total == shown.total
+            && numbers.is_some_and(|(one, other)| !numbers_clearly_differ(one, other))
+            && (shown.iban.is_none() || exact.iban.is_none() || shown.iban == exact.iban)
     }
 }
 
 impl From<Reading> for Holds {
-    fn from(Reading { verdict, bill, doubts, .. }: Reading) -> Self {
+    fn from(Reading { verdict, bill, doubts, sources, .. }: Reading) -> Self {
         match verdict {
             Verdict::Bill if bill.total.is_some() || bill.number.is_some() => {
-                Self::Bill(bill.into())
+                let is_exact = sources.values().any(|source| source == "xml");
+                let is_partial =
+                    |kind| matches!(kind, DoubtKind::SeveralBills | DoubtKind::PagesUnread);
+                let is_whole = !doubts.iter().any(|doubt| is_partial(doubt.kind));
+                Self::Bill { bill: bill.into(), is_exact, is_whole }
             }
             Verdict::Bill if doubts.iter().any(|it| it.kind == DoubtKind::Unreadable) => {
                 Self::Unknown
@@ -85,11 +113,14 @@ impl From<Reading> for Holds {
     }
 }
 
-/// The bill that the start of an email's text reads as.
-pub fn bill_in(text: &str) -> Option<Bill> {
-    let start = (0..=BODY_BYTES_MAX).rev().find_map(|end| text.get(..end.min(text.len())))?;
-    let bill = impartially(|context| rules::read(&Text::from_plain(start), context)).bill;
-    (bill.total.is_some() && (bill.number.is_some() || bill.date.is_some())).then_some(bill)
+/// What the start of an email's text reads as.
+pub fn bill_in(text: &str) -> Bill {
+    let start = &text[..text.floor_char_boundary(BODY_BYTES_MAX)];
+    impartially(|context| rules::read(&Text::from_plain(start), context)).bill
+}
+
+pub fn is_a_bill(bill: &Bill) -> bool {
+    bill.total.is_some() && (bill.number.is_some() || bill.date.is_some())
 }
 
 fn impartially<T>(read: impl FnOnce(Context<'_>) -> T) -> T {

@@ -1,0 +1,177 @@
+//! The members of a ZIP archive. Their paths serve as names only: nothing is written to disk.
+
+use std::io::{Cursor, Read};
+
+use docket_core::media::{FILE_BYTES_MAX, Media, Refusal, is_system_litter};
+use docket_core::reading::Reading;
+use zip::result::ZipError;
+use zip::{ZipArchive, ZipWriter};
+
+use super::{Part, Unpacker};
+
+/// A small firm's bills of a year.
+const MEMBERS_MAX: usize = 500;
+/// Four times the largest file, since scans hardly shrink.
+const UNPACKED_BYTES_MAX: usize = 200 << 20;
+const DEPTH_MAX: usize = 3;
+
+type Archive<'a> = ZipArchive<Cursor<&'a [u8]>>;
+
+#[derive(Debug, Clone, Copy)]
+pub enum Unopened {
+    Damaged,
+    Empty,
+    Office,
+    Locked,
+    Unsupported,
+    MemberTooLarge,
+    TooManyMembers,
+    TooLarge,
+    TooDeep,
+}
+
+/// What the archives in one file have used, so that nesting them multiplies nothing.
+#[derive(Default)]
+pub struct Allowance {
+    members: usize,
+    bytes: usize,
+    depth: usize,
+    was_too_deep: bool,
+}
+
+impl Allowance {
+    fn check(&self) -> Result<(), Unopened> {
+        match self {
+            Self { was_too_deep: true, .. } => Err(Unopened::TooDeep),
+            Self { members, .. } if *members > MEMBERS_MAX => Err(Unopened::TooManyMembers),
+            Self { bytes, .. } if *bytes > UNPACKED_BYTES_MAX => Err(Unopened::TooLarge),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Unpacker {
+    /// Emails and archives among the members give their own parts.
+    pub(super) fn members(&mut self, file: &[u8]) -> Result<Vec<Part>, Unopened> {
+        self.allowance.was_too_deep |= self.allowance.depth == DEPTH_MAX;
+        self.allowance.check()?;
+        let mut archive = ZipArchive::new(Cursor::new(file)).map_err(|_| Unopened::Damaged)?;
+        if archive.index_for_name("[Content_Types].xml").is_some() {
+            return Err(Unopened::Office);
+        }
+        self.allowance.depth += 1;
+        let parts = self.take_members(&mut archive);
+        self.allowance.depth -= 1;
+        parts
+    }
+
+    fn take_members(&mut self, archive: &mut Archive) -> Result<Vec<Part>, Unopened> {
+        let wanted = |(index, path): (usize, Result<_, _>)| {
+            let path: std::borrow::Cow<str> = path.unwrap_or_default();
+            let name = path.rsplit(['/', '\\']).next().unwrap_or_default();
+            let is_file =
+                !path.ends_with(['/', '\\']) && !path.split(['/', '\\']).any(is_system_litter);
+            is_file.then(|| (index, if name.is_empty() { "member" } else { name }.to_owned()))
+        };
+        let members: Vec<_> = archive.file_names().enumerate().filter_map(wanted).collect();
+        self.allowance.members += members.len();
+        self.allowance.check()?;
+
+        let mut parts = Vec::new();
+        for (index, name) in &members {
+            let mut bytes = Vec::new();
+            let unpacked = unpack(archive, *index, &mut bytes);
+            self.allowance.bytes += bytes.len();
+            match unpacked {
+                Ok(()) => self.open(Part::new(name, bytes), &mut parts),
+                Err(cause) if members.len() == 1 => return Err(cause),
+                Err(_) => {
+                    let part = Part::new(name, by_itself(archive, *index));
+                    self.allowance.bytes += part.bytes.len();
+                    parts.push(part);
+                }
+            }
+            self.allowance.check()?;
+        }
+        self.drop_twins(&mut parts);
+        match parts.len() {
+            0 => Err(Unopened::Empty),
+            1..=MEMBERS_MAX => Ok(parts),
+            _ => Err(Unopened::TooManyMembers),
+        }
+    }
+
+    fn open(&mut self, part: Part, parts: &mut Vec<Part>) {
+        let Ok(media @ (Media::Email | Media::Zip)) = Media::of(&part.bytes) else {
+            return parts.push(part);
+        };
+        let inner = self.parts(&part.bytes);
+        if inner.is_empty() {
+            parts.push(part);
+        } else if media == Media::Email && super::mailbox::emails(&part.bytes, 2).is_some() {
+            inner.into_iter().for_each(|email| self.open(email, parts));
+        } else {
+            parts.extend(inner);
+        }
+    }
+}
+
+/// The size that a member claims is not trusted.
+fn unpack(archive: &mut Archive, index: usize, bytes: &mut Vec<u8>) -> Result<(), Unopened> {
+    let member = archive.by_index(index).map_err(|error| match error {
+        ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) => Unopened::Locked,
+        ZipError::UnsupportedArchive(_) | ZipError::CompressionMethodNotSupported(_) => {
+            Unopened::Unsupported
+        }
+        _ => Unopened::Damaged,
+    })?;
+    let bytes_max = FILE_BYTES_MAX as u64;
+    if member.size() > bytes_max {
+        return Err(Unopened::MemberTooLarge);
+    }
+    match member.take(bytes_max + 1).read_to_end(bytes) {
+        Ok(0..=FILE_BYTES_MAX) => Ok(()),
+        Ok(_) => Err(Unopened::MemberTooLarge),
+        Err(_) => Err(Unopened::Damaged),
+    }
+}
+
+/// A member that cannot be unpacked, copied as it is into an archive of its own. That is then a
+/// document like any other: it is kept, and reading it gives the cause.
+fn by_itself(archive: &mut Archive, index: usize) -> Vec<u8> {
+    let mut copy = || {
+        let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
+        writer.raw_copy_file(archive.by_index_raw(index)?)?;
+        writer.finish()
+    };
+    // A bare signature reads as a damaged archive.
+    copy().map_or_else(|_| b"PK\x03\x04".to_vec(), Cursor::into_inner)
+}
+
+impl From<Unopened> for Reading {
+    fn from(cause: Unopened) -> Self {
+        let refused = |fault: &str| Self::refused(format!("{fault}, and none was read. Split it."));
+        match cause {
+            Unopened::Damaged => Self::refused(
+                "The ZIP archive is damaged or cut short. Download it again, or send the file itself.",
+            ),
+            Unopened::Empty => {
+                Self::refused("The ZIP archive holds no files. Send the bills themselves.")
+            }
+            Unopened::Office => Self::refused(Refusal::Office.to_string()),
+            Unopened::Locked => Self::unreadable(
+                "The ZIP archive needs a password. Unpack it, and send the file itself.",
+            ),
+            Unopened::Unsupported => Self::refused(
+                "The ZIP archive is packed in a way that Docket does not read. Unpack it, and send the file itself.",
+            ),
+            Unopened::MemberTooLarge => Self::refused(Refusal::TooLarge.to_string()),
+            Unopened::TooManyMembers => refused("The ZIP archive has more than 500 files"),
+            Unopened::TooLarge => refused("The ZIP archive's files unpack to more than 200 MB"),
+            Unopened::TooDeep => Self::refused(
+                "The ZIP archives or emails lie more than 3 deep in each other, and no file was read. \
+                 Unpack them, and send the files.",
+            ),
+        }
+    }
+}
