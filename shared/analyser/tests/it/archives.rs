@@ -52,16 +52,15 @@ async fn a_bad_member_names_its_cause_and_holds_up_no_other() {
     let pdf = gas_bill().pdf();
     let sound = zip(&[("bad.pdf", &pdf), ("good.pdf", &pdf)]);
     let (flags, method, checksum, size) = (8, 10, 16, 24);
-    for (field, value, outcome, cause) in [
-        (flags, &[1][..], "review", "needs a password"),
-        (method, &[14], "refused", "packed in a way"),
-        (checksum, &[0; 4], "refused", "damaged"),
-        (size, &[0, 0, 0, 4], "refused", "larger than 50 MB"),
+    for (field, value, cause) in [
+        (flags, &[1][..], "needs a password"),
+        (method, &[14], "packed in a way"),
+        (checksum, &[0; 4], "damaged"),
+        (size, &[0, 0, 0, 4], "larger than 50 MB"),
     ] {
         let files = unpacked(with_field(sound.clone(), field, value)).await;
         assert_eq!((&*files[0].0, &files[1].1), ("bad.pdf", &pdf), "{cause}");
-        assert_eq!(unpacked(files[0].1.clone()).await, []);
-        assert_outcome(&read(&analyser(), &files[0].1).await, outcome, cause);
+        assert_refused(files[0].1.clone(), cause).await;
     }
 }
 

@@ -43,8 +43,11 @@ async fn each_gives_its_bill() {
         ("struck-price.eml", "Papermoth Ltd, 2026-07-13, 84.00 GBP"),
         ("hidden-preview.eml", "Inkwell Lane, 2026-07-14, 31.00 GBP"),
         ("zero-width.eml", "Kestrel Hosting Ltd, 2026-07-15, 148.00 GBP"),
-        ("html-in-note.xml", "Müller & Söhne GmbH, 2026-03-04, 119.00 EUR"),
-        ("two-bills.zip", ""),
+        ("html-in-note.xml", "Müller & Söhne GmbH, 2026-03-04, 476.00 EUR"),
+        (
+            "two-bills.zip",
+            "Redland Glazing Ltd, 2026-07-27, 72.00 GBP; Stapleton Timber Ltd, 2026-07-28, 102.00 GBP",
+        ),
     ] {
         let found = outcomes(sample(name)).await.join("; ");
         wrong.extend((found != bills).then(|| format!("{name}: {found}")));
@@ -115,11 +118,11 @@ async fn prose_is_not_taken_for_a_uuencoded_file() {
 #[tokio::test]
 async fn an_e_invoice_and_the_pdf_that_shows_it_are_one_document() {
     let xml = sample("html-in-note.xml");
-    let shown = gas_bill().number("R-4");
+    let shown = gas_bill().number("R-4").item("Gas", "400.00");
     let pair = |pdf: &[u8]| saying("", &[attached("r.pdf", pdf), attached("r.xml", &xml)]);
     assert_eq!(names(pair(&shown.pdf())).await, ["r.xml"]);
     assert_eq!(names(zip(&[("r.pdf", &shown.pdf()), ("r.xml", &xml)])).await, ["r.xml"]);
-    for other in [gas_bill().number("R-5"), shown.item("Repair", "35.00")] {
+    for other in [shown.clone().number("R-5"), shown.item("Repair", "35.00")] {
         assert_eq!(names(pair(&other.pdf())).await, ["r.pdf", "r.xml"]);
     }
 }

@@ -56,6 +56,9 @@ impl Unpacker {
         self.allowance.was_too_deep |= self.allowance.depth == DEPTH_MAX;
         self.allowance.check()?;
         let mut archive = ZipArchive::new(Cursor::new(file)).map_err(|_| Unopened::Damaged)?;
+        if let Some(cause) = Unopened::of_stand_in(&archive) {
+            return Err(cause);
+        }
         if archive.index_for_name("[Content_Types].xml").is_some() {
             return Err(Unopened::Office);
         }
@@ -84,11 +87,9 @@ impl Unpacker {
             self.allowance.bytes += bytes.len();
             match unpacked {
                 Ok(()) => self.open(Part::new(name, bytes), &mut parts),
-                Err(cause) if members.len() == 1 => return Err(cause),
-                Err(_) => {
-                    let part = Part::new(name, by_itself(archive, *index));
-                    self.allowance.bytes += part.bytes.len();
-                    parts.push(part);
+                Err(cause) => {
+                    let checksum = archive.by_index_raw(*index).map_or(0, |member| member.crc32());
+                    parts.push(Part::new(name, stand_in(cause, name, checksum)));
                 }
             }
             self.allowance.check()?;
@@ -136,16 +137,25 @@ fn unpack(archive: &mut Archive, index: usize, bytes: &mut Vec<u8>) -> Result<()
     }
 }
 
-/// A member that cannot be unpacked, copied as it is into an archive of its own. That is then a
-/// document like any other: it is kept, and reading it gives the cause.
-fn by_itself(archive: &mut Archive, index: usize) -> Vec<u8> {
-    let mut copy = || {
-        let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
-        writer.raw_copy_file(archive.by_index_raw(index)?)?;
-        writer.finish()
-    };
-    // A bare signature reads as a damaged archive.
-    copy().map_or_else(|_| b"PK\x03\x04".to_vec(), Cursor::into_inner)
+/// Stands for a member that cannot be unpacked: an empty archive, whose comment gives the cause
+/// when it is read. The member's name and checksum keep it from being taken for another's repeat.
+fn stand_in(cause: Unopened, name: &str, checksum: u32) -> Vec<u8> {
+    let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
+    let written = writer.set_comment(format!("{}{checksum:08x} {name}", cause.mark()));
+    written.and_then(|()| writer.finish()).map(Cursor::into_inner).unwrap_or_default()
+}
+
+impl Unopened {
+    fn mark(self) -> String {
+        format!("Docket: {self:?} ")
+    }
+
+    fn of_stand_in(archive: &Archive) -> Option<Self> {
+        let causes = [Self::Damaged, Self::Locked, Self::Unsupported, Self::MemberTooLarge];
+        causes
+            .into_iter()
+            .find(|it| archive.is_empty() && archive.comment().starts_with(it.mark().as_bytes()))
+    }
 }
 
 impl From<Unopened> for Reading {
@@ -159,7 +169,7 @@ impl From<Unopened> for Reading {
                 Self::refused("The ZIP archive holds no files. Send the bills themselves.")
             }
             Unopened::Office => Self::refused(Refusal::Office.to_string()),
-            Unopened::Locked => Self::unreadable(
+            Unopened::Locked => Self::refused(
                 "The ZIP archive needs a password. Unpack it, and send the file itself.",
             ),
             Unopened::Unsupported => Self::refused(

@@ -2,6 +2,7 @@
 
 use docket_core::reading::{Doubt, DoubtKind};
 use docket_core::text::{comparable_words, one_line};
+use iban::Iban;
 
 /// In English, German, French, Spanish, Italian, Dutch and Portuguese, without accents.
 const ACCOUNT: &str = "bank, banks, banking, iban, sort code, routing, remittance, payment details, \
@@ -33,9 +34,26 @@ pub fn announced(text: &str) -> Option<Doubt> {
     Some(Doubt::new(DoubtKind::NewBankDetails, text))
 }
 
-pub fn differing(in_text: &str, on_bill: &str) -> Option<Doubt> {
-    let text = format!("Its email gives the account {in_text}, and the bill {on_bill}. {ADVICE}");
-    (in_text != on_bill).then(|| Doubt::new(DoubtKind::NewBankDetails, text))
+/// The valid IBANs in a text, however they are spaced.
+pub fn accounts_in(text: &str) -> Vec<String> {
+    const GROUPS_MAX: usize = 9;
+    let words: Vec<&str> =
+        text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|it| !it.is_empty()).collect();
+    let starts = (0..words.len()).filter(|at| {
+        matches!(words[*at].as_bytes(), [b'A'..=b'Z', b'A'..=b'Z', b'0'..=b'9', b'0'..=b'9', ..])
+    });
+    let account = |start: usize| {
+        let mut joined =
+            (1..=GROUPS_MAX).filter_map(|count| words.get(start..start + count)).map(<[_]>::concat);
+        joined.find(|it| it.parse::<Iban>().is_ok())
+    };
+    starts.filter_map(account).collect()
+}
+
+pub fn differing(in_text: &[String], on_bill: &str) -> Option<Doubt> {
+    let other = in_text.first().filter(|_| in_text.iter().all(|it| it != on_bill))?;
+    let text = format!("Its email gives the account {other}, and the bill {on_bill}. {ADVICE}");
+    Some(Doubt::new(DoubtKind::NewBankDetails, text))
 }
 
 fn announces(sentence: &str) -> bool {

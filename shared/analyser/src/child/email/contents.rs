@@ -91,7 +91,7 @@ impl Holds {
         exact.total.is_some()
             && exact.total == shown.total
             && numbers.is_some_and(|(one, other)| !numbers_clearly_differ(one, other))
-            && (shown.iban.is_none() || exact.iban.is_none() || shown.iban == exact.iban)
+            && (shown.iban.is_none() || shown.iban == exact.iban)
     }
 }
 

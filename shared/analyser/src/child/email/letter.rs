@@ -139,9 +139,10 @@ impl Unpacker {
         let announced = bank_change::announced(message.subject().unwrap_or_default())
             .or_else(|| bank_change::announced(&writing.text))
             .or_else(|| bank_change::announced(&writing.other_text));
+        let accounts = bank_change::accounts_in(&writing.text);
         for part in parts.iter_mut().filter(|part| part.doubts.is_empty()) {
             let doubt = announced.clone().or_else(|| {
-                let in_text = writing.bill.iban.as_deref()?;
+                let in_text = Some(&accounts).filter(|it| !it.is_empty())?;
                 bank_change::differing(in_text, self.holds(part).bill()?.iban.as_deref()?)
             });
             part.doubts.extend(doubt);
