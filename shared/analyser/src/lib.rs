@@ -18,6 +18,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use bytes::Bytes;
+use docket_bank::{Answers, Statement, Unread};
 use docket_core::job::EFFECT_TIME;
 use docket_core::ports::{Attachment, Clock, ReadRequest, Reader};
 use docket_core::reading::Reading;
@@ -70,6 +71,27 @@ impl Analyser {
     #[must_use]
     pub fn with_confinement(self, confinement: Confinement) -> Self {
         Self { parsers: Parsers::new(confinement), ..self }
+    }
+
+    /// Reads a bank statement. Whatever is wrong with the file is in the inner result, even that
+    /// it killed its parser.
+    pub async fn statement(
+        &self,
+        file: Bytes,
+        answers: Answers,
+    ) -> Result<Result<Statement, Unread>, Fault> {
+        match self
+            .parsers
+            .run(&Task::ReadStatement(answers), file, || jiff::SignedDuration::MAX)
+            .await
+        {
+            Ok((Report::Statement(statement), _)) => Ok(statement),
+            Ok((report, _)) => Err(report.into_fault()),
+            Err(fault) if fault.kind == FaultKind::Crashed => {
+                Ok(Err(Unread::refused(format!("{fault} Export the statement again, as CSV."))))
+            }
+            Err(fault) => Err(fault),
+        }
     }
 }
 

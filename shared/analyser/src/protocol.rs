@@ -7,6 +7,7 @@ use std::io::{self, Read, Write};
 use std::path::PathBuf;
 
 use bytes::Bytes;
+use docket_bank::{Answers, Statement, Unread};
 use docket_core::media::Media;
 use docket_core::reading::{Doubt, Reading};
 use docket_core::{Fault, FaultKind};
@@ -28,6 +29,7 @@ const REPORT_FRAMES_MAX: usize = 2000;
 pub enum Task {
     Read(Box<Order>),
     Unpack { opens_attachments: bool },
+    ReadStatement(Answers),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -51,6 +53,7 @@ pub enum Report {
         /// Each file's name, and what its covering email gives cause to doubt.
         parts: Vec<(String, Vec<Doubt>)>,
     },
+    Statement(Result<Statement, Unread>),
     Failed(Fault),
 }
 

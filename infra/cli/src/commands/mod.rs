@@ -2,6 +2,7 @@
 
 mod backfill;
 mod backup;
+mod bank;
 mod completions;
 mod config;
 mod correct;
@@ -65,6 +66,8 @@ pub enum Command {
     Backfill(backfill::Args),
     /// List or remove what corrections have taught
     Rules(rules::Args),
+    /// Read bank statements
+    Bank(bank::Args),
     /// Add up a month by currency, category and tax rate
     Totals(totals::Args),
     /// Write the month-end zip for an accountant
@@ -113,6 +116,7 @@ impl Command {
             Self::Retry(args) => retry::run(context, args).await,
             Self::Backfill(args) => backfill::run(context, args).await,
             Self::Rules(args) => rules::run(context, args).await,
+            Self::Bank(args) => bank::run(context, args).await,
             Self::Totals(args) => totals::run(context, args).await,
             Self::Export(args) => export::run(context, args).await,
             Self::Verify(args) => verify::run(context, args).await,

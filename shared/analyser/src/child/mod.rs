@@ -62,6 +62,9 @@ fn work(tasks: &Receiver<(Task, Bytes)>) -> io::Result<()> {
         let (report, files) = match task {
             Task::Read(order) => read::read(&file, &order, &mut ocr)
                 .unwrap_or_else(|fault| (Report::Failed(fault), Vec::new())),
+            Task::ReadStatement(answers) => {
+                (Report::Statement(docket_bank::read(&file, answers)), Vec::new())
+            }
             Task::Unpack { opens_attachments } => {
                 let parts = email::parts(&file, opens_attachments).into_iter();
                 let (parts, files) = parts.map(|it| ((it.name, it.doubts), it.bytes)).unzip();

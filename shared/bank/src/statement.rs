@@ -1,0 +1,124 @@
+//! What a statement says.
+
+use std::collections::HashMap;
+
+use docket_core::money::{Currency, Money, in_minor_units};
+use jiff::civil::Date;
+use rust_decimal::Decimal;
+use serde::{Deserialize, Serialize};
+
+use crate::values::foreign_amount_in;
+use crate::{Answers, ROWS_MAX, Unread};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Format {
+    Csv,
+    Excel,
+    Ofx,
+    Camt,
+    Mt940,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Statement {
+    pub format: Format,
+    /// The booked ones, in the file's order. Equal ones are never merged.
+    pub transactions: Vec<Transaction>,
+    /// How many were left out as pending, declined or cancelled.
+    pub unbooked: usize,
+    pub balances: Balances,
+}
+
+/// What the file's own balances say of its transactions.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "are", rename_all = "snake_case")]
+pub enum Balances {
+    #[default]
+    Unchecked,
+    Agreed,
+    /// At the first place where they part. Excerpts and edited files do, so it is no refusal.
+    Disputed {
+        place: crate::Place,
+        stated: Decimal,
+        computed: Decimal,
+    },
+}
+
+/// Its identity is its account, `date`, `amount`, `currency` and `rank`. Banks repeat and change
+/// their own ids and texts, so those only help to pair equals across files.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Transaction {
+    /// Among the file's booked transactions, from 1.
+    pub row: usize,
+    /// When the bank booked it.
+    pub date: Date,
+    /// Money out is negative.
+    pub amount: Decimal,
+    pub currency: Option<Currency>,
+    pub description: String,
+    /// Among those of the file with the same account, date, amount and currency, from 1.
+    pub rank: usize,
+    /// As the file names it. Most tables name none.
+    pub account: Option<String>,
+    pub bank_id: Option<String>,
+    /// The day of the purchase or else the value date, where that is another day.
+    pub other_date: Option<Date>,
+    pub counterparty: Option<String>,
+    pub counterparty_account: Option<String>,
+    /// What the payer quoted, such as an invoice's number.
+    pub reference: Option<String>,
+    /// What was charged in another currency, with the sign of `amount`.
+    pub original: Option<Money>,
+    /// The account's, after this transaction.
+    pub balance: Option<Decimal>,
+    /// It undoes an earlier one.
+    pub is_reversal: bool,
+    /// The payments of a batch, if they add up to it.
+    pub details: Vec<Detail>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Detail {
+    pub amount: Decimal,
+    pub description: String,
+    pub counterparty: Option<String>,
+    pub counterparty_account: Option<String>,
+    pub reference: Option<String>,
+}
+
+impl Statement {
+    pub(crate) fn new(format: Format) -> Self {
+        Self { format, transactions: Vec::new(), unbooked: 0, balances: Balances::Unchecked }
+    }
+
+    /// Fills in what follows from the rest, in the same way for every format.
+    pub(crate) fn completed(mut self, answers: Answers) -> Result<Self, Unread> {
+        if self.transactions.len() > ROWS_MAX {
+            return Err(Unread::too_many_rows());
+        }
+        let mut equals = HashMap::new();
+        for (row, it) in (1..).zip(&mut self.transactions) {
+            it.row = row;
+            it.currency = it.currency.or(answers.currency);
+            // Only zeros are added or dropped: what a bank states is never rounded.
+            let padded = in_minor_units(it.amount, it.currency);
+            it.amount = if padded == it.amount { padded } else { it.amount.normalize() };
+            it.other_date = it.other_date.filter(|date| *date != it.date);
+            let original = it.original.or_else(|| foreign_amount_in(&it.description, it.currency?));
+            it.original =
+                original.filter(|money| Some(money.currency) != it.currency).map(|money| {
+                    let size = money.amount.abs();
+                    Money::new(
+                        if it.amount.is_sign_negative() { -size } else { size },
+                        money.currency,
+                    )
+                });
+            let count =
+                equals.entry((it.account.clone(), it.date, it.amount, it.currency)).or_insert(0);
+            *count += 1;
+            it.rank = *count;
+        }
+        Ok(self)
+    }
+}

@@ -1,0 +1,108 @@
+//! Which rows are transactions. A row with an amount is never passed over without a reason.
+
+use docket_core::typed::WrittenDate;
+
+use super::cells;
+use super::columns::{Columns, Role, names_columns};
+use super::grid::Row;
+use crate::Unread;
+use crate::words::{Words, is_balance_label};
+
+pub struct Entry<'a> {
+    pub row: &'a Row,
+    pub date: WrittenDate,
+    pub other_date: Option<WrittenDate>,
+    /// It only states a balance, in whichever column.
+    pub is_balance: bool,
+    /// It has no date of its own, and has that of the row above.
+    pub is_undated: bool,
+    /// Rows below it that only carry on its text.
+    pub continued: Vec<&'a Row>,
+}
+
+pub struct Entries<'a> {
+    pub all: Vec<Entry<'a>>,
+    pub date_column: usize,
+    pub unbooked: usize,
+}
+
+pub fn find<'a>(
+    rows: &'a [Row],
+    columns: &Columns,
+    money: &[usize],
+) -> Result<Entries<'a>, Unread> {
+    let mut dates = columns.ranked(Role::BookingDate..=Role::ValueDate);
+    dates.sort_by_key(|column| rows.iter().all(|row| row.get(*column).is_empty()));
+    let Some(&date_column) = dates.first() else {
+        let named = (0..columns.headings.len())
+            .find(|it| Words::of(columns.heading(*it)).have_in_compound("date"));
+        return Err(match rows.first().zip(named) {
+            Some((row, column)) => row.place.unlike(row.get(column), "a date with its year"),
+            None => Unread::no_statement("No column holds dates"),
+        });
+    };
+    let texts = columns.ranked(Role::Status..=Role::Text);
+    let mut found = Entries { all: Vec::new(), date_column, unbooked: 0 };
+    let mut is_under_entry = false;
+    for row in rows {
+        let written = row.get(date_column);
+        let date = cells::headed_date(written);
+        let other_date = dates[1..].iter().find_map(|column| cells::headed_date(row.get(*column)));
+        let has_amount =
+            money.iter().any(|column| row.get(*column).contains(|c: char| c.is_ascii_digit()));
+        let entry = |date, is_balance| Entry {
+            row,
+            date,
+            other_date,
+            is_balance,
+            is_undated: false,
+            continued: Vec::new(),
+        };
+        let says = |column: usize, list| Words::of(row.get(column)).have(list);
+        let follows_entry = std::mem::take(&mut is_under_entry);
+
+        if date.is_none() && names_columns(row) {
+            if row.cells != columns.headings {
+                return Err(row.place.refuse("a second table with other columns starts here. Save each as a file of its own."));
+            }
+        } else if columns.all(Role::Status).any(|column| says(column, "unbooked"))
+            || (date.is_none() && says(date_column, "unbooked"))
+        {
+            found.unbooked += usize::from(has_amount);
+        } else if let Some(date) = date {
+            let is_filled = |column: usize| !row.get(column).is_empty();
+            let is_balance = texts.iter().any(|column| is_balance_label(row.get(*column)))
+                || (!money.iter().copied().any(is_filled)
+                    && columns.all(Role::Balance).any(is_filled));
+            found.all.push(entry(date, is_balance));
+            is_under_entry = !is_balance;
+        } else if !has_amount {
+            if let Some(last) = found.all.last_mut().filter(|_| follows_entry && written.is_empty())
+            {
+                last.continued.push(row);
+                is_under_entry = true;
+            }
+        } else if row.cells.iter().any(|cell| is_summary(cell)) {
+            continue;
+        } else if !written.is_empty() {
+            return Err(row.place.unlike(written, "a date"));
+        } else if other_date.is_some() && columns.roles[date_column] == Role::BookingDate {
+            found.unbooked += 1;
+        } else if let Some(date) = found.all.last().map(|last| last.date) {
+            found.all.push(Entry { is_undated: true, ..entry(date, false) });
+            is_under_entry = true;
+        } else {
+            return Err(row.place.refuse(NO_DATE));
+        }
+    }
+    // A bare sum under the table.
+    found.all.pop_if(|last| last.is_undated && texts.iter().all(|it| last.row.get(*it).is_empty()));
+    Ok(found)
+}
+
+pub const NO_DATE: &str = "there is an amount with no date. Fill it in, or delete the row.";
+
+pub fn is_summary(cell: &str) -> bool {
+    let words = Words::of(cell);
+    words.have("sum row") || words.have("balance row")
+}

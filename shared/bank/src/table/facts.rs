@@ -1,0 +1,137 @@
+//! What a row says besides its date and its amount.
+
+use docket_core::money::{Currency, Money};
+use docket_core::typed::DateOrder;
+
+use super::amounts::{Amounts, Table};
+use super::cells;
+use super::columns::{Columns, Role};
+use super::entries::Entry;
+use super::figures::Figures;
+use super::grid::Row;
+use crate::Transaction;
+use crate::values::{description, text};
+use crate::words::Words;
+
+pub struct Facts<'a> {
+    table: &'a Table<'a>,
+    amounts: &'a Amounts,
+    order: DateOrder,
+    /// Named by the amounts' heading.
+    headed_currency: Option<Currency>,
+    titled_currency: Option<Currency>,
+    currency_column: Option<usize>,
+    /// The amount in another currency, and the column that names that.
+    original_columns: Option<(usize, Option<usize>)>,
+    text_columns: Vec<usize>,
+}
+
+impl<'a> Facts<'a> {
+    pub fn new(table: &'a Table, amounts: &'a Amounts, title: &[Row], order: DateOrder) -> Self {
+        let columns = table.columns;
+        let unused_amount = columns.all(Role::Amount).find(|it| !amounts.columns.contains(it));
+        let original = columns
+            .first(Role::Original)
+            .or(unused_amount.filter(|_| columns.all(Role::Currency).count() > 1));
+        // A currency belongs to the amount that it stands beside, unless its heading says otherwise.
+        let distance = |currency: usize, amount: usize| {
+            currency.abs_diff(amount) * 2 + usize::from(currency < amount)
+        };
+        let is_foreign = |column: &usize| {
+            let is_constant = table
+                .entries
+                .windows(2)
+                .all(|pair| pair[0].row.get(*column) == pair[1].row.get(*column));
+            Words::of(columns.heading(*column)).have_in_compound("original")
+                || original.is_some_and(|it| {
+                    distance(*column, it) < distance(*column, amounts.columns[0])
+                        && (!is_constant || columns.all(Role::Currency).count() > 1)
+                })
+        };
+        let (foreign, own): (Vec<usize>, Vec<usize>) =
+            columns.all(Role::Currency).partition(is_foreign);
+
+        let mut text_columns: Vec<usize> = [Role::Counterparty, Role::Description, Role::Reference]
+            .iter()
+            .flat_map(|it| columns.all(*it))
+            .collect();
+        if columns.first(Role::Description).is_none() {
+            text_columns.extend(columns.all(Role::Text));
+        }
+        Self {
+            table,
+            amounts,
+            order,
+            headed_currency: table.named_currency(amounts),
+            titled_currency: titled_currency(title),
+            currency_column: own.into_iter().min_by_key(|it| distance(*it, amounts.columns[0])),
+            original_columns: original.map(|column| (column, foreign.first().copied())),
+            text_columns,
+        }
+    }
+
+    pub fn transaction(&self, at: usize) -> Option<Transaction> {
+        let Table { columns, entries, figures } = self.table;
+        let Entry { row, date, other_date, continued, .. } = &entries[at];
+        let first = |role| columns.all(role).find_map(|column| text(row.get(column)));
+        let signed = |column: usize| only(&figures.cell(column, at)?.written.currencies);
+        let named = |column: Option<usize>| cells::currency(row.get(column?));
+        let own_texts = self.text_columns.iter().map(|column| row.get(*column));
+        let more_texts = continued.iter().flat_map(|row| row.cells.iter().map(String::as_str));
+        Some(Transaction {
+            date: date.meaning(self.order)?,
+            amount: self.amounts.values[at],
+            currency: (self.amounts.columns.iter().find_map(|column| signed(*column)))
+                .or(self.headed_currency)
+                .or_else(|| named(self.currency_column))
+                .or(self.titled_currency),
+            description: description(own_texts.chain(more_texts)),
+            account: first(Role::Account),
+            bank_id: first(Role::BankId),
+            other_date: other_date.and_then(|date| date.meaning(self.order)),
+            counterparty: first(Role::Counterparty),
+            counterparty_account: first(Role::CounterpartyAccount),
+            reference: first(Role::Reference),
+            original: self.original_columns.and_then(|(column, currency)| {
+                let currency = signed(column).or_else(|| named(currency))?;
+                Some(Money::new(figures.value(column, at)?, currency))
+            }),
+            balance: self.amounts.balance_column.and_then(|column| figures.value(column, at)),
+            ..Transaction::default()
+        })
+    }
+}
+
+fn only(currencies: &[Currency]) -> Option<Currency> {
+    if let [only] = currencies { Some(*only) } else { None }
+}
+
+/// From `Currency: EUR` or `Balance: 12.00 EUR` above the table, if only one is named there.
+fn titled_currency(title: &[Row]) -> Option<Currency> {
+    let is_about_money = |row: &&Row| {
+        ["currency", "balance"].iter().any(|list| Words::of(row.get(0)).have_in_compound(list))
+    };
+    let cells = title.iter().filter(is_about_money).flat_map(|row| &row.cells);
+    let mut named: Vec<Currency> = cells.filter_map(|cell| cells::currency_in(cell)).collect();
+    named.dedup();
+    only(&named)
+}
+
+/// Any currency that the table names, to tell how many decimal places its amounts have.
+pub fn any_currency(
+    title: &[Row],
+    columns: &Columns,
+    entries: &[Entry],
+    figures: &Figures,
+) -> Option<Currency> {
+    let money = columns.ranked(Role::BookedAmount..=Role::Figure);
+    let row = entries.first()?.row;
+    let in_column = |it: &usize| {
+        cells::currency_in(columns.heading(*it))
+            .or_else(|| figures.cell(*it, 0)?.written.currencies.first().copied())
+    };
+    let named = money.iter().find_map(in_column);
+    named
+        .or_else(|| cells::currency(row.get(columns.first(Role::Currency)?)))
+        .or_else(|| titled_currency(title))
+}
