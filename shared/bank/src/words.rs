@@ -42,6 +42,11 @@ impl Words {
         (0..self.0.len()).any(|start| self.length_at(start, list).is_some())
     }
 
+    /// "Payment declined" ends with a status, and "Processing fee" does not.
+    pub fn end_with(&self, list: &str) -> bool {
+        (0..self.0.len()).any(|start| self.length_at(start, list) == Some(self.0.len() - start))
+    }
+
     pub fn have_in_compound(&self, list: &str) -> bool {
         let is_inside = |phrase: &String| {
             phrase.len() >= COMPOUND_CHARS_MIN && self.0.iter().any(|word| word.contains(phrase))

@@ -17,10 +17,12 @@ pub fn zip(members: &[(&str, &[u8])]) -> Vec<u8> {
     writer.finish().unwrap().into_inner()
 }
 
-/// Overwrites a field of the first member's entry in the directory.
+/// Overwrites a field of the first member, in the directory and in its own header.
 fn with_field(mut zip: Vec<u8>, offset: usize, value: &[u8]) -> Vec<u8> {
     let at = zip.windows(4).position(|mark| mark == b"PK\x01\x02").unwrap() + offset;
-    zip[at..at + value.len()].copy_from_slice(value);
+    for at in [at, offset - 2] {
+        zip[at..at + value.len()].copy_from_slice(value);
+    }
     zip
 }
 

@@ -10,6 +10,7 @@ mod mailboxes;
 mod models;
 mod pdfs;
 mod photos;
+mod statements;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -53,6 +53,16 @@ impl Table<'_> {
         });
         // Of two columns that can be the amount, one with gaps is an amount in another currency.
         let gaps = |it: &Amounts| self.booked().filter(|at| it.values[*at].is_zero()).count();
+        // An excerpt's balances prove nothing, but they stand last, and have no minus.
+        let is_signed =
+            |it: &Amounts| gaps(it) == 0 && it.values.iter().any(|value| *value < Decimal::ZERO);
+        if let Some(signed) = candidates.iter().find(|it| is_signed(it)).map(|it| it.columns[0]) {
+            candidates.retain(|it| {
+                it.columns[0] <= signed
+                    || is_signed(it)
+                    || self.columns.roles[it.columns[0]] != Role::Figure
+            });
+        }
         let rank = |it: &Amounts| {
             (
                 gaps(it),
@@ -78,7 +88,7 @@ impl Table<'_> {
         }
     }
 
-    pub fn named_currency(&self, amounts: &Amounts) -> Option<docket_core::money::Currency> {
+    fn named_currency(&self, amounts: &Amounts) -> Option<docket_core::money::Currency> {
         amounts.columns.iter().find_map(|column| cells::currency_in(self.columns.heading(*column)))
     }
 
@@ -97,8 +107,11 @@ impl Table<'_> {
             is_against_balances: false,
         };
         let mut candidates = Vec::new();
-        let (debits, credits) = (self.columns.all(Role::Debit), self.columns.all(Role::Credit));
-        for (debit, credit) in debits.zip(credits).take(CANDIDATES_MAX) {
+        let with_credits =
+            |debit| self.columns.all(Role::Credit).map(move |credit| (debit, credit));
+        for (debit, credit) in
+            self.columns.all(Role::Debit).flat_map(with_credits).take(CANDIDATES_MAX)
+        {
             let [out, into] = [(debit, Direction::Out), (credit, Direction::In)]
                 .map(|(column, way)| self.directed(column, |_| way));
             candidates.push(new(
@@ -110,7 +123,8 @@ impl Table<'_> {
         let mut singles = self.columns.ranked(Role::BookedAmount..=Role::Amount);
         if singles.is_empty() && candidates.is_empty() {
             singles = self.columns.ranked(Role::Debit..=Role::Credit);
-            singles.extend(self.columns.all(Role::Figure));
+            singles.extend(self.columns.ranked(Role::Original..=Role::Figure));
+            singles.sort_unstable();
             singles.truncate(CANDIDATES_MAX);
             for pair in singles.windows(2) {
                 let [one, other] = [pair[0], pair[1]].map(|column| self.figures.values(column));
@@ -135,47 +149,6 @@ impl Table<'_> {
             ));
         }
         candidates
-    }
-
-    /// From a column of flags, or from `CR` after a figure. A row with none goes the other way.
-    fn directions(&self, column: usize) -> Option<Vec<Direction>> {
-        let flags =
-            self.columns.all(Role::Direction).min_by_key(|flags| flags.abs_diff(column + 1));
-        let flag = |at: usize| match flags {
-            Some(flags) => cells::direction(self.entries[at].row.get(flags)),
-            None => self.figures.cell(column, at)?.direction,
-        };
-        let stated: Vec<_> = (0..self.entries.len()).map(flag).collect();
-        let unmarked =
-            if stated.contains(&Some(Direction::In)) { Direction::Out } else { Direction::In };
-        let is_clear = |at: usize| {
-            stated[at].is_some()
-                || flags.is_none_or(|flags| self.entries[at].row.get(flags).is_empty())
-        };
-        let has_both = unmarked == Direction::Out && stated.contains(&Some(Direction::Out));
-        let is_usable = (flags.is_some() || self.figures.has_directions(column))
-            && self.booked().all(|at| is_clear(at) && (stated[at].is_some() || !has_both));
-        is_usable.then(|| stated.iter().map(|it| it.unwrap_or(unmarked)).collect())
-    }
-
-    /// Banks write debits with a minus or without. One that differs from the rest is a reversal.
-    fn directed(&self, column: usize, way: impl Fn(usize) -> Direction) -> Vec<Decimal> {
-        let values = self.figures.values(column);
-        let is_flipped = |direction: Direction| {
-            let theirs = self.booked().filter(|at| way(*at) == direction && !values[*at].is_zero());
-            let agrees = |at: usize| values[at].is_sign_negative() == (direction == Direction::Out);
-            theirs.map(|at| if agrees(at) { 1 } else { -1 }).sum::<isize>() < 0
-        };
-        let (flips_in, flips_out) = (is_flipped(Direction::In), is_flipped(Direction::Out));
-        let flips = |at: usize| {
-            !self.entries[at].is_balance
-                && if way(at) == Direction::In { flips_in } else { flips_out }
-        };
-        values
-            .iter()
-            .enumerate()
-            .map(|(at, value)| if flips(at) { -value } else { *value })
-            .collect()
     }
 
     /// With the column of balances that bears the amounts out best.

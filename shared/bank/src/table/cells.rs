@@ -27,12 +27,15 @@ pub fn date(cell: &str) -> Option<WrittenDate> {
     if !(6..=DATE_BYTES_MAX).contains(&cell.len()) || !cell.contains(|c: char| c.is_ascii_digit()) {
         return None;
     }
+    // `20260105120000[0:GMT]`
+    if cell.bytes().take_while(u8::is_ascii_digit).count() == 14 {
+        return WrittenDate::parse(&cell[..8]);
+    }
     let day = match cell.split_once(':') {
         Some((before, _)) => before
             .trim_end_matches(|c: char| c.is_ascii_digit())
             .trim_end_matches(" at ")
             .trim_end_matches(['T', ' ', ',', '-']),
-        None if cell.len() == 14 && cell.bytes().all(|byte| byte.is_ascii_digit()) => &cell[..8],
         None => cell,
     };
     WrittenDate::parse(day)
@@ -89,11 +92,12 @@ pub fn currency(cell: &str) -> Option<Currency> {
 
 /// From `Amount (EUR)` or `Betrag in €`.
 pub fn currency_in(heading: &str) -> Option<Currency> {
-    let words = heading.split([' ', '(', ')', '[', ']', '_', '/', ',']);
-    words
-        .filter(|word| word.len() > 1 && !word.contains(char::is_lowercase))
-        .filter(|word| word.len() != 2 || !word.is_ascii())
-        .find_map(currency)
+    let is_name = |word: &&str| {
+        let is_abbreviation = word.len() < 3 && word.is_ascii();
+        !is_abbreviation
+            && (!word.contains(char::is_lowercase) || word.to_lowercase().starts_with("euro"))
+    };
+    heading.split([' ', '(', ')', '[', ']', '_', '/', ',']).filter(is_name).find_map(currency)
 }
 
 /// Whether a row has a date and, in another cell, a number.

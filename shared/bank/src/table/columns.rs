@@ -35,6 +35,7 @@ pub enum Role {
     Reference,
     /// Words under no heading that Docket knows.
     Text,
+    WholeNumber,
     Unused,
 }
 
@@ -65,7 +66,9 @@ impl Columns {
     /// Also gives how many rows come before the first under the headings.
     pub fn find(rows: &[Row]) -> Result<(Self, usize), Unread> {
         let sample = &rows[..rows.len().min(SAMPLE_ROWS)];
-        let known = sample.iter().position(names_columns);
+        // A title's "Period, Total debits" has one row under it, and then the real headings.
+        let is_title = |at: usize| sample.iter().skip(at + 1).take(2).any(names_columns);
+        let known = (0..sample.len()).find(|at| names_columns(&sample[*at]) && !is_title(*at));
         let width = |row: &Row| row.cells.iter().filter(|cell| !cell.is_empty()).count();
         let widest = sample.iter().filter(|row| cells::may_be_entry(&row.cells)).map(width).max();
         // A title may have a date and a balance, but it is narrower than the table.
@@ -106,13 +109,16 @@ impl Columns {
                         .map(|row| row.get(column)),
                 );
             }
-            role(
-                headings.get(column).map_or("", String::as_str),
-                &values,
-                values.len() == entries.len(),
-            )
+            role(headings.get(column).map_or("", String::as_str), &values)
         };
-        let roles = (0..count).map(role).collect();
+        let mut roles: Vec<Role> = (0..count).map(role).collect();
+        // Yen and won have no decimals to tell money from a code by.
+        let has_money = roles
+            .iter()
+            .any(|it| (Role::BookedAmount..=Role::Credit).contains(it) || *it == Role::Figure);
+        for role in roles.iter_mut().filter(|role| **role == Role::WholeNumber && !has_money) {
+            *role = Role::Figure;
+        }
         Ok((Self { headings, roles }, start))
     }
 
@@ -171,14 +177,14 @@ fn named(heading: &Words, lists: &[(&str, Role)]) -> Option<Role> {
 fn money_role(heading: &Words) -> Option<Role> {
     match named(heading, &MONEY) {
         _ if heading.are("credit alone") => Some(Role::Credit),
-        _ if heading.have("not money") => Some(Role::Unused),
+        _ if heading.have("not money") && !heading.have("including") => Some(Role::Unused),
         Some(Role::Debit) if heading.have_in_compound("credit") => Some(Role::Amount),
         role => role,
     }
 }
 
 /// `values` are the column's filled cells. A heading counts only where they bear it out.
-fn role(heading: &str, values: &[&str], is_full: bool) -> Role {
+fn role(heading: &str, values: &[&str]) -> Role {
     let words = Words::of(heading);
     let mostly =
         |is: &dyn Fn(&str) -> bool| values.iter().filter(|it| is(it)).count() * 2 >= values.len();
@@ -200,7 +206,7 @@ fn role(heading: &str, values: &[&str], is_full: bool) -> Role {
     {
         // A column that always says "Credit" may name the kind of card.
         let has_both = [Direction::In, Direction::Out].iter().all(|it| directions.contains(it));
-        let is_mark = values.iter().all(|it| it.len() <= 2) && (!is_full || values[0].len() == 2);
+        let is_mark = values.iter().all(|it| it.len() == 2);
         if has_both || is_mark || words.have("direction") {
             return Role::Direction;
         }
@@ -239,7 +245,7 @@ fn role(heading: &str, values: &[&str], is_full: bool) -> Role {
                 Role::ValueDate
             }
         }
-        None if is_numeric => Role::Unused,
+        None if is_numeric => Role::WholeNumber,
         None if mostly(&|it| Words::of(it).are("unbooked") || Words::of(it).are("booked")) => {
             Role::Status
         }

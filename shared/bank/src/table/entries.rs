@@ -1,6 +1,6 @@
 //! Which rows are transactions. A row with an amount is never passed over without a reason.
 
-use docket_core::typed::WrittenDate;
+use docket_core::typed::{DateOrder, WrittenDate};
 
 use super::cells;
 use super::columns::{Columns, Role, names_columns};
@@ -41,13 +41,15 @@ pub fn find<'a>(
             None => Unread::no_statement("No column holds dates"),
         });
     };
+    let date_column = later_date(rows, columns, date_column);
+    dates.retain(|column| *column != date_column);
     let texts = columns.ranked(Role::Status..=Role::Text);
     let mut found = Entries { all: Vec::new(), date_column, unbooked: 0 };
     let mut is_under_entry = false;
     for row in rows {
         let written = row.get(date_column);
         let date = cells::headed_date(written);
-        let other_date = dates[1..].iter().find_map(|column| cells::headed_date(row.get(*column)));
+        let other_date = dates.iter().find_map(|column| cells::headed_date(row.get(*column)));
         let has_amount =
             money.iter().any(|column| row.get(*column).contains(|c: char| c.is_ascii_digit()));
         let entry = |date, is_balance| Entry {
@@ -58,7 +60,7 @@ pub fn find<'a>(
             is_undated: false,
             continued: Vec::new(),
         };
-        let says = |column: usize, list| Words::of(row.get(column)).have(list);
+        let says = |column: usize, list| Words::of(row.get(column)).end_with(list);
         let follows_entry = std::mem::take(&mut is_under_entry);
 
         if date.is_none() && names_columns(row) {
@@ -99,6 +101,33 @@ pub fn find<'a>(
     found.all.pop_if(|last| last.is_undated && texts.iter().all(|it| last.row.get(*it).is_empty()));
     Ok(found)
 }
+
+/// Of two columns that are each headed just as a date, the bank books on the later.
+fn later_date(rows: &[Row], columns: &Columns, first: usize) -> usize {
+    let is_later = |other: &usize| {
+        let pair = |row: &Row| {
+            cells::headed_date(row.get(first))
+                .map(|date| (date, cells::headed_date(row.get(*other))))
+        };
+        [DateOrder::DayFirst, DateOrder::MonthFirst].into_iter().any(|order| {
+            rows.iter().filter_map(pair).all(|(one, other)| {
+                let days = one.meaning(order).zip(other.and_then(|it| it.meaning(order)));
+                days.is_some_and(|(one, other)| {
+                    (0..=BOOKING_DAYS_MAX).contains(&(other - one).get_days())
+                })
+            })
+        })
+    };
+    let is_open = columns.roles[first] == Role::Date && !columns.headings.is_empty();
+    columns
+        .all(Role::Date)
+        .filter(|other| is_open && *other != first)
+        .find(is_later)
+        .unwrap_or(first)
+}
+
+/// A later date than this is that of the statement, or when it is due.
+const BOOKING_DAYS_MAX: i32 = 7;
 
 pub const NO_DATE: &str = "there is an amount with no date. Fill it in, or delete the row.";
 

@@ -17,8 +17,6 @@ pub struct Facts<'a> {
     table: &'a Table<'a>,
     amounts: &'a Amounts,
     order: DateOrder,
-    /// Named by the amounts' heading.
-    headed_currency: Option<Currency>,
     titled_currency: Option<Currency>,
     currency_column: Option<usize>,
     /// The amount in another currency, and the column that names that.
@@ -62,7 +60,6 @@ impl<'a> Facts<'a> {
             table,
             amounts,
             order,
-            headed_currency: table.named_currency(amounts),
             titled_currency: titled_currency(title),
             currency_column: own.into_iter().min_by_key(|it| distance(*it, amounts.columns[0])),
             original_columns: original.map(|column| (column, foreign.first().copied())),
@@ -76,13 +73,15 @@ impl<'a> Facts<'a> {
         let first = |role| columns.all(role).find_map(|column| text(row.get(column)));
         let signed = |column: usize| only(&figures.cell(column, at)?.written.currencies);
         let named = |column: Option<usize>| cells::currency(row.get(column?));
+        let filled =
+            self.amounts.columns.iter().copied().find(|it| figures.cell(*it, at).is_some());
         let own_texts = self.text_columns.iter().map(|column| row.get(*column));
         let more_texts = continued.iter().flat_map(|row| row.cells.iter().map(String::as_str));
         Some(Transaction {
             date: date.meaning(self.order)?,
             amount: self.amounts.values[at],
-            currency: (self.amounts.columns.iter().find_map(|column| signed(*column)))
-                .or(self.headed_currency)
+            currency: filled
+                .and_then(|it| signed(it).or_else(|| cells::currency_in(columns.heading(it))))
                 .or_else(|| named(self.currency_column))
                 .or(self.titled_currency),
             description: description(own_texts.chain(more_texts)),
@@ -106,13 +105,16 @@ fn only(currencies: &[Currency]) -> Option<Currency> {
     if let [only] = currencies { Some(*only) } else { None }
 }
 
-/// From `Currency: EUR` or `Balance: 12.00 EUR` above the table, if only one is named there.
+/// From a code in a cell of its own, or `Balance: 12.00 EUR`, if only one is named above the table.
 fn titled_currency(title: &[Row]) -> Option<Currency> {
-    let is_about_money = |row: &&Row| {
-        ["currency", "balance"].iter().any(|list| Words::of(row.get(0)).have_in_compound(list))
+    let in_row = |row: &Row| {
+        let label = Words::of(row.get(0));
+        let is_about_money =
+            label.have_in_compound("currency") || label.have_in_compound("balance");
+        let cells = row.cells.iter().filter(|cell| is_about_money || cell.len() == 3);
+        cells.filter_map(|cell| cells::currency_in(cell)).collect::<Vec<_>>()
     };
-    let cells = title.iter().filter(is_about_money).flat_map(|row| &row.cells);
-    let mut named: Vec<Currency> = cells.filter_map(|cell| cells::currency_in(cell)).collect();
+    let mut named: Vec<Currency> = title.iter().flat_map(in_row).collect();
     named.dedup();
     only(&named)
 }

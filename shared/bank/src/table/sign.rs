@@ -28,7 +28,7 @@ pub fn spending(
 
 fn inferred(table: &Table, amounts: &Amounts, moved: &[usize]) -> Option<Spending> {
     let is_negative = |at: usize| amounts.values[at] < Decimal::ZERO;
-    let (mut for_negative, mut for_positive, mut is_repaid) = (0, 0, false);
+    let (mut for_negative, mut for_positive, mut is_repaid, mut is_paid_off) = (0, 0, false, false);
     let texts = table.columns.ranked(Role::Counterparty..=Role::Text);
     for &at in moved.iter().take(ROWS_HEARD_MAX) {
         let words: Vec<Words> =
@@ -36,6 +36,7 @@ fn inferred(table: &Table, amounts: &Amounts, moved: &[usize]) -> Option<Spendin
         let says = |list| words.iter().any(|words| words.have(list));
         let is_repayment = says("card repayment");
         is_repaid |= is_repayment && is_negative(at);
+        is_paid_off |= is_negative(at) && says("payment");
         let is_in = is_repayment || says("income");
         if is_in || says("spending") {
             *if is_in != is_negative(at) { &mut for_negative } else { &mut for_positive } += 1;
@@ -75,9 +76,12 @@ fn inferred(table: &Table, amounts: &Amounts, moved: &[usize]) -> Option<Spendin
         let is_sure = !is_mostly_negative && (is_repaid || is_pair || (is_card && negatives > 0));
         return is_sure.then_some(Spending::Positive);
     }
+    // A card is repaid or refunded now and then, and its rows say so.
+    let is_often_negative =
+        negatives * 3 >= moved.len() && for_positive == 0 && !is_card && !is_paid_off;
     let is_like_an_account = (is_proved && !is_card)
         || (is_account && negatives > 0)
-        || (is_mostly_negative && !is_pair);
+        || ((is_mostly_negative || is_often_negative) && !is_pair);
     // With no minus anywhere, a few deposits say nothing of the other rows.
     let is_told = says_negative && (negatives > 0 || for_negative == moved.len());
     (is_told || is_like_an_account).then_some(Spending::Negative)

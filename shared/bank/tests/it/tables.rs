@@ -10,8 +10,16 @@ pub const PLAIN: &str = "Date,Description,Amount
 20/01/2026,Kiosk,-3.20
 ";
 
-pub const LAYOUTS: [&str; 13] = [
+pub const LAYOUTS: [&str; 19] = [
     PLAIN,
+    "Date,Text,Amount,\n05-Jan-2026,Copyshop,12.50,\n14-Jan-2026,Cab,+ 1200.00,CR\n20-Jan-2026,Kiosk,3.20,\n",
+    "Datum A;Datum B;Text;Betrag\n03.01.2026;05.01.2026;Shop;-12,50\n14.01.2026;14.01.2026;Cab;1200\n19.01.2026;20.01.2026;Kiosk;-3,20\n",
+    // An excerpt, whose balances do not follow from each other.
+    "20260105120000[0:GMT],Shop,-12.50,900.00\n20260114120000[0:GMT],Cab,1200.00,70.00\n20260120120000[0:GMT],Kiosk,-3.20,41.00\n",
+    // Words that only look like a status or a direction.
+    "Date,Info,Cleared,Amount\n2026-01-05,Processing fee,C,-12.50\n2026-01-14,Cab,,1200.00\n2026-01-20,Kiosk,C,-3.20\n",
+    "Date from,Total debits\n2026-01-01,15.70\nDate,Charges,Text,Debit,Credit\n2026-01-05,,Shop,12.50,\n2026-01-14,,Cab,,1200\n2026-01-20,,Kiosk,3.20,\n",
+    "Date,Text,CAD$,USD$\n2026-01-05,Shop,-12.50,\n2026-01-14,Cab,,1200.00\n2026-01-20,Kiosk,-3.20,\n",
     // A title, two dates, a text that runs on, a pending row and a sum.
     "Konto;12345\nSaldo;20.01.2026;1.284,30 EUR\n\nBuchungstag;Valuta;Text;Soll;Haben
 05.01.26;03.01.26;Copyshop;-12,5;\n;;Berlin;;\n14.01.26;14.01.26;Blue Cab;;1.200\n20.01.26;20.01.26;Kiosk;-3,20;
@@ -40,6 +48,18 @@ fn each_layout_gives_the_same_transactions() {
     let outcomes = LAYOUTS.iter().map(|file| (file, outcome(file)));
     let wrong: Vec<_> = outcomes.filter(|(_, outcome)| outcome != THREE).collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn a_currency_comes_from_the_title_or_a_heading_and_whole_numbers_may_be_money() {
+    let codes = |file: &str| -> Vec<_> {
+        read(file).transactions.iter().map(|it| it.currency.map_or("", |it| it.code())).collect()
+    };
+    assert_eq!(codes(PLAIN), ["", "", ""]);
+    assert_eq!(codes(&format!("Account,42,SGD\n{PLAIN}")), ["SGD"; 3]);
+    assert_eq!(codes(LAYOUTS[6]), ["CAD", "USD", "CAD"]);
+    let yen = "2026/01/05,a,5000,,12345\n2026/01/06,b,,2800,9545\n2026/01/07,c,,145,9400\n";
+    assert_eq!(outcome(yen), "2026-01-05 5000.00, 2026-01-06 -2800.00, 2026-01-07 -145.00");
 }
 
 #[test]
@@ -91,7 +111,7 @@ fn what_the_file_leaves_open_is_asked_all_at_once() {
         "2026-01-02 -1.250, 2026-03-02 -3.000"
     );
     // What the file does say stands.
-    assert_eq!(outcome_with(LAYOUTS[1], answers("USD", DateOrder::MonthFirst)), THREE);
+    assert_eq!(outcome_with(LAYOUTS[7], answers("USD", DateOrder::MonthFirst)), THREE);
 
     let file = "Date,Amount,Fee\n2026-01-05,-12.50,1.00\n";
     assert_eq!(outcome(file), "fees?");
@@ -140,8 +160,11 @@ fn a_faulty_row_refuses_the_file_with_its_number() {
     ] {
         assert_refused(PLAIN.replace(from, to), refusal);
     }
+    let unsigned =
+        "Date,Amount,Balance\n2026-01-05,1.00,9.00\n2026-01-06,2.00,7.00\n2026-01-07,5.00,12.00\n";
+    assert_refused(unsigned, "Row 4: the balance moves both ways");
     assert_refused(
-        "2026-01-05,-1.00,5.00\n2026-01-06,-2.00,8.00\n",
+        "2026-01-05,-1.00,-5.00\n2026-01-06,-2.00,-9.00\n",
         "Columns 2 and 3 could each be",
     );
 }

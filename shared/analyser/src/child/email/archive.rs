@@ -4,7 +4,7 @@ use std::io::{Cursor, Read};
 
 use docket_core::media::{FILE_BYTES_MAX, Media, Refusal, is_system_litter};
 use docket_core::reading::Reading;
-use zip::result::ZipError;
+use zip::CompressionMethod::{Deflated, Stored};
 use zip::{ZipArchive, ZipWriter};
 
 use super::{Part, Unpacker};
@@ -119,17 +119,16 @@ impl Unpacker {
 
 /// The size that a member claims is not trusted.
 fn unpack(archive: &mut Archive, index: usize, bytes: &mut Vec<u8>) -> Result<(), Unopened> {
-    let member = archive.by_index(index).map_err(|error| match error {
-        ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) => Unopened::Locked,
-        ZipError::UnsupportedArchive(_) | ZipError::CompressionMethodNotSupported(_) => {
-            Unopened::Unsupported
-        }
-        _ => Unopened::Damaged,
-    })?;
     let bytes_max = FILE_BYTES_MAX as u64;
-    if member.size() > bytes_max {
-        return Err(Unopened::MemberTooLarge);
+    match archive.by_index_raw(index).map_err(|_| Unopened::Damaged)? {
+        member if member.encrypted() => return Err(Unopened::Locked),
+        member if member.size() > bytes_max => return Err(Unopened::MemberTooLarge),
+        member if ![Stored, Deflated].contains(&member.compression()) => {
+            return Err(Unopened::Unsupported);
+        }
+        _ => {}
     }
+    let member = archive.by_index(index).map_err(|_| Unopened::Damaged)?;
     match member.take(bytes_max + 1).read_to_end(bytes) {
         Ok(0..=FILE_BYTES_MAX) => Ok(()),
         Ok(_) => Err(Unopened::MemberTooLarge),
