@@ -70,6 +70,10 @@ async fn a_bad_member_names_its_cause_and_holds_up_no_other() {
 async fn an_archive_that_gives_nothing_says_why() {
     let sound = zip(&[("gas.pdf", &gas_bill().pdf())]);
     assert_refused(sound[..sound.len() / 2].to_vec(), "cut short").await;
+    let twice = zip(&[("a.pdf", b"%PDF-1"), ("b.pdf", b"%PDF-2")]);
+    let name = 46;
+    let at = twice.windows(4).rposition(|mark| mark == b"PK\x01\x02").unwrap() + name;
+    assert_refused([&twice[..at], b"a", &twice[at + 1..]].concat(), "of one name").await;
     assert_refused(zip(&[(".DS_Store", b"x")]), "holds no files").await;
     assert_refused(
         zip(&[("customXml/a.xml", b"<a/>"), ("[Content_Types].xml", b"<a/>")]),

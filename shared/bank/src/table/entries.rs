@@ -46,7 +46,7 @@ pub fn find<'a>(
     let texts = columns.ranked(Role::Status..=Role::Text);
     let mut found = Entries { all: Vec::new(), date_column, unbooked: 0 };
     let mut is_under_entry = false;
-    for row in rows {
+    for (at, row) in rows.iter().enumerate() {
         let written = row.get(date_column);
         let date = cells::headed_date(written);
         let other_date = dates.iter().find_map(|column| cells::headed_date(row.get(*column)));
@@ -72,10 +72,9 @@ pub fn find<'a>(
         {
             found.unbooked += usize::from(has_amount);
         } else if let Some(date) = date {
-            let is_filled = |column: usize| !row.get(column).is_empty();
+            let is_blank = money.iter().all(|column| row.get(*column).is_empty());
             let is_balance = texts.iter().any(|column| is_balance_label(row.get(*column)))
-                || (!money.iter().copied().any(is_filled)
-                    && columns.all(Role::Balance).any(is_filled));
+                || (is_blank && only_states_balance(rows, at, columns));
             found.all.push(entry(date, is_balance));
             is_under_entry = !is_balance;
         } else if !has_amount {
@@ -100,6 +99,15 @@ pub fn find<'a>(
     // A bare sum under the table.
     found.all.pop_if(|last| last.is_undated && texts.iter().all(|it| last.row.get(*it).is_empty()));
     Ok(found)
+}
+
+/// A row with no amount may be a notice. If the balance moves, it has rather lost its amount.
+fn only_states_balance(rows: &[Row], at: usize, columns: &Columns) -> bool {
+    let Some(column) = columns.first(Role::Balance) else { return false };
+    let (balance, around) = (rows[at].get(column), &rows[at.saturating_sub(1)..]);
+    let is_unmoved =
+        around.iter().take(2 + at.min(1)).filter(|row| row.get(column) == balance).count() > 1;
+    !balance.is_empty() && (is_unmoved || rows[at].cells.iter().any(|cell| is_summary(cell)))
 }
 
 /// Of two columns that are each headed just as a date, the bank books on the later.

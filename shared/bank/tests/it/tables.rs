@@ -141,6 +141,8 @@ fn balances_are_checked_from_either_end_and_vouch_for_an_undated_row() {
     let file = |rows: &[&str]| format!("Date,Amount,Balance\n{}", rows.concat());
     assert_eq!(read(file(&[rows[2], rows[1], rows[0]])).balances, Balances::Agreed);
     assert!(matches!(read(file(&[rows[0], rows[2]])).balances, Balances::Disputed { .. }));
+    assert_eq!(read(file(&[rows[0], "2026-01-05,,9.00\n", rows[1]])).transactions.len(), 2);
+    assert_refused(file(&[rows[0], "2026-01-06,,7.00\n", rows[2]]), "Row 3: the amount is missing");
     assert_eq!(read(file(&[rows[0], ",-2.00,7.00\n", rows[2]])).transactions[1].date.day(), 5);
 }
 

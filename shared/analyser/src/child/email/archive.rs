@@ -22,6 +22,7 @@ pub enum Unopened {
     Damaged,
     Empty,
     Office,
+    RepeatedName,
     Locked,
     Unsupported,
     MemberTooLarge,
@@ -61,6 +62,10 @@ impl Unpacker {
         }
         if archive.index_for_name("[Content_Types].xml").is_some() {
             return Err(Unopened::Office);
+        }
+        // Only the last of them could be read, and the others would be lost without a word.
+        if archive.has_duplicate_names() {
+            return Err(Unopened::RepeatedName);
         }
         self.allowance.depth += 1;
         let parts = self.take_members(&mut archive);
@@ -167,6 +172,10 @@ impl From<Unopened> for Reading {
             Unopened::Empty => {
                 Self::refused("The ZIP archive holds no files. Send the bills themselves.")
             }
+            Unopened::RepeatedName => Self::refused(
+                "The ZIP archive holds several files of one name, and none was read. \
+                 Unpack it, keeping each, and send the files.",
+            ),
             Unopened::Office => Self::refused(Refusal::Office.to_string()),
             Unopened::Locked => Self::refused(
                 "The ZIP archive needs a password. Unpack it, and send the file itself.",
