@@ -85,7 +85,7 @@ fn read_one(
             }
             surveyor.pdf(file, contents)?
         }
-        (Media::Zip, _) => return Ok(settled(email::unopened_archive(file))),
+        (Media::Zip, _) => return Ok((settled(email::unopened_archive(file)), false)),
         (Media::Email, _) => match email::body(file) {
             Ok(email::Body { text, remarks }) => Survey::of_email(text, remarks),
             Err(cause) => return alone(cause.into()),
