@@ -18,6 +18,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use bytes::Bytes;
+use docket_bank::{Answers, Statement, Unread};
 use docket_core::job::EFFECT_TIME;
 use docket_core::ports::{Attachment, Clock, ReadRequest, Reader};
 use docket_core::reading::Reading;
@@ -71,6 +72,27 @@ impl Analyser {
     pub fn with_confinement(self, confinement: Confinement) -> Self {
         Self { parsers: Parsers::new(confinement), ..self }
     }
+
+    /// Reads a bank statement. Whatever is wrong with the file is in the inner result, even that
+    /// it killed its parser.
+    pub async fn statement(
+        &self,
+        file: Bytes,
+        answers: Answers,
+    ) -> Result<Result<Statement, Unread>, Fault> {
+        match self
+            .parsers
+            .run(&Task::ReadStatement(answers), file, || jiff::SignedDuration::MAX)
+            .await
+        {
+            Ok((Report::Statement(statement), _)) => Ok(statement),
+            Ok((report, _)) => Err(report.into_fault()),
+            Err(fault) if fault.kind == FaultKind::Crashed => {
+                Ok(Err(Unread::refused(format!("{fault} Export the statement again, as CSV."))))
+            }
+            Err(fault) => Err(fault),
+        }
+    }
 }
 
 #[async_trait]
@@ -100,10 +122,10 @@ impl Reader for Analyser {
         }
     }
 
-    async fn attachments(&self, email: Bytes) -> Result<Vec<Attachment>, Fault> {
+    async fn attachments(&self, container: Bytes) -> Result<Vec<Attachment>, Fault> {
         let unpack = async |opens_attachments| {
             let task = Task::Unpack { opens_attachments };
-            self.parsers.run(&task, email.clone(), || jiff::SignedDuration::MAX).await
+            self.parsers.run(&task, container.clone(), || jiff::SignedDuration::MAX).await
         };
         let unpacked = match unpack(true).await {
             // An attachment that crashes its parser must not take the others with it.
@@ -111,14 +133,14 @@ impl Reader for Analyser {
             unpacked => unpacked,
         };
         match unpacked {
-            Ok((Report::Unpacked { names }, files)) => {
-                let files = names.into_iter().zip(files);
-                Ok(files
-                    .map(|(name, bytes)| Attachment { name, bytes, doubts: Vec::new() })
+            Ok((Report::Unpacked { parts }, files)) => {
+                let parts = parts.into_iter().zip(files);
+                Ok(parts
+                    .map(|((name, doubts), bytes)| Attachment { name, bytes, doubts })
                     .collect())
             }
             Ok((report, _)) => Err(report.into_fault()),
-            // The email is then the document, and reading it sends it to review with the reason.
+            // The whole is then the document, and reading it sends it to review with the reason.
             Err(fault) if fault.kind == FaultKind::Crashed => Ok(Vec::new()),
             Err(fault) => Err(fault),
         }

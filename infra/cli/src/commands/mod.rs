@@ -2,6 +2,7 @@
 
 mod backfill;
 mod backup;
+mod bank;
 mod completions;
 mod config;
 mod correct;
@@ -68,6 +69,8 @@ pub enum Command {
     Rules(rules::Args),
     /// List or change the settings that the books keep
     Settings(settings::Args),
+    /// Read bank statements
+    Bank(bank::Args),
     /// Add up a month by currency, category and tax rate
     Totals(totals::Args),
     /// Write the month-end zip for an accountant
@@ -117,6 +120,7 @@ impl Command {
             Self::Backfill(args) => backfill::run(context, args).await,
             Self::Rules(args) => rules::run(context, args).await,
             Self::Settings(args) => settings::run(context, args).await,
+            Self::Bank(args) => bank::run(context, args).await,
             Self::Totals(args) => totals::run(context, args).await,
             Self::Export(args) => export::run(context, args).await,
             Self::Verify(args) => verify::run(context, args).await,
