@@ -1,5 +1,7 @@
 //! What a file is. The answer comes from its bytes, never from its name.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Serialize};
 
 use crate::ids::{ContentHash, RecordId};
@@ -13,6 +15,8 @@ const HEAD_BYTES: usize = 1024;
 const HEADERS_BYTES_MAX: usize = 256 * 1024;
 /// The identifier of S/MIME's encrypted content, 1.2.840.113549.1.7.3.
 const ENVELOPED_DATA: &[u8] = b"\x2a\x86\x48\x86\xf7\x0d\x01\x07\x03";
+/// That of signed content, 1.2.840.113549.1.7.2.
+const SIGNED_DATA: &[u8] = b"\x2a\x86\x48\x86\xf7\x0d\x01\x07\x02";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -26,6 +30,8 @@ pub enum Media {
     Xml,
     Email,
     Zip,
+    /// A `.p7m` file, as Italian e-invoices come.
+    Signed,
 }
 
 /// Why a file is turned away before anything reads it.
@@ -68,16 +74,15 @@ impl Media {
             [b'P', b'K', 3, 4, ..] if starts_with_office_part(bytes) => Err(Refusal::Office),
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Ok(Self::Zip),
             [0xd0, 0xcf, 0x11, 0xe0, ..] => Err(Refusal::Office),
-            [0x30, ..] if bytes.windows(9).take(16).any(|oid| oid == ENVELOPED_DATA) => {
-                Err(Refusal::Encrypted)
-            }
+            _ if is_cms(bytes, ENVELOPED_DATA) => Err(Refusal::Encrypted),
+            _ if is_cms(bytes, SIGNED_DATA) => Ok(Self::Signed),
             _ => Self::of_text(&ascii_head(bytes)),
         }
     }
 
     /// Whether it may hold other files, which are then documents of their own.
     pub fn is_container(self) -> bool {
-        matches!(self, Self::Email | Self::Zip)
+        matches!(self, Self::Email | Self::Zip | Self::Signed)
     }
 
     fn of_text(head: &str) -> Result<Self, Refusal> {
@@ -117,6 +122,7 @@ impl Media {
             Self::Xml => ("xml", "application/xml"),
             Self::Email => ("eml", "message/rfc822"),
             Self::Zip => ("zip", "application/zip"),
+            Self::Signed => ("p7m", "application/pkcs7-mime"),
         }
     }
 }
@@ -140,6 +146,13 @@ pub fn is_system_litter(name: &str) -> bool {
         || name.starts_with("~$")
         || name.ends_with(":zone.identifier")
         || NAMES.contains(&name.as_str())
+}
+
+/// Whether it is CMS content (RFC 5652) of that type, in binary or in Base64.
+fn is_cms(bytes: &[u8], content_type: &[u8]) -> bool {
+    let decoded = bytes.get(..32).and_then(|head| STANDARD.decode(head).ok());
+    let head = decoded.as_deref().unwrap_or(bytes);
+    head.starts_with(&[0x30]) && head.windows(9).take(16).any(|oid| oid == content_type)
 }
 
 /// Office files are ZIP archives too. The name of an archive's first member starts at byte 30.

@@ -2,12 +2,12 @@
 
 use async_trait::async_trait;
 use docket_books::{Delivery, DeliveryEvent, Document};
-use docket_core::{Fault, FaultKind};
 use docket_core::job::Deadline;
 use docket_core::journal::{ATTEMPTS_MAX, Acquisition, Lease, State, Stream, StreamKey, time_left};
 use docket_core::ports::Posted;
 use docket_core::posting::PostStep;
 use docket_core::second_look::{LATE_MAX, Post, SecondLook, SecondLookEvent};
+use docket_core::{Fault, FaultKind};
 use docket_jobs::Resume;
 
 use crate::pipeline::Pipeline;

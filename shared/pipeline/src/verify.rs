@@ -6,6 +6,7 @@ use docket_books::Document;
 use docket_books::originals::{if_sound, load_original};
 use docket_core::ids::RecordId;
 use docket_core::journal::{Audit, Query, State, Stream};
+use docket_core::media::Media;
 use docket_core::ports::{Destination, Finding, Severity};
 use docket_core::record::Status;
 use docket_core::{Fault, FaultKind};
@@ -114,7 +115,8 @@ impl Pipeline {
             findings.push(Finding::new(severity, id, format!("{key} {text}.")));
         }
         // An email or an archive is kept although only the files in it become records.
-        unclaimed.retain(|key| !key.ends_with(".eml") && !key.ends_with(".zip"));
+        let containers = [Media::Email, Media::Zip, Media::Signed].map(Media::extension);
+        unclaimed.retain(|key| !containers.iter().any(|it| key.ends_with(it)));
         let text = "No record has this original. Its delivery may still be on its way.";
         findings.extend(unclaimed.into_iter().map(|key| Finding::new(Severity::Note, key, text)));
         Ok(findings)

@@ -21,7 +21,7 @@ pub fn picture_format(media: Media) -> Option<Format> {
         Media::Webp => Some(Format::Webp),
         Media::Heic => Some(Format::Heic),
         Media::Tiff => Some(Format::Tiff),
-        Media::Pdf | Media::Xml | Media::Email | Media::Zip => None,
+        Media::Pdf | Media::Xml | Media::Email | Media::Zip | Media::Signed => None,
     }
 }
 

@@ -86,6 +86,11 @@ fn read_one(
             surveyor.pdf(file, contents)?
         }
         (Media::Zip, _) => return Ok((settled(email::unopened_archive(file)), false)),
+        (Media::Signed, _) => {
+            let reason =
+                "The signed file is damaged, or is only a signature. Send the bill itself.";
+            return alone(Reading::refused(reason));
+        }
         (Media::Email, _) => match email::body(file) {
             Ok(email::Body { text, remarks }) => Survey::of_email(text, remarks),
             Err(cause) => return alone(cause.into()),

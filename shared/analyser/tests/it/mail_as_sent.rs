@@ -126,3 +126,26 @@ async fn an_e_invoice_and_the_pdf_that_shows_it_are_one_document() {
         assert_eq!(names(pair(&other.pdf())).await, ["r.pdf", "r.xml"]);
     }
 }
+
+#[tokio::test]
+async fn a_signed_e_invoice_is_read_in_binary_and_in_base64() {
+    use base64::Engine;
+    let xml = sample("html-in-note.xml");
+    let identifier =
+        |last: u8| [b"\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x07".as_slice(), &[last]].concat();
+    let signed = [
+        b"\x30\x80".as_slice(),
+        &identifier(2),
+        b"\xa0\x80\x30\x80\x02\x01\x01\x31\x00\x30\x80",
+        &identifier(1),
+        b"\xa0\x80\x04\x82",
+        &(xml.len() as u16).to_be_bytes(),
+        &xml,
+        b"\0\0\0\0\x31\x00\0\0\0\0\0\0",
+    ]
+    .concat();
+    let in_base64 = base64::engine::general_purpose::STANDARD.encode(&signed).into_bytes();
+    for file in [signed, in_base64] {
+        assert_eq!(outcomes(file).await, ["Müller & Söhne GmbH, 2026-03-04, 476.00 EUR"]);
+    }
+}

@@ -76,8 +76,11 @@ impl Story {
         user: &str,
         act: impl FnOnce(Books, Actor) -> Act + Send + 'static,
     ) -> T {
-        let caller =
-            Caller::Member { person: Person::new(Route::Slack, user), is_admin: true, is_outsider: false };
+        let caller = Caller::Member {
+            person: Person::new(Route::Slack, user),
+            is_admin: true,
+            is_outsider: false,
+        };
         self.run(|office| async move {
             let books = office.ports.books().await.unwrap();
             let actor = books.actor(caller).unwrap();

@@ -40,7 +40,8 @@ pub fn signed_content(file: &[u8]) -> Option<Vec<u8>> {
         })?;
         skip_rest(fields).map(|()| content)
     };
-    let content = yasna::parse_ber(file, |file| {
+    let decoded = file.starts_with(b"M").then(|| base64::base64_decode(file)).flatten();
+    let content = yasna::parse_ber(decoded.as_deref().unwrap_or(file), |file| {
         file.read_sequence(|info| {
             info.next().read_oid()?;
             info.next().read_tagged(Tag::context(0), |data| data.read_sequence(signed_data))

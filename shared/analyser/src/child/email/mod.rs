@@ -70,6 +70,10 @@ impl Unpacker {
         if Media::of(file) == Ok(Media::Zip) {
             return self.members(file).unwrap_or_default();
         }
+        if Media::of(file) == Ok(Media::Signed) {
+            let signed = encodings::signed_content(file);
+            return Vec::from_iter(signed.map(|bytes| Part::new("signed document", bytes)));
+        }
         if let Some(emails) = mailbox::emails(file, PARTS_MAX + 1) {
             let named = |(number, email)| Part::new(&format!("email {number}"), email);
             let is_within_limit = emails.len() <= PARTS_MAX;
