@@ -1,6 +1,7 @@
 """Files over HTTP, and the events that the pipeline sends about them."""
 
 import json
+from urllib.parse import urlencode
 
 from standardwebhooks import Webhook
 
@@ -84,6 +85,22 @@ def test_a_second_file_at_one_upload_url_is_refused(site, api):
     # S3 takes any put, so a stack refuses the request that follows it.
     expected = (200, 422) if isinstance(site, Deployment) else (409, 202)
     assert (put(site.standins.bill(5)), api.post(take_in).status) == expected
+
+
+def test_no_control_character_reaches_the_terminal(site, api):
+    text = "before\x1b[2J\x9b\x07\r\u202eafter"
+    query = urlencode({"name": text, "memo": text})
+    record = outcome(api, api.post(f"/v1/documents?{query}", site.standins.bill(6)))["record"]
+    event = api.post("/v1/events", {"message": text, "title": text}).json()
+    for command in [
+        ["show", record],
+        ["show", record, "--json"],
+        ["notifications"],
+        ["notifications", "--json"],
+        ["notifications", "show", event["notification_id"]],
+    ]:
+        shown = site.docket(*command)
+        assert "before" in shown and shown.replace("\n", "").isprintable(), command
 
 
 def test_what_is_no_document_is_refused_with_its_reason(api):
