@@ -56,7 +56,9 @@ def test_the_same_bill_in_other_bytes_waits_for_review_and_says_so(site, api, tm
     doubted = outcome(api, api.post("/v1/documents", path.read_bytes() + b"\n"))
     [event] = heard(site, doubted["record"], 1)
     assert (doubted["outcome"], event["type"]) == ("review", "document.needs_review")
-    assert event["data"]["doubts"] == doubted["doubts"] != []
+    # The workflow hears which record it matched. The key, which lacks `books`, does not.
+    [told], [shown] = event["data"]["doubts"], doubted["doubts"]
+    assert filed["record"] in told and "may repeat another bill" in shown
 
 
 def test_a_file_too_large_for_lambda_goes_through_an_upload_url(site, api):
