@@ -171,7 +171,7 @@ def test_the_doctor_tries_every_link(docket, standins, connected):
         statuses(checks, "ok")
         == set(checks)
         == {
-            *("books", "config", "secrets", "slack", "scopes", "channels", "event_url"),
+            *("books", "settings", "config", "secrets", "slack", "scopes", "channels", "event_url"),
             *("model", "ocr", "drive", "sheet", "queue", "failures", "sweep"),
         }
     )
@@ -206,7 +206,7 @@ def test_the_doctor_names_each_broken_link_and_its_fix(docket, slack, standins, 
 def test_books_that_use_no_service_have_no_problem(docket, standins):
     docket.file("gas.pdf", standins.bill())
     checks = doctor(docket, status=0)
-    assert statuses(checks, "ok") == {"books", "queue", "failures"}
+    assert statuses(checks, "ok") == {"books", "settings", "queue", "failures"}
     assert "docket models fetch" in checks["ocr"]["fix"]
 
 
