@@ -90,7 +90,7 @@ impl Slack {
             };
             match response.status() {
                 StatusCode::OK if !is_sign_in_page(file, &response) => {
-                    return Ok(Fetched::File { bytes: response.into_body(), name });
+                    return Ok(Fetched::File { bytes: whole(file, response.into_body())?, name });
                 }
                 StatusCode::TOO_MANY_REQUESTS => return Err(throttled(&response)),
                 status if status.is_server_error() => {
@@ -110,6 +110,24 @@ impl Slack {
             )
         })
     }
+}
+
+/// Slack does not promise that the size it declares is exact, and rewrites some photos. So a body
+/// of another size passes if it is a document that is longer, or ends as its format must.
+fn whole(file: &SlackFile, body: Bytes) -> Result<Bytes, Fault> {
+    let served = body.len() as u64;
+    let Some(declared) = file.size_bytes.filter(|size| *size != served) else { return Ok(body) };
+    let is_whole = match Media::of(&body) {
+        Err(_) => false,
+        Ok(_) if served > declared => true,
+        Ok(Media::Pdf) => body.trim_ascii_end().ends_with(b"%%EOF"),
+        Ok(Media::Jpeg) => body.ends_with(b"\xff\xd9"),
+        Ok(Media::Png) => body.ends_with(b"IEND\xae\x42\x60\x82"),
+        Ok(_) => false,
+    };
+    is_whole.then_some(body).ok_or_else(|| {
+        Fault::outage(format!("Slack sent {served} bytes in place of the file's {declared}."))
+    })
 }
 
 fn redirect(from: &Url, response: &Response<Bytes>) -> Option<Url> {
