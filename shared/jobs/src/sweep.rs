@@ -158,8 +158,9 @@ impl Sweeper {
     async fn note_sweep(&self) -> Result<(), Fault> {
         let now = self.journal.now();
         let note = |state: &State<Sweeps>| {
-            let is_time =
-                state.facts.latest.is_none_or(|latest| now.duration_since(latest) >= NOTE_EVERY);
+            let is_time = state.facts.latest.is_none_or(|latest| {
+                now.duration_since(latest) >= NOTE_EVERY || self.journal.is_in_the_future(latest)
+            });
             is_time.then_some(SweepEvent::Swept)
         };
         self.journal.append_if(&day_of(now), note).await.map(drop)
@@ -170,17 +171,17 @@ impl Sweeper {
     }
 }
 
-/// To within ten minutes. `None` if no sweep has run today or yesterday.
+/// To within ten minutes. `None` if no sweep has run today or yesterday. One that was noted by a
+/// clock that ran ahead does not count.
 pub async fn last_sweep(journal: &Journal) -> Result<Option<Timestamp>, Fault> {
     let now = journal.now();
-    match journal.load::<Sweeps>(&day_of(now)).await?.facts.latest {
-        None => Ok(journal
-            .load::<Sweeps>(&day_of(now - SignedDuration::from_hours(24)))
-            .await?
-            .facts
-            .latest),
-        today => Ok(today),
+    for day in [now, now - SignedDuration::from_hours(24)] {
+        let noted = journal.trail::<Sweeps>(&day_of(day)).await?.into_iter().map(|it| it.at);
+        if let Some(latest) = noted.filter(|at| !journal.is_in_the_future(*at)).max() {
+            return Ok(Some(latest));
+        }
     }
+    Ok(None)
 }
 
 pub async fn has_ever_swept(journal: &Journal) -> Result<bool, Fault> {

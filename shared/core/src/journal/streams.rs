@@ -17,6 +17,9 @@ const RACES_MAX: u32 = 64;
 /// Rides out a lost response or a transaction conflict. Longer trouble is left to the queue.
 const RESENDS_MAX: u32 = 4;
 
+/// Between two machines. It is also the most that Slack's signatures allow.
+const CLOCK_SKEW_MAX: SignedDuration = SignedDuration::from_mins(5);
+
 /// The handle through which all code reaches the journal, the time and randomness.
 #[derive(Clone)]
 pub struct Journal {
@@ -58,6 +61,11 @@ impl Journal {
 
     pub fn now(&self) -> Timestamp {
         self.clock.now()
+    }
+
+    /// Whether a stored time is later than any sound clock could have made it.
+    pub fn is_in_the_future(&self, time: Timestamp) -> bool {
+        time.duration_since(self.now()) > CLOCK_SKEW_MAX
     }
 
     pub fn random(&self) -> u128 {
