@@ -50,10 +50,12 @@ impl Site {
             None => Ports { aws: bedrock_access(books.settings()).await, ..ports },
             Some(_) => ports,
         };
-        let site = Self { books, actor, ports, location };
+        let mut site = Self { books, actor, ports, location };
         // A stack's sweep does this, since its worker may be older than this command.
         if site.folder().is_some_and(|(_, folder)| !folder.is_read_only()) {
             while !site.books.upgrade(Deadline::for_job_starting(site.journal().now())).await? {}
+            // The upgrade may have named the intake channels.
+            site.books = site.ports.books().await?;
         }
         Ok(site)
     }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -101,6 +102,13 @@ impl DeliveryKey {
         Self(compound_key(["slack", team.as_str(), channel.as_str(), ts.as_str(), file.as_str()]))
     }
 
+    /// The workspace, channel and message that [`Self::slack`] was given.
+    pub fn slack_message(&self) -> Option<(TeamId, ChannelId, MessageTs)> {
+        let mut parts = self.0.strip_prefix("slack/")?.split('/');
+        let team = TeamId::new(parts.next()?);
+        Some((team, ChannelId::new(parts.next()?), MessageTs::new(parts.next()?)))
+    }
+
     /// The same facts give the same key, so a command that is run again adds nothing.
     pub fn command<'a>(facts: impl IntoIterator<Item = &'a str>) -> Self {
         Self(format!("command/{}", hashed_key(facts)))
@@ -114,6 +122,26 @@ impl DeliveryKey {
     #[must_use]
     pub fn part(&self, index: usize) -> Self {
         Self(format!("{}/{index}", self.0))
+    }
+}
+
+impl ChannelId {
+    /// A conversation between one person and Docket.
+    pub fn is_direct(&self) -> bool {
+        self.0.starts_with('D')
+    }
+
+    /// Sharing a private channel with another organisation turns its id from `G…` into `C…`.
+    pub fn is(&self, other: &Self) -> bool {
+        let [one, two] = [self, other].map(|id| id.0.strip_prefix(['C', 'G']));
+        self == other || one.is_some() && one == two
+    }
+}
+
+impl MessageTs {
+    pub fn time(&self) -> Option<Timestamp> {
+        let (seconds, fraction) = self.0.split_once('.').unwrap_or((&self.0, ""));
+        Timestamp::from_microsecond(format!("{seconds}{fraction:0<6.6}").parse().ok()?).ok()
     }
 }
 

@@ -4,6 +4,7 @@
 //! from it is queued.
 
 mod access;
+mod channels;
 mod configure;
 mod decide;
 mod find;

@@ -42,12 +42,21 @@ impl Stream for Upgrade {
     }
 }
 
+impl Upgrade {
+    pub(super) fn id() -> UpgradeId {
+        UpgradeId::new(format!("format-{FORMAT}"))
+    }
+}
+
 impl Books {
     /// Goes on from where the last call stopped, and says whether the upgrade is complete. Once it
     /// is, this costs one read.
     pub async fn upgrade(&self, deadline: Deadline) -> Result<bool, Fault> {
-        let (journal, id) = (self.journal(), UpgradeId::new(format!("format-{FORMAT}")));
+        let (journal, id) = (self.journal(), Upgrade::id());
         let mut state = journal.load::<Upgrade>(&id).await?;
+        if !state.exists() {
+            self.keep_delivering_channels().await?;
+        }
         let cursor = state.facts.cursor.clone();
         let mut pages = journal.pages(Query { cursor, ..Query::all::<Document>() });
         while !state.facts.is_done

@@ -18,6 +18,8 @@ const fn of_a_process(name: &'static str) -> Setting {
     Setting { name, can_be_journalled: false }
 }
 
+pub(crate) const INTAKE_CHANNELS: &str = "intake-channels";
+
 pub const SETTINGS: &[Setting] = &[
     of_the_books("own-company"),
     of_the_books("locale"),
@@ -25,6 +27,7 @@ pub const SETTINGS: &[Setting] = &[
     of_the_books("categories"),
     of_the_books("approval-limit"),
     of_the_books("reviewers"),
+    of_the_books(INTAKE_CHANNELS),
     of_the_books("digest-channel"),
     of_the_books("digest-hour"),
     of_the_books("model"),

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use docket_core::Fault;
-use docket_core::ids::DestinationId;
+use docket_core::ids::{ChannelId, DestinationId};
 use docket_core::journal::{Journal, State, Stream};
 use docket_core::upload::Person;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::Variables;
+use super::{INTAKE_CHANNELS, Variables, values};
 
 /// With every setting at this length, the head is still within its limit.
 pub const VALUE_BYTES_MAX: usize = 10 * 1024;
@@ -25,6 +25,9 @@ pub struct Journalled {
     pub destinations: BTreeSet<DestinationId>,
     /// Those of the worker's variables that go beyond ASCII.
     pub variables: BTreeMap<String, String>,
+    /// Since when each channel's files are wanted. Older ones are taken in only on request.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub watched: BTreeMap<ChannelId, Timestamp>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -42,6 +45,9 @@ pub enum SettingsEvent {
     VariablesSeen {
         variables: BTreeMap<String, String>,
     },
+    Watching {
+        channels: BTreeMap<ChannelId, Timestamp>,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -58,19 +64,36 @@ impl Stream for Journalled {
     type Id = SettingsId;
     type Event = SettingsEvent;
 
-    fn apply(&mut self, _: Timestamp, event: &SettingsEvent) {
+    fn apply(&mut self, at: Timestamp, event: &SettingsEvent) {
         match event.clone() {
             SettingsEvent::Set { name, value: Some(value), .. } => {
-                _ = self.values.insert(name, value)
+                if name == INTAKE_CHANNELS {
+                    self.watched = self.watching(&values::channels(&value).unwrap_or_default(), at);
+                }
+                self.values.insert(name, value);
             }
             SettingsEvent::Set { name, value: None, .. } => _ = self.values.remove(&name),
             SettingsEvent::DestinationsChanged { destinations } => self.destinations = destinations,
             SettingsEvent::VariablesSeen { variables } => self.variables = variables,
+            SettingsEvent::Watching { channels } => self.watched = channels,
         }
     }
 }
 
 impl Journalled {
+    /// These channels, each since it has been watched, or else from `now`.
+    pub fn watching(
+        &self,
+        channels: &[ChannelId],
+        now: Timestamp,
+    ) -> BTreeMap<ChannelId, Timestamp> {
+        let since = |channel: &ChannelId| {
+            let watched = || self.watched.iter().find(|(id, _)| id.is(channel)).map(|it| it.1);
+            self.watched.get(channel).or_else(watched).copied().unwrap_or(now)
+        };
+        channels.iter().map(|channel| (channel.clone(), since(channel))).collect()
+    }
+
     pub fn id() -> SettingsId {
         SettingsId::new("books")
     }

@@ -19,6 +19,7 @@ use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 use serde::Serialize;
 
+pub(crate) use self::catalogue::INTAKE_CHANNELS;
 pub use self::catalogue::{SETTINGS, Setting, variable_of};
 pub use self::journalled::SettingChange;
 pub(crate) use self::journalled::{Journalled, SettingsEvent, VALUE_BYTES_MAX};
@@ -58,6 +59,8 @@ pub struct Settings {
     pub approval_limits: ApprovalLimits,
     /// With none, the workspace's admins and owners review.
     pub reviewers: Vec<UserId>,
+    /// Where files are taken from. Until it is set, the first channel to deliver one becomes it.
+    pub intake_channels: Option<Vec<ChannelId>>,
     /// Without one, each channel gets a digest of its own uploads.
     pub digest_channel: Option<ChannelId>,
     /// `None` turns the digest off.
@@ -94,6 +97,7 @@ impl Settings {
             locale: Locale::default(),
             approval_limits: ApprovalLimits::default(),
             reviewers: Vec::new(),
+            intake_channels: None,
             digest_channel: None,
             digest_hour: None,
         };
@@ -102,6 +106,7 @@ impl Settings {
             locale: texts.parse("locale")?.unwrap_or_default(),
             approval_limits: texts.parse("approval-limit")?.unwrap_or_default(),
             reviewers: texts.read("reviewers", values::reviewers)?.unwrap_or_default(),
+            intake_channels: texts.read(INTAKE_CHANNELS, values::channels)?,
             digest_channel: texts.read("digest-channel", values::channel)?,
             digest_hour: texts.read("digest-hour", values::hour)?.unwrap_or(Some(DIGEST_HOUR)),
             all: texts.all,
@@ -167,6 +172,10 @@ impl Settings {
         name: &str,
     ) -> Result<Option<T>, Fault> {
         if self.is_turned_off(name) { Ok(None) } else { self.parse(name) }
+    }
+
+    pub fn is_intake_channel(&self, channel: &ChannelId) -> bool {
+        self.intake_channels.iter().flatten().any(|it| it.is(channel))
     }
 
     pub fn local_time(&self, at: Timestamp) -> ZonedDateTime {

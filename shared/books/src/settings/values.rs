@@ -52,6 +52,18 @@ pub fn channel(text: &str) -> Result<ChannelId, String> {
     is_id.then(|| ChannelId::new(text)).ok_or_else(|| unlike(text, "a channel id", advice))
 }
 
+/// Keeps the settings within one head of the journal.
+pub const CHANNELS_MAX: usize = 500;
+
+/// Channel ids, or `none`.
+pub fn channels(text: &str) -> Result<Vec<ChannelId>, String> {
+    match words(text).count() {
+        _ if text.eq_ignore_ascii_case("none") => Ok(Vec::new()),
+        ..=CHANNELS_MAX => words(text).map(channel).collect(),
+        _ => Err(format!("name {CHANNELS_MAX} channels at most")),
+    }
+}
+
 /// Member ids, bare or as the mentions that Slack puts on the clipboard.
 pub fn reviewers(text: &str) -> Result<Vec<UserId>, String> {
     let reviewer = |word: &str| {
@@ -62,8 +74,9 @@ pub fn reviewers(text: &str) -> Result<Vec<UserId>, String> {
         let advice = "in the person's Slack profile, choose \"Copy member ID\"";
         is_id.then(|| UserId::new(id)).ok_or_else(|| unlike(word, "a member id", advice))
     };
-    text.split([',', ';', ' ', '\t', '\r', '\n'])
-        .filter(|it| !it.is_empty())
-        .map(reviewer)
-        .collect()
+    words(text).map(reviewer).collect()
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split([',', ';', ' ', '\t', '\r', '\n']).filter(|it| !it.is_empty())
 }
