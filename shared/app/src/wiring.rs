@@ -109,9 +109,10 @@ impl App {
             cache_capacity: settings.read("cache-size", values::count)?.unwrap_or(CACHE_SIZE),
         }));
         let mut handlers: Vec<Arc<dyn Handler>> = vec![
+            // First, since it turns away the uploads that are not for the pipeline.
+            Arc::new(SlackApp::new(slack, books.clone(), store.clone())),
             pipeline.clone(),
             Arc::new(Dispatcher { intake, books: books.clone(), http, chat, sms }),
-            Arc::new(SlackApp::new(slack, books.clone(), store.clone())),
             Arc::new(google.clone()),
         ];
         // A bucket has a lifecycle rule for staged files; a folder has none.

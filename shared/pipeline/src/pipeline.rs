@@ -13,6 +13,7 @@ use docket_core::second_look::SecondLook;
 use docket_jobs::{Handler, Registry};
 
 use crate::cache::CompletedDeliveries;
+use crate::delivery::Reactions;
 
 #[derive(Clone)]
 pub struct Services {
@@ -58,6 +59,7 @@ impl Handler for Pipeline {
         Books::register(registry);
         registry.add_resumed_by::<Delivery>(self.clone());
         registry.add_resumed_by::<SecondLook>(self.clone());
+        registry.add_resumed_by::<Reactions>(self.clone());
         registry.add_resumed_by::<Document>(self);
     }
 
@@ -69,14 +71,6 @@ impl Handler for Pipeline {
             faults.extend(self.deliver(upload, deadline).await.err());
         }
         Some(faults.into_iter().min_by_key(|fault| fault.retry_after).map_or(Ok(()), Err))
-    }
-
-    async fn rescue(&self, job: &Job, _deadline: Deadline) -> Result<(), Fault> {
-        let Job::Uploads { uploads } = job else { return Ok(()) };
-        for upload in uploads {
-            self.books().admit(upload).await?;
-        }
-        Ok(())
     }
 
     async fn sweep(&self, deadline: Deadline) -> Result<(), Fault> {

@@ -2,8 +2,7 @@
 
 use docket_books::{Actor, Error, Filter, Totals};
 use docket_core::Fault;
-use docket_core::decision::Cause;
-use docket_core::decision::{Action, DecisionRequest, Subject};
+use docket_core::decision::{Action, Cause, DecisionRequest, Subject};
 use docket_core::ids::{RecordId, RequestId, hashed_key};
 use docket_core::job::Deadline;
 use docket_core::money::Money;
@@ -15,7 +14,7 @@ use docket_slack::reply::card;
 use docket_slack::task::Task;
 
 use crate::SlackApp;
-use crate::lists::{self, counted, fitted, noting_rest};
+use crate::lists::{self, counted, fitted, noting_rest, noting_whose};
 
 const RESULTS_MAX: usize = 20;
 const UNDERSTOOD_CHARS_MAX: usize = 300;
@@ -33,6 +32,7 @@ pub enum Command<'a> {
     Void(&'a str),
     Totals(&'a str),
     Export(&'a str),
+    Channels(&'a str),
     Help,
     Unknown(&'a str),
 }
@@ -52,6 +52,7 @@ impl<'a> Command<'a> {
             "void" => Self::Void(rest),
             "totals" | "total" => Self::Totals(month),
             "export" => Self::Export(month),
+            "channels" | "channel" => Self::Channels(rest),
             _ => Self::Unknown(verb),
         }
     }
@@ -66,11 +67,12 @@ pub fn help() -> Post {
         ("void RECORD REASON", "take a filed bill out of the books, and say why"),
         ("totals [MONTH]", "sums by currency, category and tax rate; this month by default"),
         ("export [MONTH]", "the month-end zip, as a direct message; last month by default"),
+        ("channels [add|remove]", "the channels that files are taken from"),
     ];
     let line =
         |(usage, effect)| Text::default().code(format!("/docket {usage}")).text("  ").text(effect);
     Post::saying(
-        "Drop a bill or a receipt in a channel that Docket is in, and it is read and filed.",
+        "Drop a bill or a receipt in one of Docket's intake channels, and it is read and filed.",
     )
     .lines(commands.map(line))
     .context(Text::new("Only you see the answers."))
@@ -94,9 +96,9 @@ impl SlackApp {
         Ok(Some(match Command::parse(text) {
             Command::Search(words) => {
                 let filter = self.books.filter(words, &[]).map_err(|(_, error)| mistyped(error))?;
-                self.search(actor, &filter).await?
+                noting_whose(self.search(actor, &filter).await?, actor)
             }
-            Command::Review => self.review(actor).await?,
+            Command::Review => noting_whose(self.review(actor).await?, actor),
             Command::Why(record) => self.why(actor, self.named(actor, record).await?).await?,
             Command::Reject(words) => {
                 return self.decide_with_reason(task, actor, Action::Reject, words).await;
@@ -106,7 +108,7 @@ impl SlackApp {
             }
             Command::Totals(text) => {
                 let month = month(text, Month::of(today))?;
-                totals(month, &self.books.totals(actor, month).await?)
+                noting_whose(totals(month, &self.books.totals(actor, month).await?), actor)
             }
             Command::Export(text) => {
                 actor.ensure_reviewer()?;
@@ -114,6 +116,7 @@ impl SlackApp {
                     .await?;
                 return Ok(None);
             }
+            Command::Channels(words) => self.channels(task, actor, words).await?,
             Command::Help => help(),
             Command::Unknown(verb) => {
                 Post::saying(format!("There is no command \"{}\".", one_line(verb, 40)))

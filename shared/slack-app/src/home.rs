@@ -14,7 +14,7 @@ use jiff::civil::Date;
 use serde_json::json;
 
 use crate::SlackApp;
-use crate::lists::{self, noting_rest};
+use crate::lists::{self, noting_rest, noting_whose};
 
 /// A card takes up to eleven blocks, and a view holds a hundred.
 const CARDS_MAX: usize = 6;
@@ -54,12 +54,10 @@ impl SlackApp {
             let notifications = recent_notifications(journal, NOTIFICATIONS_MAX).await?;
             home = home.header("Notifications").lines(notifications.iter().map(notification_line));
             home = or_saying(home, notifications.is_empty(), "None yet.");
-        } else {
-            home = home.context(Text::new("This shows only the documents that you sent."));
         }
 
         let footer = Text::new("As of ").time(journal.now()).text(" · ").code("/docket help");
-        self.publish(&task.user, &home.context(footer)).await
+        self.publish(&task.user, &noting_whose(home, actor).context(footer)).await
     }
 
     pub(crate) async fn publish(&self, user: &UserId, home: &Post) -> Result<(), Fault> {

@@ -1,15 +1,16 @@
 //! What people do in Slack beyond uploading, and what Docket does there unasked.
 //!
-//! [`SlackApp`] is the worker's handler for buttons, forms, `/docket` and App Home. Its share of
-//! each sweep is the catch-up on missed uploads and the daily digest.
+//! [`SlackApp`] is the worker's handler for buttons, forms, `/docket` and App Home, and decides
+//! which uploads reach the pipeline. Its share of each sweep is the catch-up on missed uploads
+//! and the daily digest.
 
-mod access;
 mod catch_up;
+mod channels;
 mod commands;
 mod digest;
-mod directory;
 mod export;
 mod home;
+mod intake;
 mod lists;
 mod tasks;
 
@@ -17,7 +18,7 @@ use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 pub use catch_up::{Backfilled, THREAD_WINDOW, backfill};
-pub use directory::{Channel, intake_channels};
+pub use channels::{Channel, joined_channels};
 use docket_books::Books;
 use docket_core::Fault;
 use docket_core::job::{Deadline, Job};
@@ -28,8 +29,9 @@ use docket_slack::Slack;
 use docket_slack::task::{Ask, Task};
 use jiff::Timestamp;
 
-use crate::catch_up::{Cursor, Start};
+use crate::catch_up::Cursor;
 use crate::digest::{Digest, DigestDay};
+use crate::intake::TurnedAway;
 
 pub struct SlackApp {
     slack: Arc<Slack>,
@@ -59,19 +61,34 @@ fn task_of(task: &serde_json::Value) -> Result<Task, Fault> {
 #[async_trait]
 impl Handler for SlackApp {
     fn register(self: Arc<Self>, registry: &mut Registry) {
-        registry.add::<Start>();
         registry.add::<Cursor>();
         registry.add::<DigestDay>();
+        registry.add_resumed_by::<TurnedAway>(self.clone());
         registry.add_resumed_by::<Digest>(self);
     }
 
     async fn handle(&self, job: &Job, deadline: Deadline) -> Option<Result<(), Fault>> {
-        let Job::Slack { task } = job else { return None };
-        Some(async { self.perform(&task_of(task)?, deadline).await }.await)
+        match job {
+            Job::Slack { task } => {
+                Some(async { self.perform(&task_of(task)?, deadline).await }.await)
+            }
+            Job::Uploads { uploads } => match self.takes_in(uploads).await {
+                Ok(true) => None,
+                turned_away => Some(turned_away.map(drop)),
+            },
+            _ => None,
+        }
     }
 
     /// A question that went unanswered this long is stale, and can be asked again. A decision is not.
     async fn rescue(&self, job: &Job, deadline: Deadline) -> Result<(), Fault> {
+        if let Job::Uploads { uploads } = job
+            && self.takes_in(uploads).await?
+        {
+            for upload in uploads {
+                self.books.admit(upload).await?;
+            }
+        }
         let Job::Slack { task } = job else { return Ok(()) };
         let task = task_of(task)?;
         match task.ask {
@@ -81,11 +98,10 @@ impl Handler for SlackApp {
     }
 
     async fn sweep(&self, deadline: Deadline) -> Result<(), Fault> {
-        let start = catch_up::start_of_books(self.journal()).await?;
         if !self.slack.has_token().await? {
             return Ok(());
         }
-        let caught_up = self.catch_up(start, deadline).await;
+        let caught_up = self.catch_up(deadline).await;
         let digested = self.plan_digests(deadline).await;
         caught_up.and(digested)
     }

@@ -1,6 +1,6 @@
 //! Records and totals as lines of a message.
 
-use docket_books::{Sum, Totals, Waiting};
+use docket_books::{Actor, Sum, Totals, Waiting};
 use docket_core::money::{Currency, Money};
 use docket_core::ports::{Message, Reply, ReplyBody};
 use docket_core::record::Record;
@@ -31,6 +31,7 @@ pub fn waiting_card(waiting: &Waiting) -> Post {
             delivery: upload.key.clone(),
             file_name: upload.name.clone(),
             body: ReplyBody::Failed { reason: reason.clone().unwrap_or_default() },
+            hides_other_records: false,
         })),
     }
 }
@@ -61,6 +62,14 @@ pub fn totals(totals: &Totals) -> Vec<Text> {
 pub fn fitted(count: usize, message_with: impl Fn(usize) -> Post) -> Post {
     let fitting = (1..=count).rev().map(&message_with).find(Post::fits_a_message);
     fitting.unwrap_or_else(|| message_with(count.min(1)))
+}
+
+/// A sender must not take their own sums for the books'.
+pub fn noting_whose(post: Post, actor: &Actor) -> Post {
+    match actor.sees_all() {
+        true => post,
+        false => post.context(Text::new("This shows only the documents that you sent.")),
+    }
 }
 
 /// Says so if a list was cut short.

@@ -2,7 +2,9 @@
 
 use docket_books::{Actor, Error, Waiting};
 use docket_core::decision::{DecisionRequest, Subject};
+use docket_core::ids::UserId;
 use docket_core::job::Deadline;
+use docket_core::ports::Chat;
 use docket_core::{Fault, FaultKind};
 use docket_slack::blocks::{Post, Text};
 use docket_slack::reply::gist;
@@ -12,6 +14,10 @@ use crate::SlackApp;
 use crate::commands::{self, Command};
 
 impl SlackApp {
+    pub(crate) async fn actor(&self, id: &UserId) -> Result<Actor, Error> {
+        Ok(self.books.actor(self.slack.member(id).await?.into())?)
+    }
+
     pub(crate) async fn perform(&self, task: &Task, deadline: Deadline) -> Result<(), Fault> {
         match self.attempt(task, deadline).await {
             // Only an operator can mend this, so the person should not be left waiting.

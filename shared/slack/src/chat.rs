@@ -1,16 +1,16 @@
 //! The pipeline's [`Chat`] port.
 
 use async_trait::async_trait;
-use docket_core::ids::{ChannelId, MessageTs};
-use docket_core::ports::{Chat, Fetched, Message, Posted, Progress, UploadDetails};
+use docket_core::ids::{ChannelId, MessageTs, UserId};
+use docket_core::ports::{Chat, Fetched, Member, Message, Posted, Progress, UploadDetails};
 use docket_core::summary::Outcome;
-use docket_core::text::one_line;
-use docket_core::upload::{MessageRef, NAME_CHARS_MAX, Person, Route, SlackFile, Thread};
+use docket_core::upload::{MessageRef, Person, Route, SlackFile, Thread};
 use docket_core::{Fault, FaultKind};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use crate::blocks::Post;
+use crate::member::name_of;
 use crate::{ApiError, Fields, Slack, reply};
 
 /// With a period in this name, Slack would drop the metadata and only warn.
@@ -110,14 +110,18 @@ impl Slack {
         }
     }
 
-    async fn react(&self, method: &str, message: &MessageRef, name: &str) {
+    async fn react(&self, method: &str, message: &MessageRef, name: &str) -> Result<(), Fault> {
         let arguments =
             json!({ "channel": message.channel, "timestamp": message.ts, "name": name });
         match self.call_within(method, arguments, REACTION_TIME).await {
-            Err(error) if !error.is(&["already_reacted", "no_reaction", "message_not_found"]) => {
-                tracing::warn!(method, error = %error.fault, "a reaction was not shown");
+            Err(error) if error.is(&["already_reacted", "no_reaction", "message_not_found"]) => {
+                Ok(())
             }
-            _ => {}
+            Err(error) if error.fault.kind == FaultKind::Misconfigured => {
+                tracing::warn!(method, error = %error.fault, "a reaction was not shown");
+                Ok(())
+            }
+            answer => Ok(answer.map(drop)?),
         }
     }
 
@@ -171,23 +175,38 @@ impl Chat for Slack {
         };
         if submitter.route == Route::Slack && submitter.name.is_none() {
             let answer = if_told(self.call("users.info", json!({ "user": submitter.id })).await)?;
-            details.submitter_name = Self::name_of(&answer["user"]);
+            details.submitter_name = name_of(&answer["user"]);
         }
         Ok(details)
     }
 
-    async fn show(&self, message: &MessageRef, progress: Progress) {
+    async fn member(&self, id: &UserId) -> Result<Member, Fault> {
+        self.look_up_member(id).await
+    }
+
+    async fn is_shared(&self, channel: &ChannelId) -> Result<bool, Fault> {
+        // Slack lets only an app's own organisation write to it directly.
+        if channel.is_direct() {
+            return Ok(false);
+        }
+        let answer = self.call("conversations.info", json!({ "channel": channel })).await?;
+        let channel = &answer["channel"];
+        Ok(channel["is_ext_shared"] != false || channel.flag("is_pending_ext_shared"))
+    }
+
+    async fn show(&self, message: &MessageRef, progress: Progress) -> Result<(), Fault> {
         let Progress::Ended { outcome, replaces } = progress else {
             return self.react("reactions.add", message, WORKING).await;
         };
-        self.react("reactions.add", message, reaction(outcome)).await;
+        let mut shown = self.react("reactions.add", message, reaction(outcome)).await;
         // Work starts once, and again after a retry. A decision only changes how it ended.
         if matches!(replaces, None | Some(Outcome::Failed)) {
-            self.react("reactions.remove", message, WORKING).await;
+            shown = self.react("reactions.remove", message, WORKING).await.and(shown);
         }
         if let Some(former) = replaces.filter(|former| *former != outcome) {
-            self.react("reactions.remove", message, reaction(former)).await;
+            shown = self.react("reactions.remove", message, reaction(former)).await.and(shown);
         }
+        shown
     }
 
     async fn post(
@@ -244,13 +263,5 @@ impl Chat for Slack {
             Err(error) if !error.is(&UNEDITABLE) && !error.is(&UNDELIVERABLE) => Err(error.into()),
             _ => Ok(()),
         }
-    }
-}
-
-impl Slack {
-    /// The name in one of `users.info`'s user objects.
-    pub fn name_of(user: &Value) -> Option<String> {
-        let name = user.text("real_name").or(user["profile"].text("real_name"));
-        name.or(user.text("name")).map(|name| one_line(name, NAME_CHARS_MAX))
     }
 }

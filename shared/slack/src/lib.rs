@@ -14,6 +14,7 @@ mod file;
 pub mod form;
 pub mod interaction;
 mod json;
+mod member;
 pub mod message;
 pub mod reply;
 pub mod signature;

@@ -2,10 +2,12 @@
 
 use docket_core::bill::{Bill, Kind};
 use docket_core::decision::{Action, Subject};
+use docket_core::media::Media;
 use docket_core::money::in_minor_units;
 use docket_core::ports::{Message, Notice, Reply, ReplyBody};
 use docket_core::reading::Doubt;
 use docket_core::record::{Decided, Record, Status};
+use docket_core::upload::Route;
 use rust_decimal::Decimal;
 
 use crate::blocks::{Post, Text, shortened};
@@ -17,6 +19,9 @@ const MATCHES_MAX: usize = 2;
 const DOUBT_CHARS_MAX: usize = 400;
 const NAME_CHARS_MAX: usize = 80;
 
+const EMAIL_TEXT_UNREAD: &str = "The email's own text was not read. If the bill is there, print \
+                                 the email to PDF and upload that.";
+
 pub fn render(message: &Message) -> Post {
     match message {
         Message::Reply(reply) => answer(reply),
@@ -24,10 +29,15 @@ pub fn render(message: &Message) -> Post {
     }
 }
 
-fn answer(Reply { delivery, file_name, body }: &Reply) -> Post {
+fn answer(Reply { delivery, file_name, body, hides_other_records }: &Reply) -> Post {
     let name = shortened(file_name, NAME_CHARS_MAX);
     match body {
-        ReplyBody::Origin(record) => card(record),
+        ReplyBody::Origin(record) => card_of(record, *hides_other_records),
+        ReplyBody::Duplicate(record) if *hides_other_records => {
+            let words = "\nDocket has had this file before, so nothing was added.";
+            let top = headline("🔁", "Already here", Text::new(name)).text(words);
+            Post::default().section(top).context(Text::default().code(&record.id))
+        }
         ReplyBody::Duplicate(record) => duplicate(&name, record),
         ReplyBody::Refused { reason } => Post::default()
             .section(headline("🚫", "Not filed", Text::new(name)).text("\n").text(reason)),
@@ -71,6 +81,10 @@ pub fn gist(record: &Record) -> Text {
 
 /// The record as it stands, with the buttons that apply.
 pub fn card(record: &Record) -> Post {
+    card_of(record, false)
+}
+
+fn card_of(record: &Record, hides_other_records: bool) -> Post {
     let (icon, title) = status_words(&record.status);
     let mut top = headline(icon, title, gist(record));
     if let Some(reason) = record.status.reason() {
@@ -81,11 +95,23 @@ pub fn card(record: &Record) -> Post {
         Status::Review { doubts } => {
             with_doubts(post.section(top).fields(&reading(&record.bill)), record, doubts)
         }
-        Status::SameBill { of } => post.section(top.text("\nIt is the same bill as ").code(of)),
+        Status::SameBill { of } if !hides_other_records => {
+            post.section(top.text("\nIt is the same bill as ").code(of))
+        }
         Status::Filed => post.section(top.text("\n").text(particulars(&record.bill))),
+        Status::Ignored { .. } | Status::Refused { .. } if is_attachment(record) => {
+            post.section(top).context(Text::new(EMAIL_TEXT_UNREAD))
+        }
         _ => post.section(top),
     };
     with_failure(post, record).buttons(control::for_record(record)).context(small_print(record))
+}
+
+/// Of an email that was sent to a channel. Slack gives such an email's text and files apart.
+fn is_attachment(Record { origin, original, .. }: &Record) -> bool {
+    origin.submitter.route == Route::Email
+        && origin.message.is_some()
+        && original.media != Media::Email
 }
 
 fn with_failure(post: Post, record: &Record) -> Post {

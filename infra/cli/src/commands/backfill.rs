@@ -6,7 +6,7 @@ use anyhow::{Context as _, anyhow, ensure};
 use docket_books::Delivery;
 use docket_core::text::one_line;
 use docket_core::typed;
-use docket_slack_app::{Backfilled, Channel, backfill, intake_channels};
+use docket_slack_app::{Backfilled, Channel, backfill, joined_channels};
 use futures::{StreamExt, stream};
 use jiff::{SignedDuration, Timestamp};
 
@@ -30,7 +30,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     let finishing = site.finishing().await?;
     let since = start_of_day(&args.since, site).context("--since")?;
     let slack = site.ports.slack()?;
-    let channels = intake_channels(&slack).await?;
+    let channels = joined_channels(&slack).await?;
     let channel = choose(&channels, &args.channel)?;
 
     let on_progress = |found: &Backfilled, wait: Option<SignedDuration>| {
@@ -89,11 +89,7 @@ fn start_of_day(text: &str, site: &Site) -> anyhow::Result<Timestamp> {
 
 fn choose<'a>(channels: &'a [Channel], typed: &str) -> anyhow::Result<&'a Channel> {
     let typed = typed.trim().trim_start_matches('#');
-    let is_meant = |channel: &&Channel| {
-        channel.name == typed.to_lowercase()
-            || typed.split(['/', '?']).any(|it| it == channel.id.as_str())
-    };
-    channels.iter().find(is_meant).ok_or_else(|| {
+    channels.iter().find(|channel| channel.is_called(typed)).ok_or_else(|| {
         let names: Vec<_> = channels.iter().map(|channel| format!("#{}", channel.name)).collect();
         let joined = if names.is_empty() { "no channel".to_owned() } else { names.join(", ") };
         let typed = one_line(typed, 80);

@@ -2,6 +2,7 @@
 //! mends only their own.
 
 use docket_core::decision::{Cause, Denial, Verb};
+use docket_core::ports::Member;
 use docket_core::reading::{Doubt, DoubtKind};
 use docket_core::record::Record;
 use docket_core::upload::Person;
@@ -17,6 +18,12 @@ pub enum Caller {
     Member { person: Person, is_admin: bool, is_outsider: bool },
     /// The holder of an API key.
     Key { person: Person, reads_all: bool, decides: bool },
+}
+
+impl From<Member> for Caller {
+    fn from(Member { person, is_admin, is_outsider }: Member) -> Self {
+        Self::Member { person, is_admin, is_outsider }
+    }
 }
 
 /// A person with their rights. Only [`Books::actor`] makes one.

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::Fault;
-use crate::ids::{ChannelId, DeliveryKey, MessageTs};
+use crate::ids::{ChannelId, DeliveryKey, MessageTs, UserId};
 use crate::record::Record;
 use crate::summary::Outcome;
 use crate::upload::{MessageRef, Person, SlackFile, Source, Thread};
@@ -33,6 +33,15 @@ pub struct UploadDetails {
     pub submitter_name: Option<String>,
 }
 
+/// Someone in Slack, as Slack describes them.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Member {
+    pub person: Person,
+    pub is_admin: bool,
+    /// From another organisation, gone, or unknown to Slack.
+    pub is_outsider: bool,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Progress {
     Started,
@@ -55,6 +64,8 @@ pub struct Reply {
     pub delivery: DeliveryKey,
     pub file_name: String,
     pub body: ReplyBody,
+    /// Its readers may not learn of other records: not even their ids, or who sent a file first.
+    pub hides_other_records: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -100,8 +111,13 @@ pub trait Chat: Send + Sync {
         submitter: &Person,
     ) -> Result<UploadDetails, Fault>;
 
-    /// Reactions are a courtesy: a failure is logged and holds up nothing.
-    async fn show(&self, message: &MessageRef, progress: Progress);
+    async fn member(&self, id: &UserId) -> Result<Member, Fault>;
+
+    /// Whether another organisation can read the channel, or is invited to.
+    async fn is_shared(&self, channel: &ChannelId) -> Result<bool, Fault>;
+
+    /// Marks the message with reactions. A fault means that a later try may do better.
+    async fn show(&self, message: &MessageRef, progress: Progress) -> Result<(), Fault>;
 
     /// Sends once. After an [`crate::FaultKind::Outage`] the message may exist; after any other
     /// fault it does not.

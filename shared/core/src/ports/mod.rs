@@ -11,7 +11,7 @@ mod system;
 
 pub use api::{Sms, UploadUrls};
 pub use chat::{
-    Chat, Fetched, Message, Notice, Part, Posted, Progress, Reply, ReplyBody, UploadDetails,
+    Chat, Fetched, Member, Message, Notice, Part, Posted, Progress, Reply, ReplyBody, UploadDetails,
 };
 pub use destination::{Announcement, Destination, Finding, FinishedDelivery, Listener, Severity};
 pub use http::{Http, HttpError, HttpLimits};

@@ -23,7 +23,7 @@ impl Pipeline {
         lease.ensure_time()?;
         let mut details = UploadDetails::default();
         if let Some(message) = &upload.message {
-            self.chat()?.show(message, Progress::Started).await;
+            self.chat()?.show(message, Progress::Started).await.ok();
             // A name and a link are worth a second try, and never worth holding up a bill for long.
             details = match self.chat()?.details(message, &upload.submitter).await {
                 Err(fault) if lease.work().fault.is_none() => return Err(fault),

@@ -3,8 +3,10 @@
 //! A delivery downloads the file, joins the document that those bytes are, waits for that
 //! document's result, and answers in its own thread. Many deliveries can share one document.
 
+mod disclosure;
 mod download;
 mod join;
+mod reactions;
 mod reply;
 
 use async_trait::async_trait;
@@ -19,6 +21,7 @@ use docket_core::upload::{Route, Upload};
 use docket_jobs::Resume;
 use tracing::{Instrument, info_span};
 
+pub(crate) use self::reactions::Reactions;
 use crate::pipeline::Pipeline;
 
 /// A file that kills its worker spends the delivery's attempts with the document's. The spare ones

@@ -6,8 +6,7 @@ use docket_core::Fault;
 use docket_core::ids::hashed_key;
 use docket_core::journal::Lease;
 use docket_core::ports::{
-    Announcement, DuplicateLayer, FinishedDelivery, Message, Metric, Posted, Progress, Reply,
-    ReplyBody,
+    Announcement, DuplicateLayer, FinishedDelivery, Message, Metric, Posted, ReplyBody,
 };
 use docket_core::posting::{PostStep, post_once};
 use docket_core::record::Record;
@@ -31,11 +30,8 @@ impl Pipeline {
         let Some(asked) = &upload.message else { return Ok(()) };
 
         let chat = self.chat()?;
-        let message = Message::Reply(Reply {
-            delivery: upload.key.clone(),
-            file_name: upload.name.clone(),
-            body,
-        });
+        let message =
+            Message::Reply(self.disclose(lease.work(), upload, &asked.channel, body).await?);
         let marker = hashed_key(["reply", upload.key.as_str()]);
         let step = post_once(lease, chat, &asked.thread(), &marker, &message).await?;
         if delivery.reply.posted.is_none() {
@@ -50,7 +46,7 @@ impl Pipeline {
             chat.update(&asked.channel, ts, &message).await?;
         }
         if let Some(outcome) = outcome.filter(|_| outcome != delivery.outcome) {
-            chat.show(asked, Progress::Ended { outcome, replaces: delivery.outcome }).await;
+            self.show_outcome(&upload.key, asked, outcome, delivery.outcome).await?;
         }
         Ok(())
     }

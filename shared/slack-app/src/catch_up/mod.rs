@@ -1,4 +1,4 @@
-//! Finding the uploads whose events never came, in the history of each channel.
+//! Finding the uploads whose events never came, in the history of each intake channel.
 //!
 //! Slack gives up on an event after about six minutes. Reading history gives the same delivery keys
 //! as the events would have, so admitting an upload twice does nothing.
@@ -8,11 +8,11 @@ mod pass;
 
 use std::sync::PoisonError;
 
-pub(crate) use cursor::{Cursor, Start, start_of_books};
+pub(crate) use cursor::Cursor;
 use docket_books::Books;
 use docket_core::ids::ChannelId;
 use docket_core::job::{Deadline, EFFECT_TIME};
-use docket_core::journal::backoff;
+use docket_core::journal::{State, backoff};
 use docket_core::{Fault, FaultKind};
 use docket_slack::Slack;
 use jiff::{SignedDuration, Timestamp};
@@ -21,7 +21,7 @@ pub use pass::{Backfilled, THREAD_WINDOW};
 use self::cursor::CursorEvent;
 use self::pass::{Pass, Scan};
 use crate::SlackApp;
-use crate::directory::intake_channels;
+use crate::channels::joined_channels;
 
 /// Each pass starts this far before the last one ended, for clock skew and for messages that were
 /// slow to appear.
@@ -35,16 +35,20 @@ const QUIET_STRIDE: SignedDuration = SignedDuration::from_hours(24);
 const CALLS_PER_MINUTE: u32 = 40;
 const MINUTE: SignedDuration = SignedDuration::from_mins(1);
 
+/// Slack is never obeyed for longer. A longer rest was set by a clock that ran ahead.
+const REST_MAX: SignedDuration = SignedDuration::from_hours(1);
+
 /// A backfill rides out about a minute of Slack being down.
 const BACKFILL_RETRIES_MAX: u32 = 4;
 
 impl SlackApp {
-    pub(crate) async fn catch_up(&self, start: Timestamp, deadline: Deadline) -> Result<(), Fault> {
+    pub(crate) async fn catch_up(&self, deadline: Deadline) -> Result<(), Fault> {
         let resting_until = || self.resting_until.lock().unwrap_or_else(PoisonError::into_inner);
-        if self.journal().now() < *resting_until() {
+        let rest = resting_until().duration_since(self.journal().now());
+        if rest.is_positive() && rest <= REST_MAX {
             return Ok(());
         }
-        let result = self.read_channels(start, deadline).await;
+        let result = self.read_channels(deadline).await;
         if let Err(Fault { kind: FaultKind::Throttled, retry_after: Some(wait), .. }) = result {
             *resting_until() = self.journal().now() + wait;
             return Ok(());
@@ -52,15 +56,17 @@ impl SlackApp {
         result
     }
 
-    async fn read_channels(&self, start: Timestamp, deadline: Deadline) -> Result<(), Fault> {
-        let mut channels = intake_channels(&self.slack).await?;
+    async fn read_channels(&self, deadline: Deadline) -> Result<(), Fault> {
+        let joined: Vec<_> =
+            joined_channels(&self.slack).await?.into_iter().map(|it| it.id).collect();
+        let mut channels = self.books.watch_channels(&joined).await?;
         // When the calls run out, a different channel must get the first ones next time.
         let first = self.journal().random() % channels.len().max(1) as u128;
         channels.rotate_left(first as usize);
 
         let (mut calls, mut result) = (0, Ok(()));
-        for channel in channels {
-            match self.read_channel(&channel.id, start, &mut calls, deadline).await {
+        for (channel, start) in channels {
+            match self.read_channel(&channel, start, &mut calls, deadline).await {
                 // One channel that refuses us must not hide the others.
                 Err(fault) if fault.kind == FaultKind::Misconfigured => result = Err(fault),
                 other => other?,
@@ -77,11 +83,16 @@ impl SlackApp {
         deadline: Deadline,
     ) -> Result<(), Fault> {
         let journal = self.journal();
-        let seen = journal.load::<Cursor>(channel).await?;
+        let distrust = |seen: &State<Cursor>| {
+            let is_ahead = seen.facts.latest().is_some_and(|time| journal.is_in_the_future(time));
+            is_ahead.then_some(CursorEvent::Distrusted)
+        };
+        let (seen, _) = journal.append_if::<Cursor>(channel, distrust).await?;
         let reached = seen.facts.reached.unwrap_or(start);
         let fresh = Pass::new(start.max(reached - OVERLAP), journal.now());
-        let begun = seen.facts.paused.clone().unwrap_or(fresh);
+        let begun = seen.facts.paused.clone().filter(|pass| pass.from >= start).unwrap_or(fresh);
         let mut scan = Scan::new(&self.slack, &self.books, channel, begun.clone()).await?;
+        scan.is_unasked = true;
 
         let result = async {
             while !scan.pass.is_done() {

@@ -1,7 +1,6 @@
 //! One pass over a channel's history, a call at a time, so that it can stop after any of them.
 
-use docket_books::Books;
-use docket_books::Delivery;
+use docket_books::{Books, Delivery};
 use docket_core::Fault;
 use docket_core::ids::{ChannelId, DeliveryKey, MessageTs};
 use docket_slack::channel::before_sharing;
@@ -41,11 +40,6 @@ fn ts(time: Timestamp) -> MessageTs {
     MessageTs::new(format!("{}.{:06}", micros / 1_000_000, micros % 1_000_000))
 }
 
-fn time(ts: &str) -> Option<Timestamp> {
-    let (seconds, fraction) = ts.split_once('.').unwrap_or((ts, ""));
-    Timestamp::from_microsecond(format!("{seconds}{fraction:0<6.6}").parse().ok()?).ok()
-}
-
 impl Pass {
     pub fn new(from: Timestamp, until: Timestamp) -> Self {
         let unread_before = (from <= until).then(|| ts(until + CLOCK_SKEW_MAX));
@@ -57,7 +51,7 @@ impl Pass {
     }
 
     fn covers(&self, ts: Option<&str>) -> bool {
-        ts.and_then(time).is_some_and(|time| time >= self.from)
+        ts.and_then(|ts| MessageTs::new(ts).time()).is_some_and(|time| time >= self.from)
     }
 
     /// Slack's lower bounds are exclusive.
@@ -81,6 +75,8 @@ pub struct Scan<'a> {
     ours: Installation,
     pub pass: Pass,
     pub found: Backfilled,
+    /// Nobody asked for this channel, so it must be or become an intake channel.
+    pub is_unasked: bool,
     /// The queries for the next pages, while Slack's cursors are fresh.
     next_of_history: Option<Value>,
     next_of_thread: Option<Value>,
@@ -94,8 +90,18 @@ impl<'a> Scan<'a> {
         pass: Pass,
     ) -> Result<Self, Fault> {
         let ours = slack.identity().await?.installation;
-        let (found, next_of_history, next_of_thread) = Default::default();
-        Ok(Self { slack, books, channel, ours, pass, found, next_of_history, next_of_thread })
+        let (found, is_unasked, next_of_history, next_of_thread) = Default::default();
+        Ok(Self {
+            slack,
+            books,
+            channel,
+            ours,
+            pass,
+            found,
+            is_unasked,
+            next_of_history,
+            next_of_thread,
+        })
     }
 
     /// Reads one page. The pass moves past a message only once its uploads are journalled.
@@ -175,6 +181,9 @@ impl<'a> Scan<'a> {
         let former = before_sharing(self.channel).map(|id| self.ours.uploads(&id, message, stands));
         let mut former_keys = former.into_iter().flatten().map(|upload| upload.key);
         for upload in self.ours.uploads(self.channel, message, stands) {
+            if self.is_unasked && !self.books.offer_channel(self.channel).await? {
+                break;
+            }
             // Under a new channel id, all of history would look new and be answered again.
             if let Some(key) = former_keys.next()
                 && self.books.journal().load::<Delivery>(&key).await?.exists()

@@ -228,6 +228,9 @@ impl Workspace {
 
     fn react(&mut self, adds: bool, arguments: &Arguments) -> Answer {
         let name = arguments.need("name")?;
+        if !adds && self.limits_reactions {
+            self.count_call("reactions.remove", 20)?;
+        }
         let reactions = &mut self.message(arguments, "timestamp")?.reactions;
         match (adds, reactions.iter().position(|reaction| reaction == name)) {
             (true, None) => reactions.push(name.to_owned()),

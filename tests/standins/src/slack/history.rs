@@ -94,13 +94,17 @@ impl Workspace {
     /// Counts the call against its tier, and gives the largest page allowed.
     fn pace(&mut self, method: &str) -> Result<usize, Failure> {
         let (calls_max, size_max) = if self.slow_history { (1, 15) } else { (50, 1000) };
+        self.count_call(method, calls_max).map(|()| size_max)
+    }
+
+    pub(super) fn count_call(&mut self, method: &str, calls_max: usize) -> Result<(), Failure> {
         let (recent, now) = (self.reads.entry(method.to_owned()).or_default(), self.now);
         recent.retain(|at| now.duration_since(*at) < MINUTE);
         if recent.len() >= calls_max {
             return Err(Failure::Throttled(60 - now.duration_since(recent[0]).as_secs()));
         }
         recent.push(now);
-        Ok(size_max)
+        Ok(())
     }
 
     /// The page that the cursor asks for, and an answer holding the next cursor.

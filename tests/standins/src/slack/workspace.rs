@@ -182,6 +182,8 @@ pub struct Workspace {
     /// The tier of apps distributed outside the Marketplace: for history and for replies, one call
     /// a minute and 15 messages.
     pub slow_history: bool,
+    /// Holds `reactions.remove` to its twenty calls a minute.
+    pub limits_reactions: bool,
     /// Makes every page this short, whatever limit was asked for.
     pub page_size: Option<usize>,
     /// Makes every cursor stale by the time it is used.

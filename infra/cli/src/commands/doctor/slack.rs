@@ -1,11 +1,12 @@
 //! Both directions between Docket and Slack.
 
 use docket_app::Check;
+use docket_books::Settings;
 use docket_core::Fault;
 use docket_core::ports::{HttpLimits, SecretName, SecretString};
 use docket_core::text::one_line;
 use docket_slack::{Identity, SCOPES, Slack, signature};
-use docket_slack_app::intake_channels;
+use docket_slack_app::joined_channels;
 use http::StatusCode;
 use serde_json::json;
 
@@ -51,7 +52,9 @@ impl Checks<'_> {
         let identity = if has_token { Some(slack.identity().await) } else { None };
         let needs_token = |check| Check::skipped(check, "This needs a working bot token.");
         checks.extend(match identity {
-            Some(Ok(identity)) => [token(&identity), scopes(&identity), channels(&slack).await],
+            Some(Ok(identity)) => {
+                [token(&identity), scopes(&identity), channels(&slack, self.site.settings()).await]
+            }
             Some(Err(fault)) => {
                 let refused = Check::failed("slack", &fault, CHECK_NETWORK);
                 [refused, needs_token("scopes"), needs_token("channels")]
@@ -130,11 +133,18 @@ fn scopes(identity: &Identity) -> Check {
     }
 }
 
-async fn channels(slack: &Slack) -> Check {
-    let channels = match intake_channels(slack).await {
+async fn channels(slack: &Slack, settings: &Settings) -> Check {
+    let mut channels = match joined_channels(slack).await {
         Ok(channels) => channels,
         Err(fault) => return Check::failed("channels", &fault, CHECK_NETWORK),
     };
+    if settings.intake_channels.is_some() && !channels.is_empty() {
+        channels.retain(|it| settings.is_intake_channel(&it.id));
+        if channels.is_empty() {
+            let advice = "Type `/docket channels add` in the channel where bills are dropped.";
+            return Check::problem("channels", "Docket is in no intake channel.", advice);
+        }
+    }
     let named = channels.iter().take(CHANNELS_NAMED_MAX).map(|it| format!("#{}", it.name));
     let named = named.collect::<Vec<_>>().join(", ");
     match channels.len() {

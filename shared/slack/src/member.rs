@@ -1,31 +1,36 @@
-//! Who is asking. It is asked of Slack each time, so leaving takes effect at once.
+//! Who someone is. It is asked of Slack each time, so leaving takes effect at once.
 
-use docket_books::{Actor, Caller, Error};
 use docket_core::Fault;
 use docket_core::ids::UserId;
-use docket_core::upload::Person;
-use docket_slack::{Fields, Identity, Slack};
+use docket_core::ports::Member;
+use docket_core::text::one_line;
+use docket_core::upload::{NAME_CHARS_MAX, Person};
 use serde_json::{Value, json};
 
-use crate::SlackApp;
+use crate::{Fields, Identity, Slack};
 
-impl SlackApp {
-    pub(crate) async fn actor(&self, id: &UserId) -> Result<Actor, Error> {
-        let identity = self.slack.identity().await?;
-        let user = match self.slack.call("users.info", json!({ "user": id })).await {
-            Ok(mut answer) => answer["user"].take(),
+impl Slack {
+    pub(crate) async fn look_up_member(&self, id: &UserId) -> Result<Member, Fault> {
+        let identity = self.identity().await?;
+        let user = match self.call("users.info", json!({ "user": id })).await {
             Err(error) if error.is(&["user_not_found", "user_not_visible"]) => Value::Null,
-            Err(error) => return Err(Fault::from(error).into()),
+            answer => answer?["user"].take(),
         };
         let is_admin = |user: &Value| user.flag("is_admin") || user.flag("is_owner");
         // An admin of a sister workspace is none here, unless of the whole organisation.
         let is_at_home = user.text("team_id") == Some(identity.installation.team.as_str());
-        Ok(self.books.actor(Caller::Member {
-            person: Person { name: Slack::name_of(&user), ..Person::slack(id) },
+        Ok(Member {
+            person: Person { name: name_of(&user), ..Person::slack(id) },
             is_admin: is_at_home && is_admin(&user) || is_admin(&user["enterprise_user"]),
             is_outsider: !belongs(&user, &identity),
-        })?)
+        })
     }
+}
+
+/// The name in one of `users.info`'s user objects.
+pub(crate) fn name_of(user: &Value) -> Option<String> {
+    let name = user.text("real_name").or(user["profile"].text("real_name"));
+    name.or(user.text("name")).map(|name| one_line(name, NAME_CHARS_MAX))
 }
 
 /// In an Enterprise organisation a colleague's home can be a sister workspace.
@@ -39,9 +44,9 @@ fn belongs(user: &Value, ours: &Identity) -> bool {
 #[cfg(test)]
 mod tests {
     use docket_core::ids::TeamId;
-    use docket_slack::message::Installation;
 
     use super::*;
+    use crate::message::Installation;
 
     #[test]
     fn a_sister_workspace_belongs_and_another_enterprise_does_not() {

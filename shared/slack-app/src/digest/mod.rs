@@ -1,105 +1,42 @@
 //! The daily digest of ageing reviews and failures. On a day with neither, nothing is posted.
 
+mod streams;
+
 use std::collections::BTreeSet;
 
 use async_trait::async_trait;
 use docket_books::Waiting;
-use docket_core::Fault;
 use docket_core::ids::ChannelId;
 use docket_core::job::Deadline;
-use docket_core::journal::{ATTEMPTS_MAX, Acquisition, Lease, Stream};
-use docket_core::posting::{PostStep, Posting, Posts, post_once_with};
+use docket_core::journal::{ATTEMPTS_MAX, Acquisition, Lease, Query, State};
+use docket_core::ports::Chat;
+use docket_core::posting::post_once_with;
 use docket_core::record::Status;
 use docket_core::upload::Thread;
+use docket_core::{Fault, FaultKind};
 use docket_jobs::Resume;
 use docket_slack::blocks::{Post, Text, shortened};
 use docket_slack::reply::{gist, status_words};
 use jiff::{SignedDuration, Timestamp};
-use serde::{Deserialize, Serialize};
 
+pub(crate) use self::streams::{Digest, DigestDay};
+use self::streams::{DigestDayEvent, DigestEvent, DigestId};
 use crate::SlackApp;
-use crate::directory::intake_channels;
+use crate::channels::joined_channels;
 use crate::lists::{counted, fitted, noting_rest};
 
 /// A review younger than this is still fresh in its thread.
 const AGEING: SignedDuration = SignedDuration::from_hours(24);
 const LINES_MAX: usize = 20;
+const REVIEW_ADVICE: &str = "/docket review has the oldest first.";
 
-docket_core::identity!(
-    /// A local date, and for one digest also its channel: `2026-04-01/C012AB3CD`.
-    DigestId
-);
-
-/// Exists once a day's digests are decided on, so that later sweeps that day add none.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct DigestDay {
-    channels: BTreeSet<ChannelId>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
-pub enum DigestDayEvent {
-    Planned { channels: BTreeSet<ChannelId> },
-}
-
-impl Stream for DigestDay {
-    const KIND: &'static str = "digest-day";
-    type Id = DigestId;
-    type Event = DigestDayEvent;
-
-    fn apply(&mut self, _: Timestamp, DigestDayEvent::Planned { channels }: &DigestDayEvent) {
-        self.channels = channels.clone();
-    }
-}
-
-/// One day's message to one channel.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Digest {
-    channel: Option<ChannelId>,
-    posting: Posting,
-    is_dropped: bool,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
-pub enum DigestEvent {
-    Planned { channel: ChannelId },
-    Post(PostStep),
-    Dropped { reason: String },
-}
-
-impl Stream for Digest {
-    const KIND: &'static str = "digest";
-    type Id = DigestId;
-    type Event = DigestEvent;
-
-    fn apply(&mut self, at: Timestamp, event: &DigestEvent) {
-        match event {
-            DigestEvent::Planned { channel } => self.channel = Some(channel.clone()),
-            DigestEvent::Post(step) => self.posting.apply(at, step),
-            DigestEvent::Dropped { .. } => self.is_dropped = true,
-        }
-    }
-
-    fn owes_work(&self) -> bool {
-        self.channel.is_some() && self.posting.posted.is_none() && !self.is_dropped
-    }
-}
-
-impl Posts for Digest {
-    fn posting(&self) -> &Posting {
-        &self.posting
-    }
-
-    fn post_event(step: PostStep) -> DigestEvent {
-        DigestEvent::Post(step)
-    }
-}
+/// Each sweep looks at this many of the latest days, for any that has not come yet.
+const DAYS_AHEAD_MAX: usize = 10;
 
 struct Item {
     channel: Option<ChannelId>,
-    line: Text,
+    /// `None` where it may be counted, but not named.
+    line: Option<Text>,
 }
 
 impl Item {
@@ -110,7 +47,8 @@ impl Item {
                 let state = match record.status {
                     Status::Review { .. } if waited < AGEING => return None,
                     Status::Review { .. } => "in review",
-                    _ => "failed",
+                    Status::Failed { .. } => "failed",
+                    _ => "filing unfinished",
                 };
                 let icon = Text::new(status_words(&record.status).0).text(" ");
                 let line = icon.then(gist(record)).text(" · ");
@@ -127,7 +65,7 @@ impl Item {
         };
         Some(Self {
             channel: message.as_ref().map(|it| it.channel.clone()),
-            line: what.text(format!(" · {age} old")),
+            line: Some(what.text(format!(" · {age} old"))),
         })
     }
 }
@@ -152,23 +90,38 @@ impl SlackApp {
         let now = self.books.settings().local_time(journal.now());
         let day = DigestId::new(now.date().to_string());
         let is_time = self.books.settings().digest_hour.is_some_and(|hour| now.hour() >= hour);
-        if !is_time || journal.load::<DigestDay>(&day).await?.exists() {
+        self.distrust_days_after(&day).await?;
+        let seen = journal.load::<DigestDay>(&day).await?;
+        if !is_time || is_planned(&seen) {
             return Ok(());
         }
 
         let channels: BTreeSet<_> =
             self.items().await?.into_iter().filter_map(|it| it.channel).collect();
-        let id = |channel: &ChannelId| DigestId::new(format!("{day}/{channel}"));
+        let id = |channel: &ChannelId| match seen.facts.times_distrusted {
+            0 => DigestId::new(format!("{day}/{channel}")),
+            times => DigestId::new(format!("{day}/{channel}/{times}")),
+        };
         for channel in &channels {
             let planned = DigestEvent::Planned { channel: channel.clone() };
             journal.create::<Digest>(&id(channel), &[planned]).await?;
         }
         let planned = DigestDayEvent::Planned { channels: channels.clone() };
-        journal.create::<DigestDay>(&day, &[planned]).await?;
+        journal.append_if(&day, |seen| (!is_planned(seen)).then(|| planned.clone())).await?;
 
         // One that does not get through now stays due, and a later sweep resumes it.
         for channel in &channels {
-            self.resume(&id(channel), deadline).await?;
+            Resume::<Digest>::resume(self, &id(channel), deadline).await?;
+        }
+        Ok(())
+    }
+
+    async fn distrust_days_after(&self, today: &DigestId) -> Result<(), Fault> {
+        let newest = Query { descending: true, limit: DAYS_AHEAD_MAX, ..Query::all::<DigestDay>() };
+        let days = self.journal().list::<DigestDay>(&newest).await?.items;
+        for (day, _) in days.iter().filter(|(day, seen)| day > today && is_planned(seen)) {
+            let distrust = |seen: &_| is_planned(seen).then_some(DigestDayEvent::Distrusted);
+            self.journal().append_if(day, distrust).await?;
         }
         Ok(())
     }
@@ -185,10 +138,14 @@ impl SlackApp {
         };
 
         let heading = format!("Still waiting for a person: {}", counted(items.len(), "document"));
-        let post = fitted(items.len().min(LINES_MAX), |shown| {
+        let lines: Vec<_> = items.iter().filter_map(|item| item.line.clone()).collect();
+        let post = fitted(lines.len().min(LINES_MAX), |shown| {
             let post = Post::default().section(Text::default().bold(&heading));
-            let post = post.lines(items[..shown].iter().map(|item| item.line.clone()));
-            noting_rest(post, shown, items.len(), "/docket review has the oldest first.")
+            let post = post.lines(lines[..shown].iter().cloned());
+            match shown {
+                0 => post.context(Text::new(REVIEW_ADVICE)),
+                _ => noting_rest(post, shown, items.len(), REVIEW_ADVICE),
+            }
         });
         let (thread, marker) = (Thread { channel, root: None }, format!("digest/{}", lease.id()));
         let send = || self.slack.post_marked(&thread, &marker, &post);
@@ -206,18 +163,36 @@ impl SlackApp {
     }
 
     /// A bill is named only where it was posted, unless the operator chose a channel. One that came
-    /// by another route goes to the intake channel, if there is just one and it is not shared.
+    /// another way is counted in an intake channel. Another organisation hears of neither.
     async fn address(&self, items: &mut [Item]) -> Result<(), Fault> {
-        if let Some(chosen) = &self.books.settings().digest_channel {
-            items.iter_mut().for_each(|item| item.channel = Some(chosen.clone()));
-        } else if items.iter().any(|item| item.channel.is_none())
-            && let [only] = intake_channels(&self.slack).await?.as_slice()
-            && !only.is_shared
+        let is_homeless = |item: &Item| item.channel.as_ref().is_none_or(ChannelId::is_direct);
+        if let Some(chosen) = &self.books.settings().digest_channel
+            && !items.is_empty()
+            && self.is_internal(chosen).await?
         {
-            for item in items {
-                item.channel.get_or_insert_with(|| only.id.clone());
+            items.iter_mut().for_each(|item| item.channel = Some(chosen.clone()));
+        } else if items.iter().any(is_homeless) {
+            let joined = joined_channels(&self.slack).await?;
+            let settings = self.books.settings();
+            let is_the_only = settings.intake_channels.is_none() && joined.len() == 1;
+            let mut internal = joined.iter().filter(|it| !it.is_shared);
+            let home = internal.find(|it| is_the_only || settings.is_intake_channel(&it.id));
+            for item in items.iter_mut().filter(|item| is_homeless(item)) {
+                *item = Item { channel: home.map(|it| it.id.clone()), line: None };
             }
         }
         Ok(())
     }
+
+    /// A digest can wait out an outage. A channel that Slack will not describe counts as shared.
+    async fn is_internal(&self, channel: &ChannelId) -> Result<bool, Fault> {
+        match self.slack.is_shared(channel).await {
+            Err(fault) if fault.kind != FaultKind::Misconfigured => Err(fault),
+            answer => Ok(answer == Ok(false)),
+        }
+    }
+}
+
+fn is_planned(day: &State<DigestDay>) -> bool {
+    day.exists() && !day.facts.is_distrusted
 }
