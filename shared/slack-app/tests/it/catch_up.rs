@@ -1,10 +1,10 @@
 use docket_core::ids::ChannelId;
 use docket_core::ports::{Clock, FixedSecrets};
-use docket_slack_app::{Backfilled, Settings, THREAD_WINDOW, backfill};
+use docket_slack_app::{Backfilled, THREAD_WINDOW, backfill};
 use docket_standins::slack::{BOT_USER, CHANNEL, Form, OWNER, Share, Trouble};
 use jiff::Timestamp;
 
-use crate::office::{Office, assert_says, doubtful, gas, hours, minutes, nth, sound};
+use crate::office::{Office, assert_says, doubtful, gas, hours, minutes, nth_share, sound};
 
 /// Books whose first sweep has run.
 async fn running() -> Office {
@@ -13,21 +13,18 @@ async fn running() -> Office {
     office
 }
 
-fn nth_share(index: usize) -> Share {
-    Share::of("bill.pdf", sound(nth(index)))
-}
-
 async fn backfill_since(office: &Office, since: Timestamp) -> Backfilled {
     let channel = ChannelId::new(CHANNEL);
-    let found = backfill(&office.client, &office.desk, &channel, since, |_, _| ()).await.unwrap();
+    let found =
+        backfill(&office.client, &office.books().await, &channel, since, |_, _| ()).await.unwrap();
     office.drain().await;
     found
 }
 
 #[tokio::test]
-async fn dropped_events_are_caught_up_in_every_channel_and_a_late_event_adds_nothing() {
+async fn dropped_events_are_caught_up_in_every_intake_channel_and_a_late_event_adds_nothing() {
     let office = running().await;
-    office.slack.workspace().add_channel("C0TRAVEL", &[BOT_USER, OWNER]);
+    office.add_intake_channel("C0TRAVEL").await;
     let forms = [Form::Upload, Form::Forward, Form::Stub, Form::Email, Form::EmailStub];
     let shares = forms.into_iter().enumerate().map(|(index, form)| nth_share(index).sent_as(form));
     let shares = shares.chain([nth_share(9).in_channel("C0TRAVEL")]);
@@ -41,7 +38,7 @@ async fn dropped_events_are_caught_up_in_every_channel_and_a_late_event_adds_not
     }
     office.sweep_after(minutes(5)).await;
     assert_eq!((office.filed().len(), office.slack.posts().len()), (6, 6));
-    assert!(office.audit().await >= 3);
+    office.audit().await;
 }
 
 #[tokio::test]
@@ -112,7 +109,7 @@ async fn threads_that_hold_only_dockets_reply_cost_no_call() {
 async fn at_one_call_a_minute_every_channel_and_thread_is_still_caught_up() {
     let office = running().await;
     office.slack.workspace().slow_history = true;
-    office.slack.workspace().add_channel("C0TRAVEL", &[BOT_USER, OWNER]);
+    office.add_intake_channel("C0TRAVEL").await;
     let root = office.slack.share(Share::default().saying("Receipts"));
     for index in 0..20 {
         office.slack.share(nth_share(index));
@@ -179,7 +176,7 @@ async fn an_outage_of_a_month_loses_nothing() {
 
 #[tokio::test]
 async fn before_there_is_a_token_the_sweep_leaves_slack_alone() {
-    let office = Office::with_secrets(Settings::default(), FixedSecrets::default());
+    let office = Office::with_secrets(&[], FixedSecrets::default());
     office.sweep_after(minutes(5)).await;
     assert_eq!(office.slack.calls(), [""; 0]);
 }

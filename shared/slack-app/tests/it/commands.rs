@@ -62,11 +62,36 @@ async fn a_bill_approved_from_the_review_list_updates_its_thread() {
 }
 
 #[tokio::test]
+async fn reject_and_void_take_a_reason_which_the_reply_and_the_trail_show() {
+    for (verb, file, done) in
+        [("reject", doubtful(gas()), "Rejected"), ("void", sound(gas()), "Voided")]
+    {
+        let office = Office::open();
+        let reply = office.upload("gas.pdf", file.clone()).await;
+        let id = office.record(&file).await.id;
+        let command =
+            office.slack.command(OWNER, &format!("{verb} {id} Paid twice &amp; refunded"));
+        office.send(command.clone()).await;
+        office.send(command).await;
+
+        assert_says(&office.last_told(OWNER), &format!("You {} it.", done.to_lowercase()));
+        assert_eq!(office.record(&file).await.revision, 1);
+        let by = format!("{done} by The Owner on 2026-04-01 09:00 UTC: Paid twice & refunded");
+        assert_says(&office.current(&reply).shown(), &by);
+        let trail = office.ask(OWNER, &format!("why {id}")).await.shown();
+        assert_says(&trail, "Reason: Paid twice & refunded");
+        let again = office.ask(OWNER, &format!("{verb} {id} Once more")).await.shown();
+        assert_says(&again, "Nothing was changed.");
+    }
+}
+
+#[tokio::test]
 async fn mistakes_get_advice() {
     let office = Office::open();
     for (command, advice) in [
         ("why", "Name a record"),
         ("why r0000000000000000", "There is no record"),
+        ("void because", "Name a record"),
         ("totals smarch", "month"),
         ("export 2026-13", "month"),
         ("&lt;!channel&gt;", "There is no command \"<!channel>\""),

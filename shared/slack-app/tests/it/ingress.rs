@@ -1,7 +1,6 @@
 use bytes::Bytes;
 use docket_core::ports::{FixedSecrets, SecretName};
 use docket_router::SLACK_BODY_BYTES_MAX;
-use docket_slack_app::Settings;
 use docket_standins::slack::{BOT_TOKEN, OWNER, Share};
 
 use crate::office::{Office, assert_says, gas, minutes, sound};
@@ -72,7 +71,7 @@ async fn a_memo_that_looks_like_the_certificate_check_is_still_an_upload() {
 #[tokio::test]
 async fn without_a_signing_secret_slack_is_refused_and_health_still_answers() {
     let secrets = FixedSecrets::default().with(SecretName::SlackBotToken, BOT_TOKEN);
-    let office = Office::with_secrets(Settings::default(), secrets);
+    let office = Office::with_secrets(&[], secrets);
     let event = office.slack.upload("gas.pdf", sound(gas()));
     for request in [office.slack.signed(&event).to(""), unsigned("/slack/commands", "ssl_check=1")]
     {

@@ -3,8 +3,11 @@
 
 mod access;
 mod catch_up;
+mod channels;
+mod clock;
 mod commands;
 mod digest;
+mod disclosure;
 mod gallery;
 mod ingress;
 mod office;

@@ -1,23 +1,28 @@
 //! One set of books, one Slack workspace and a clock that the test moves.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use bytes::Bytes;
+use docket_app::{Adapters, App, Ports};
+use docket_books::originals::store_original;
+use docket_books::settings::{Variables, variable_of};
+use docket_books::{Books, Settings};
 use docket_core::Fault;
-use docket_core::bill::{Bill, Kind};
-use docket_core::ids::ContentHash;
-use docket_core::job::{Deadline, Handler, Job};
-use docket_core::journal::{Audit, Journal};
+use docket_core::bill::{Bill, Field, Kind};
+use docket_core::ids::{ContentHash, DeliveryKey};
+use docket_core::job::{Deadline, Job};
+use docket_core::journal::Journal;
 use docket_core::ports::{
-    Attachment, Clock, FixedSecrets, Http, HttpLimits, NoMetrics, Queue, ReadRequest, Reader,
+    Attachment, Clock, FixedSecrets, Http, HttpLimits, Queue, ReadRequest, Reader,
 };
 use docket_core::reading::{Doubt, DoubtKind, Reading};
 use docket_core::record::Record;
-use docket_pipeline::{Desk, FiledCopies, Pipeline, Policy, Services, Worker};
-use docket_router::SlackIngress;
-use docket_slack_app::{Settings, SlackApp};
+use docket_core::upload::{Person, Route, Upload};
+use docket_google::auth::{FixedToken, Tokens};
+use docket_slack_app::SlackApp;
 use docket_standins::InProcess;
 use docket_standins::slack::{self, Event, Message, Share, Signed};
 use docket_testkit::{ManualClock, MemoryQueue, MemoryStore, memory_journal};
@@ -60,6 +65,15 @@ pub fn sound(bill: Bill) -> Bytes {
 
 pub fn doubtful(bill: Bill) -> Bytes {
     let doubt = Doubt::new(DoubtKind::Arithmetic, "The lines do not add up to the total.");
+    read_as(&Reading { bill, doubts: vec![doubt.about(Field::Total)], ..Reading::default() })
+}
+
+pub fn nth_share(index: usize) -> Share {
+    Share::of("bill.pdf", sound(nth(index)))
+}
+
+pub fn several_bills(bill: Bill) -> Bytes {
+    let doubt = Doubt::new(DoubtKind::SeveralBills, "The file holds several bills.");
     read_as(&Reading { bill, doubts: vec![doubt], ..Reading::default() })
 }
 
@@ -108,78 +122,106 @@ impl Reader for Service<Scripted> {
     }
 }
 
+struct Scripts(Arc<Service<Scripted>>);
+
+impl Adapters for Scripts {
+    fn reader(&self, _: &Settings, _: &Ports) -> Result<Arc<dyn Reader>, Fault> {
+        Ok(self.0.clone())
+    }
+
+    fn google_tokens(&self, _: &docket_google::Settings, _: &Ports) -> Arc<dyn Tokens> {
+        Arc::new(FixedToken("unused"))
+    }
+}
+
 pub struct Office {
     pub slack: slack::Slack,
     pub client: Arc<docket_slack::Slack>,
     pub clock: Arc<ManualClock>,
     pub journal: Journal,
-    pub desk: Desk,
     pub queue: Arc<Service<MemoryQueue>>,
     pub reader: Arc<Service<Scripted>>,
     pub store: Arc<MemoryStore>,
-    pub app: Arc<SlackApp>,
+    pub worker: App,
+    ports: Ports,
     ingress: InProcess,
-    worker: Worker,
     redeliveries: Mutex<Vec<(Timestamp, Job)>>,
 }
 
 impl Office {
     pub fn open() -> Self {
-        Self::with(Settings::default())
+        Self::with(&[])
     }
 
-    pub fn with(settings: Settings) -> Self {
+    /// The settings are given as variables, by their short names.
+    pub fn with(settings: &[(&str, &str)]) -> Self {
         Self::with_secrets(settings, slack::Slack::secrets())
     }
 
-    pub fn with_secrets(settings: Settings, secrets: FixedSecrets) -> Self {
+    pub fn with_secrets(settings: &[(&str, &str)], secrets: FixedSecrets) -> Self {
         let (journal, clock) = memory_journal();
-        let (slack, secrets) = (slack::Slack::new(clock.clone()), Arc::new(secrets));
-        let (http, api) = (Arc::new(InProcess(slack.router())), slack.api_url().parse().unwrap());
-        let client = Arc::new(docket_slack::Slack::new(http, secrets.clone(), clock.clone(), api));
+        let slack = slack::Slack::new(clock.clone());
         let queue = Arc::new(Service::<MemoryQueue>::default());
         let reader = Arc::new(Service::<Scripted>::default());
         let store = Arc::new(MemoryStore::default());
 
-        let ingress = InProcess(docket_router::router(SlackIngress {
-            secrets,
-            queue: queue.clone(),
-            clock: clock.clone(),
-            slack: client.clone(),
-            time_zone: settings.time_zone.clone(),
-            locale: settings.locale,
-        }));
-        let services = Services {
-            journal: journal.clone(),
-            store: store.clone(),
-            queue: queue.clone(),
-            reader: reader.clone(),
-            chat: Some(client.clone()),
-            destinations: vec![Arc::new(FiledCopies::new(store.clone()))],
-            listeners: Vec::new(),
-            metrics: Arc::new(NoMetrics),
-        };
-        let desk = Desk::new(journal.clone(), queue.clone(), Policy::default());
-        let app = Arc::new(SlackApp::new(client.clone(), desk.clone(), store.clone(), settings));
-        let handlers: Vec<Arc<dyn Handler>> =
-            vec![Arc::new(Pipeline::new(services, Policy::default())), app.clone()];
-        let worker =
-            Worker::new(journal.clone(), queue.clone(), None, handlers, Arc::new(NoMetrics));
-        let redeliveries = Mutex::default();
+        let api_url = slack.api_url();
+        let settings = settings.iter().copied().chain([("slack-api-url", api_url.as_str())]);
+        let values: BTreeMap<_, _> =
+            settings.map(|(name, value)| (variable_of(name), value.to_owned())).collect();
+        let variables: Variables = Arc::new(move |name| values.get(name).cloned());
+        let (secrets, http) = (Arc::new(secrets), Arc::new(InProcess(slack.router())));
+        let ports =
+            Ports::new(journal.clone(), store.clone(), queue.clone(), secrets, variables, http);
         Self {
+            client: ports.slack().unwrap(),
+            ingress: InProcess(docket_app::router(&ports).unwrap()),
+            worker: App::new(ports.clone(), Arc::new(Scripts(reader.clone()))),
+            redeliveries: Mutex::default(),
             slack,
-            client,
             clock,
             journal,
-            desk,
             queue,
             reader,
             store,
-            app,
-            ingress,
-            worker,
-            redeliveries,
+            ports,
         }
+    }
+
+    pub async fn books(&self) -> Books {
+        self.ports.books().await.unwrap()
+    }
+
+    /// As `docket settings set` does.
+    pub async fn set(&self, name: &str, value: Option<&str>) {
+        let books = self.books().await;
+        books.set_setting(&books.docket_itself(), name, value, |_| Ok(())).await.unwrap();
+    }
+
+    /// Invites Docket to a new channel.
+    pub fn join(&self, channel: &str) {
+        self.slack.workspace().add_channel(channel, &[slack::BOT_USER, slack::OWNER]);
+    }
+
+    /// Beside the usual one.
+    pub async fn add_intake_channel(&self, channel: &str) {
+        self.join(channel);
+        self.set("intake-channels", Some(&format!("{} {channel}", slack::CHANNEL))).await;
+    }
+
+    /// Files it as `docket file` does.
+    pub async fn file_by_command(&self, bytes: Bytes) {
+        let key = DeliveryKey::command([ContentHash::of(&bytes).to_string().as_str()]);
+        let source = store_original(self.store.as_ref(), bytes).await.unwrap();
+        let upload = Upload::new(key, "by command.pdf", source, Person::new(Route::Command, "sam"));
+        self.books().await.admit(&upload).await.unwrap();
+        self.drain().await;
+    }
+
+    /// What a sweep does with a job in the dead-letter queue.
+    pub async fn rescue(&self, job: &Job) -> Result<(), Fault> {
+        let app = SlackApp::new(self.client.clone(), self.books().await, self.store.clone());
+        docket_jobs::Handler::rescue(&app, job, self.deadline()).await
     }
 
     pub fn deadline(&self) -> Deadline {
@@ -272,7 +314,12 @@ impl Office {
     }
 
     pub async fn record(&self, file: &Bytes) -> Record {
-        self.desk.record(&ContentHash::of(file).record_id()).await.unwrap().unwrap()
+        let books = self.books().await;
+        books
+            .record(&books.docket_itself(), &ContentHash::of(file).record_id())
+            .await
+            .unwrap()
+            .unwrap()
     }
 
     pub fn filed(&self) -> Vec<String> {
@@ -283,12 +330,10 @@ impl Office {
         self.slack.calls().iter().filter(|call| *call == method).count()
     }
 
-    /// How many streams the Slack app keeps, having checked that each is sound.
-    pub async fn audit(&self) -> usize {
-        let mut audit = Audit::new(self.journal.clone(), false);
-        self.app.audit(&mut audit).await.unwrap();
+    /// Checks every stream against its entries.
+    pub async fn audit(&self) {
+        let audit = self.worker.wiring().await.unwrap().worker.audit(false).await.unwrap();
         assert_eq!(audit.findings, []);
-        audit.streams
     }
 }
 

@@ -1,9 +1,7 @@
-use docket_core::bill::{Bill, Kind};
-use docket_core::decision::{Action, Correction};
-use docket_core::job::Handler;
+use docket_core::bill::{Bill, Field, Kind};
+use docket_core::correction::Correction;
+use docket_core::decision::Action;
 use docket_core::record::Status;
-use docket_core::typed::Locale;
-use docket_slack_app::Settings;
 use docket_standins::slack::{BOOKKEEPER, Message, OWNER, Share, Trouble};
 use jiff::SignedDuration;
 use serde_json::{Value, json};
@@ -90,19 +88,52 @@ async fn a_copy_of_a_rejected_bill_offers_to_reopen_it() {
 async fn the_form_takes_amounts_and_dates_as_people_type_them() {
     let (office, file) = (Office::open(), doubtful(gas()));
     let reply = office.upload("gas.pdf", file.clone()).await;
-    let typed =
-        [("total", " 1.234,50 € "), ("date", "5 March"), ("number", ""), ("due_date", "30.4.26")];
+    let typed = [
+        ("total", " 1.234,50 € "),
+        ("date", "5 March"),
+        ("number", ""),
+        ("due_date", "30.4.26"),
+        ("confirm", "tax"),
+    ];
     assert_eq!(edit(&office, &reply, &typed).await, "");
 
     assert_says(&office.current(&reply).shown(), "Filed: Acme Gas · 1234.50 EUR · 2026-03-05");
     let changes = Box::new(Correction {
         total: "1234.50".parse().ok(),
+        currency: "EUR".parse().ok(),
         date: "2026-03-05".parse().ok(),
         number: Some(None),
         due_date: Some("2026-04-30".parse().ok()),
+        confirmed: [Field::Tax].into(),
         ..Correction::default()
     });
     assert_eq!(office.record(&file).await.decided.unwrap().action, Action::Correct { changes });
+}
+
+#[tokio::test]
+async fn a_doubt_stays_until_its_field_is_changed_or_ticked() {
+    let (office, file) = (Office::open(), doubtful(gas()));
+    let reply = office.upload("gas.pdf", file.clone()).await;
+    edit(&office, &reply, &[("category", "Heating")]).await;
+    let reply = office.current(&reply);
+    assert_says(&reply.shown(), "Needs review:");
+    assert_says(&reply.shown(), "The lines do not add up to the total.");
+
+    edit(&office, &reply, &[("confirm", "total")]).await;
+    assert_says(&office.current(&reply).shown(), "Filed: Acme Gas · 119.00 EUR");
+    let why = format!("why {}", office.record(&file).await.id);
+    assert_says(&office.ask(OWNER, &why).await.shown(), "corrected it: total confirmed.");
+}
+
+#[tokio::test]
+async fn a_bill_that_has_not_reached_the_sheet_is_still_filed() {
+    let office = Office::with(&[("sheet", "not a spreadsheet")]);
+    let reply = office.upload("gas.pdf", sound(gas())).await;
+    assert_says(&reply.shown(), "✅ Filed: Acme Gas");
+    assert_says(&reply.shown(), "⚠️ It has not reached the Sheet");
+    assert!(reply.action_ids().contains(&"retry"));
+    assert_says(&office.ask(OWNER, "totals march").await.shown(), "119.00 EUR in 1 bill");
+    assert_says(&office.ask(OWNER, "review").await.shown(), "Filed: Acme Gas");
 }
 
 #[tokio::test]
@@ -119,7 +150,8 @@ async fn each_mistyped_field_gets_its_own_error_and_nothing_is_decided() {
     let fields: Vec<_> = errors(&typed).await.as_object().unwrap().keys().cloned().collect();
     assert_eq!(fields.len(), 4);
     assert!(typed.iter().all(|(id, _)| fields.iter().any(|field| field == id)), "{fields:?}");
-    let too_much = json!({ "tax": "The tax is more than the total, which includes it." });
+    let too_much =
+        json!({ "tax": "The tax, 19.00, is more than the total, 11.90, which includes it." });
     assert_eq!(errors(&[("total", "11.90")]).await, too_much);
     let yen = errors(&[("currency", "JPY"), ("tax", ""), ("total", "119.5")]).await;
     assert!(yen["total"].is_string(), "{yen}");
@@ -128,10 +160,11 @@ async fn each_mistyped_field_gets_its_own_error_and_nothing_is_decided() {
 
 #[tokio::test]
 async fn an_untouched_amount_is_not_read_again_in_the_offices_locale() {
-    let office = Office::with(Settings { locale: Locale::of_country("DE"), ..Settings::default() });
+    let office = Office::with(&[("locale", "de-DE")]);
     let file = doubtful(Bill { currency: "KWD".parse().ok(), ..bill("Souk", "7", "1.500") });
     let reply = office.upload("souk.pdf", file).await;
-    edit(&office, &reply, &[("date", "3/4/2025"), ("kind", "credit_note")]).await;
+    edit(&office, &reply, &[("date", "3/4/2025"), ("kind", "credit_note"), ("confirm", "total")])
+        .await;
     assert_says(&office.current(&reply).shown(), "Souk · -1.500 KWD · 2025-04-03");
 }
 
@@ -159,7 +192,7 @@ async fn a_form_left_open_for_an_hour_is_refused_if_the_bill_moved_on() {
     office.press(BOOKKEEPER, &reply, "edit").await;
     office.press(OWNER, &reply, "reject").await;
     office.clock.advance(minutes(60));
-    office.send(office.slack.submit(BOOKKEEPER, &[("total", "191")])).await;
+    office.send(office.slack.submit(BOOKKEEPER, &[("total", "119.10")])).await;
     assert_says(&office.last_told(BOOKKEEPER), "The Owner rejected it");
 }
 
@@ -229,9 +262,9 @@ async fn a_decision_rescued_from_the_dead_letter_queue_is_carried_out() {
     let dead = office.queue.inner.take().remove(0);
 
     office.slack.fail("*", Trouble::Error("invalid_auth".into()), u32::MAX);
-    assert!(office.app.rescue(&dead, office.deadline()).await.is_err(), "the letter must stay");
+    assert!(office.rescue(&dead).await.is_err(), "the letter must stay");
     office.slack.heal();
-    office.app.rescue(&dead, office.deadline()).await.unwrap();
+    office.rescue(&dead).await.unwrap();
     office.queue.inner.take();
     office.sweep_after(minutes(5)).await;
     assert_says(&office.current(&reply).shown(), "Approved by The Bookkeeper");

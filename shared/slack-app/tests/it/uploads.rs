@@ -1,8 +1,10 @@
+use docket_books::{Filter, Waiting};
 use docket_core::ids::DeliveryKey;
+use docket_core::reading::{Reading, Verdict};
 use docket_core::upload::Route;
-use docket_standins::slack::{BOOKKEEPER, Form, OUTSIDER, Share, Trouble};
+use docket_standins::slack::{BOOKKEEPER, Form, OUTSIDER, OWNER, Share, Trouble};
 
-use crate::office::{Office, assert_says, gas, minutes, nth, sound};
+use crate::office::{Office, assert_says, gas, minutes, nth, nth_share, read_as, sound};
 
 #[tokio::test]
 async fn a_bill_is_filed_and_answered_once_however_often_slack_sends_it() {
@@ -62,7 +64,9 @@ async fn an_emails_logo_is_passed_over_and_its_sender_recorded() {
     assert_eq!((submitter.route, submitter.id.as_str()), (Route::Email, "billing@vendor.example"));
 
     let key = format!("slack/T0OURS/C0BILLS/{}/{}/pictures", event.ts, event.file_ids[0]);
-    let pictures = office.desk.summary(&DeliveryKey::new(key)).await.unwrap().unwrap();
+    let books = office.books().await;
+    let pictures =
+        books.summary(&books.docket_itself(), &DeliveryKey::new(key)).await.unwrap().unwrap();
     assert_says(&pictures.reason.unwrap(), "not read: image001.png");
 }
 
@@ -89,6 +93,15 @@ async fn a_receipt_in_an_emails_text_gets_one_reply_despite_its_logo() {
     let email = Share::of("image001.png", &b"\x89PNG logo"[..]).saying("Total 12.00 EUR");
     let event = office.share(email.sent_as(Form::Email)).await;
     assert_eq!(office.slack.replies(&event.ts).len(), 1);
+}
+
+#[tokio::test]
+async fn when_an_emails_attachment_is_no_bill_the_reply_says_that_its_text_was_not_read() {
+    let verdict = Verdict::NotABill { reason: "It is terms of sale.".into() };
+    let terms = read_as(&Reading { verdict, ..Reading::default() });
+    let (office, email) = (Office::open(), Share::of("terms.pdf", terms).saying("Total 12.00 EUR"));
+    let event = office.share(email.sent_as(Form::Email)).await;
+    assert_says(&office.slack.reply(&event.ts).shown(), "The email's own text was not read.");
 }
 
 #[tokio::test]
@@ -181,4 +194,81 @@ async fn a_bill_is_filed_although_the_optional_scopes_are_missing() {
     office.upload("gas.pdf", sound(gas())).await;
     let copy = office.upload("gas.pdf", sound(gas())).await;
     assert_says(&copy.text, "<@U0OWNER> sent");
+}
+
+#[tokio::test]
+async fn a_download_that_is_not_the_whole_file_is_retried_and_never_stored() {
+    let bodies =
+        [r#"{"ok":false,"error":"internal_error"}"#, "Try again", "", &"long ".repeat(999)];
+    for trouble in bodies.map(|it| Trouble::Body(it.into())).into_iter().chain([Trouble::HalfFile])
+    {
+        for form in [Form::Upload, Form::Stub, Form::Email] {
+            let (office, file) = (Office::open(), sound(gas()));
+            office.slack.fail("download", trouble.clone(), 2);
+            let event = office.share(Share::of("gas.pdf", file.clone()).sent_as(form)).await;
+            assert_says(&office.slack.reply(&event.ts).shown(), "✅ Filed");
+            assert!(office.store.files().values().all(|stored| *stored == file), "{trouble:?}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_file_that_ends_as_it_must_is_taken_although_slack_declared_more() {
+    let office = Office::open();
+    let mut event = office.slack.upload("scan.pdf", "%PDF-1.7\nscan\n%%EOF\r\n");
+    event.envelope["event"]["files"][0]["size"] = 5000.into();
+    office.send(office.slack.signed(&event)).await;
+    assert_says(&office.slack.reply(&event.ts).shown(), "Needs review");
+}
+
+#[tokio::test]
+async fn a_bill_is_filed_although_its_link_and_its_senders_name_cannot_be_had() {
+    for method in ["users.info", "chat.getPermalink"] {
+        for trouble in [Trouble::Unavailable, Trouble::Throttle(30)] {
+            let office = Office::open();
+            let start = office.journal.now();
+            office.slack.fail(method, trouble, u32::MAX);
+            assert_says(&office.upload("gas.pdf", sound(gas())).await.shown(), "✅ Filed");
+            assert!(office.journal.now().duration_since(start) < minutes(1), "{method}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn an_upload_is_listed_as_open_while_the_file_host_is_down() {
+    let office = Office::open();
+    office.slack.fail("download", Trouble::Unavailable, u32::MAX);
+    office.accept(office.slack.signed(&office.slack.upload("gas.pdf", sound(gas())))).await;
+    let job = office.queue.inner.take().remove(0);
+    assert!(office.worker.run(&job, office.deadline()).await.is_err());
+
+    let books = office.books().await;
+    let waiting = books.waiting(&books.docket_itself()).await.unwrap();
+    let [Waiting::Upload { has_failed: false, reason: Some(reason), .. }] = &waiting[..] else {
+        panic!("{waiting:?}")
+    };
+    assert_says(reason, "503");
+    let listed = books.list(&books.docket_itself(), &Filter::default()).await.unwrap();
+    assert_eq!(listed.iter().map(|it| it.file.as_str()).collect::<Vec<_>>(), ["gas.pdf"]);
+}
+
+#[tokio::test]
+async fn a_burst_is_filed_at_once_and_its_working_marks_go_by_the_next_sweep() {
+    let office = Office::open();
+    office.slack.workspace().limits_reactions = true;
+    let (start, mut events) = (office.journal.now(), Vec::new());
+    for index in 0..50 {
+        events.push(office.share(nth_share(index)).await);
+    }
+    assert_eq!((office.filed().len(), office.journal.now()), (50, start));
+    let last = events.pop().unwrap();
+    office.press(OWNER, &office.slack.reply(&last.ts), "void").await;
+    assert!(office.slack.reactions(&last.ts).contains(&"eyes".to_owned()));
+
+    office.sweep_after(minutes(5)).await;
+    for event in events {
+        assert_eq!(office.slack.reactions(&event.ts), ["white_check_mark"]);
+    }
+    assert_eq!(office.slack.reactions(&last.ts), ["heavy_minus_sign"]);
+    office.audit().await;
 }
