@@ -2,20 +2,22 @@
 
 import argparse
 import json
+import math
 import re
 import subprocess
 import sys
 import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from difflib import SequenceMatcher
 from pathlib import Path, PurePosixPath
+from typing import Any
 
-Fields = Mapping[str, str | None]
+Fields = Mapping[str, Any]
 
-HELD_OUT_EVERY = 3
+ESSENTIALS = ("total", "date", "currency")
+RANKED = ("vendor", *ESSENTIALS)
 VENDOR_SIMILARITY_MIN = 0.8
 # A shorter name than this is contained in too many others.
 VENDOR_LETTERS_MIN = 4
@@ -24,6 +26,9 @@ LEGAL_FORMS = re.compile(
 )
 # Keeps each command line well under the system's limit.
 FILES_PER_RUN = 500
+# For a 95% interval.
+Z = 1.96
+PLOT_STEP_PERCENT = 5
 
 
 class UnusableInput(Exception):
@@ -33,9 +38,16 @@ class UnusableInput(Exception):
 @dataclass(frozen=True)
 class Score:
     file: str
-    wrong_fields: tuple[str, ...]
-    vendor_is_right: bool | None
     outcome: str
+    # Among the kind, signed total, date and currency.
+    wrong_fields: tuple[str, ...]
+    # None where there is nothing to compare.
+    vendor_is_right: bool | None
+    tax_is_right: bool | None
+    is_bill: bool
+    # For each labelled field that has candidates, whether the label is among them.
+    recalled: Mapping[str, bool]
+    confidence: int | None
 
     @property
     def is_right(self) -> bool:
@@ -45,19 +57,9 @@ class Score:
     def is_filed(self) -> bool:
         return self.outcome == "filed"
 
-
-def folder_of(file: str) -> str:
-    return str(PurePosixPath(file).parent)
-
-
-def held_out(files: Iterable[str]) -> set[str]:
-    """Every third file of each folder, in name order."""
-    folders: dict[str, list[str]] = defaultdict(list)
-    for file in sorted(files):
-        folders[folder_of(file)].append(file)
-    return {
-        file for names in folders.values() for file in names[HELD_OUT_EVERY - 1 :: HELD_OUT_EVERY]
-    }
+    @property
+    def folder(self) -> str:
+        return str(PurePosixPath(self.file).parent)
 
 
 def vendor_key(name: str) -> str:
@@ -74,64 +76,119 @@ def is_same_vendor(expected: str, found: str | None) -> bool:
     return bool(shorter) and SequenceMatcher(None, shorter, longer).ratio() >= VENDOR_SIMILARITY_MIN
 
 
+def matches(label: Fields, field: str, found: str | None) -> bool:
+    """Whether `found` is the field's label, or one of the alternatives in `<field>_also`."""
+    accepted = [label[field], *label.get(f"{field}_also", [])]
+    if found is None:
+        return False
+    if field == "vendor":
+        return any(is_same_vendor(name, found) for name in accepted)
+    if field in ("total", "tax"):
+        # Labels may give a credit note's amounts unsigned.
+        is_credit = label.get("kind") == "credit_note"
+        return Decimal(found) in [-abs(it) if is_credit else it for it in map(Decimal, accepted)]
+    return found in accepted
+
+
 def score(label: Fields, reading: Fields) -> Score:
+    def verdict(field: str) -> bool | None:
+        return None if label.get(field) is None else matches(label, field, reading.get(field))
+
     outcome = reading.get("outcome") or "failed"
-    wrong = []
-    if label.get("kind") == "other" and outcome != "ignored":
-        wrong.append("kind")
-    if (total := label.get("total")) is not None:
-        # Labels give a credit note's total unsigned.
-        expected = -abs(Decimal(total)) if label.get("kind") == "credit_note" else Decimal(total)
-        if (found := reading.get("total")) is None or Decimal(found) != expected:
-            wrong.append("total")
-    wrong += [key for key in ("date", "currency") if label.get(key) not in (None, reading.get(key))]
+    wrong = ["kind"] if label.get("kind") == "other" and outcome != "ignored" else []
+    wrong += [field for field in ESSENTIALS if verdict(field) is False]
     # With nothing labelled, such as for a locked file, only a person can say what is right.
-    is_unlabelled = not any(label.get(key) for key in ("total", "date", "currency"))
+    is_unlabelled = not any(label.get(field) for field in ESSENTIALS)
     if is_unlabelled and not wrong and outcome in ("filed", "failed"):
         wrong.append("outcome")
-    vendor = label.get("vendor")
-    vendor_is_right = None if vendor is None else is_same_vendor(vendor, reading.get("vendor"))
-    return Score(str(label["file"]), tuple(wrong), vendor_is_right, outcome)
+    candidates = reading.get("candidates") or {}
+    return Score(
+        file=str(label["file"]),
+        outcome=outcome,
+        wrong_fields=tuple(wrong),
+        vendor_is_right=verdict("vendor"),
+        tax_is_right=None if reading.get("tax") is None else verdict("tax"),
+        is_bill=label.get("kind") != "other",
+        recalled={
+            field: any(matches(label, field, each["value"]) for each in candidates.get(field, []))
+            for field in RANKED
+            if candidates and label.get(field) is not None
+        },
+        confidence=reading.get("confidence"),
+    )
+
+
+def interval(count: int, size: int) -> tuple[float, float]:
+    """Wilson's, which holds for small samples and for counts of nought."""
+    middle = count + Z**2 / 2
+    spread = Z * math.sqrt(count * (size - count) / size + Z**2 / 4)
+    return max(0, middle - spread) / (size + Z**2), (middle + spread) / (size + Z**2)
 
 
 def share(flags: Sequence[bool]) -> str:
-    return f"{sum(flags)}/{len(flags)} ({sum(flags) / len(flags):.0%})" if flags else "-"
+    if not flags:
+        return "-"
+    low, high = interval(sum(flags), len(flags))
+    return f"{sum(flags)}/{len(flags)} ({sum(flags) / len(flags):.0%}, {low * 100:.0f}-{high:.0%})"
 
 
-def table(scores: Sequence[Score]) -> str:
-    rows = [
-        "| | right | vendor | filed without review | filed but wrong |",
-        "|---|---|---|---|---|",
-    ]
-    for folder in sorted({folder_of(each.file) for each in scores}):
-        group = [each for each in scores if folder_of(each.file) == folder]
-        cells = [
-            share([each.is_right for each in group]),
-            share([each.vendor_is_right for each in group if each.vendor_is_right is not None]),
-            share([each.is_filed for each in group]),
-            share([each.is_filed and not each.is_right for each in group]),
-        ]
-        rows.append(f"| {folder} | {' | '.join(cells)} |")
-    return "\n".join(rows)
+def table(headings: Sequence[str], rows: Mapping[str, Sequence[Sequence[bool]]]) -> str:
+    lines = [f"| | {' | '.join(headings)} |", "|---" * (len(headings) + 1) + "|"]
+    lines += [f"| {name} | {' | '.join(map(share, cells))} |" for name, cells in rows.items()]
+    return "\n".join(lines)
+
+
+def outcomes(group: Sequence[Score]) -> dict[str, list[bool]]:
+    filed = [each for each in group if each.is_filed]
+    return {
+        "right": [each.is_right for each in group],
+        "vendor right": [it.vendor_is_right for it in group if it.vendor_is_right is not None],
+        "filed": [each.is_filed for each in group],
+        "filed with a wrong value": [not each.is_right for each in filed],
+        "with a wrong vendor": [each.vendor_is_right is False for each in filed],
+        "with a wrong tax": [not it.tax_is_right for it in filed if it.tax_is_right is not None],
+        "bills turned away": [it.outcome in ("ignored", "refused") for it in group if it.is_bill],
+    }
+
+
+def recall(group: Sequence[Score]) -> list[list[bool]]:
+    return [[it.recalled[field] for it in group if field in it.recalled] for field in RANKED]
+
+
+def plot(scores: Sequence[Score]) -> str:
+    """What filing more or less would cost: the filed first, then the rest, by confidence."""
+    ranked = [each for each in scores if each.confidence is not None]
+    ranked.sort(key=lambda each: (each.is_filed, each.confidence), reverse=True)
+    lines = ["filed  confidence  wrong filings (# a value, v only the vendor)"]
+    for percent in range(PLOT_STEP_PERCENT, 101, PLOT_STEP_PERCENT):
+        if taken := ranked[: len(ranked) * percent // 100]:
+            values = sum(not each.is_right for each in taken)
+            vendors = sum(each.is_right and each.vendor_is_right is False for each in taken)
+            edge = f"{(taken[-1].confidence or 0) / 1000:.3f}{'*' if taken[-1].is_filed else ' '}"
+            lines.append(
+                f"{percent:4}%  {edge}  {values + vendors:4} {'#' * values}{'v' * vendors}"
+            )
+    return "\n".join([*lines, "* filed today"])
 
 
 def report(scores: Sequence[Score]) -> str:
-    aside = held_out(each.file for each in scores)
-    parts = {
-        "All": scores,
-        "Tuning part": [each for each in scores if each.file not in aside],
-        "Held-out part": [each for each in scores if each.file in aside],
-    }
-    return "\n\n".join(f"{name}\n\n{table(part)}" for name, part in parts.items() if part)
+    folders = sorted({each.folder for each in scores})
+    groups = {name: [each for each in scores if each.folder == name] for name in folders}
+    groups["all"] = list(scores)
+    rows = {name: list(outcomes(group).values()) for name, group in groups.items()}
+    parts = ["Counts, with shares and 95% intervals", table(list(outcomes([])), rows)]
+    if any(each.recalled for each in scores):
+        rows = {name: recall(group) for name, group in groups.items()}
+        parts += ["The label is among the candidates", table(RANKED, rows), plot(scores)]
+    return "\n\n".join(parts)
 
 
 def misses(scores: Sequence[Score]) -> list[str]:
-    """The tuning part's only: looking at the others would spoil them as a test."""
-    aside = held_out(each.file for each in scores)
     lines = []
     for each in scores:
-        wrong = [*each.wrong_fields, *(["vendor"] if each.vendor_is_right is False else [])]
-        if each.file not in aside and (wrong or each.outcome == "review"):
+        others = {"vendor": each.vendor_is_right, "tax": each.tax_is_right}
+        wrong = [*each.wrong_fields, *(name for name, right in others.items() if right is False)]
+        if wrong or each.outcome == "review":
             lines.append(f"{each.file}: {each.outcome}; wrong: {', '.join(wrong) or 'nothing'}")
     return lines
 
@@ -167,22 +224,31 @@ def read_files(docket: Path, corpus: Path, files: Sequence[str]) -> dict[str, Fi
         output = subprocess.run(command, cwd=corpus, stdout=subprocess.PIPE, check=False).stdout
         if not output:
             raise UnusableInput("docket read printed nothing. Its own message is above.")
-        for line in output.splitlines():
-            reading = json.loads(line)
-            readings.setdefault(reading["path"], reading)
+        readings |= by_path(output)
     return readings
+
+
+def by_path(lines: bytes) -> dict[str, Fields]:
+    """Each file's first reading."""
+    return {reading["path"]: reading for reading in map(json.loads, lines.splitlines()[::-1])}
 
 
 def main(arguments: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="a folder with a truth.jsonl")
-    parser.add_argument("--docket", type=Path, required=True, help="the binary to measure")
-    parser.add_argument("--misses", action="store_true", help="list the tuning part's misses")
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("--docket", type=Path, help="the binary to measure")
+    source.add_argument("--readings", type=Path, help="readings that are saved as JSON lines")
+    parser.add_argument("--misses", action="store_true", help="list each miss and each review")
     options = parser.parse_args(arguments)
     try:
         labels = load_labels(options.corpus)
         files = [str(label["file"]) for label in labels]
-        readings = read_files(options.docket.resolve(), options.corpus, files)
+        if options.readings:
+            readings = by_path(options.readings.read_bytes())
+            labels = [label for label in labels if label["file"] in readings]
+        else:
+            readings = read_files(options.docket.resolve(), options.corpus, files)
     except (UnusableInput, OSError) as error:
         print(error, file=sys.stderr)
         return 2

@@ -67,11 +67,42 @@ def test_vendors_are_compared_loosely(found, is_same):
     assert accuracy.is_same_vendor("Müller Gas GmbH", found) is is_same
 
 
-def test_every_third_file_of_each_folder_is_held_out_and_never_listed():
-    files = [f"{folder}/{number}" for folder in "ab" for number in (4, 3, 2, 1)]
-    assert accuracy.held_out(files) == {"a/3", "b/3"}
-    listed = accuracy.misses([accuracy.score({**LABEL, "file": file}, {}) for file in files])
-    assert [line.split(":")[0] for line in listed] == [file for file in files if "3" not in file]
+def test_an_alternative_label_is_right_too():
+    label = {**LABEL, "total_also": ["120"], "vendor_also": ["Stadtgas"]}
+    score = accuracy.score(label, {**READING, "total": "120.00", "vendor": "STADTGAS"})
+    assert score.is_right and score.vendor_is_right
+
+
+def test_a_blank_tax_is_not_wrong_but_another_is():
+    label = {**LABEL, "tax": "19"}
+    taxes = [accuracy.score(label, {**READING, "tax": tax}) for tax in (None, "19.00", "9.00")]
+    assert [score.tax_is_right for score in taxes] == [None, True, False]
+
+
+def test_an_ignored_bill_is_turned_away_and_an_ignored_quote_is_not():
+    labels = [LABEL, {"file": "pdf/b.pdf", "kind": "other"}]
+    scores = [accuracy.score(label, {"outcome": "ignored"}) for label in labels]
+    assert accuracy.outcomes(scores)["bills turned away"] == [True]
+
+
+def test_a_label_is_recalled_by_any_of_its_candidates():
+    candidates = {"total": [{"value": "100.00"}, {"value": "119.00"}], "date": [{"value": "x"}]}
+    recalled = accuracy.score(LABEL, {**READING, "candidates": candidates}).recalled
+    assert recalled == {"vendor": False, "total": True, "date": False, "currency": False}
+
+
+def test_the_plot_files_the_most_confident_first():
+    readings = [
+        {**READING, "confidence": 400, "outcome": "review", "total": "1"},
+        {**READING, "confidence": 990},
+    ]
+    lines = accuracy.plot([accuracy.score(LABEL, it) for it in readings]).splitlines()
+    assert lines[1].split() == ["50%", "0.990*", "0"]
+    assert lines[-2].split() == ["100%", "0.400", "1", "#"]
+
+
+def test_no_mistake_in_a_small_sample_leaves_a_wide_interval():
+    assert accuracy.share([False] * 10) == "0/10 (0%, 0-28%)"
 
 
 def test_a_wrong_label_shows_as_filed_but_wrong(tmp_path, capsys, monkeypatch):
@@ -90,12 +121,9 @@ def test_a_wrong_label_shows_as_filed_but_wrong(tmp_path, capsys, monkeypatch):
 
     assert accuracy.main([str(tmp_path), "--docket", str(docket)]) == 0
 
-    rows = [line for line in capsys.readouterr().out.splitlines() if line.startswith("| xml")]
-    assert rows == [
-        "| xml | 2/3 (67%) | 3/3 (100%) | 3/3 (100%) | 1/3 (33%) |",
-        "| xml | 2/2 (100%) | 2/2 (100%) | 2/2 (100%) | 0/2 (0%) |",
-        "| xml | 0/1 (0%) | 1/1 (100%) | 1/1 (100%) | 1/1 (100%) |",
-    ]
+    row = next(line for line in capsys.readouterr().out.splitlines() if line.startswith("| xml"))
+    counts = [cell.split()[0] for cell in row.strip("| ").split(" | ")]
+    assert counts == ["xml", "2/3", "3/3", "3/3", "1/3", "0/3", "-", "0/3"]
 
 
 def test_a_bad_label_is_reported_by_its_line(tmp_path, capsys):

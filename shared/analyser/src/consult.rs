@@ -30,6 +30,9 @@ pub struct Consultation<'a> {
 impl Consultation<'_> {
     pub async fn read(self, findings: Findings, exhibit: &Exhibit) -> Result<Reading, Fault> {
         let Findings { text, by_rules, pages_unseen, .. } = findings;
+        if !model::is_needed(&by_rules, &text) {
+            return Ok(by_rules);
+        }
         let answer = |Extraction { bill, line_items, several_bills }| {
             let model = self.vision.name().to_string();
             Answer { model, bill, line_items, several_bills, pages_unseen }

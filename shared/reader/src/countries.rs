@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use docket_core::typed::{DateOrder, Locale, Sign};
 
-use crate::sheet::lexicon::Clue;
+use crate::layout::lexicon::Clue;
 
 pub struct Country {
     pub code: &'static str,

@@ -13,14 +13,14 @@
 mod category;
 mod countries;
 pub mod einvoice;
+mod layout;
 pub mod model;
 pub mod page;
 pub mod pdf;
 pub mod preferences;
 pub mod rules;
-mod sheet;
 mod validate;
 pub mod witness;
 
-pub use page::{Origin, Page, Text, Word};
+pub use page::{Page, Text, TextSource, Word};
 pub use preferences::{Context, Preferences};

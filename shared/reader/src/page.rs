@@ -23,13 +23,13 @@ pub struct Word {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Origin {
+pub enum TextSource {
     #[default]
     Text,
     Ocr,
 }
 
-impl Origin {
+impl TextSource {
     /// The name recorded as a field's source.
     pub fn as_str(self) -> &'static str {
         match self {
@@ -44,7 +44,7 @@ impl Origin {
 pub struct Page {
     pub width: f32,
     pub height: f32,
-    pub origin: Origin,
+    pub origin: TextSource,
     pub words: Vec<Word>,
 }
 

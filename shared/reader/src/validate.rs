@@ -7,6 +7,10 @@ use jiff::civil::Date;
 
 use crate::Context;
 
+/// Programs write an earlier date where they have none.
+const YEAR_MIN: i16 = 1971;
+const DUE_YEARS_MAX: i16 = 10;
+
 /// "4 March 2026", which nobody can take for 3 April.
 pub fn spell(date: Date) -> String {
     date.strftime("%-d %B %Y").to_string()
@@ -36,34 +40,40 @@ pub fn negate(reading: &mut Reading) {
 /// Adds the general doubts, and names `source` for each field that has none yet.
 pub fn finish(reading: &mut Reading, source: &str, pages_unread: usize, context: Context<'_>) {
     let bill = &mut reading.bill;
-    let mut doubt = |kind, text: String| reading.doubts.push(Doubt::new(kind, text));
     if let Some(own) = bill.vendor.take_if(|vendor| context.preferences.own_names.includes(vendor))
     {
         (bill.vendor_tax_id, bill.iban) = (None, None);
-        doubt(
-            DoubtKind::Missing,
-            format!("The issuer seems to be your own company, {own}, which cannot be the vendor."),
-        );
+        reading.doubts.push(own_sale(&own));
     }
-    let missing = bill.missing_essentials();
-    if let Some((last, others)) = missing.split_last() {
-        let list = if others.is_empty() {
-            (*last).to_owned()
-        } else {
-            format!("{} or {last}", others.join(", "))
-        };
-        doubt(DoubtKind::Missing, format!("No {list} was found."));
+    let mut doubt = |field, kind, text| reading.doubts.push(Doubt::new(kind, text).about(field));
+    let essentials = [
+        (Field::Vendor, "vendor", bill.vendor.is_some()),
+        (Field::Date, "date", bill.date.is_some()),
+        (Field::Currency, "currency", bill.currency.is_some()),
+        (Field::Total, "total", bill.total.is_some()),
+    ];
+    for (field, name, _) in essentials.into_iter().filter(|(.., is_present)| !is_present) {
+        doubt(field, DoubtKind::Missing, format!("No {name} was found."));
     }
     // Where the bill was written, it may already be tomorrow.
     let latest = context.today.tomorrow().unwrap_or(context.today);
     if let Some(date) = bill.date.filter(|date| *date > latest) {
-        doubt(DoubtKind::FutureDate, format!("The date, {}, is in the future.", spell(date)));
+        let text = format!("The date, {}, is in the future.", spell(date));
+        doubt(Field::Date, DoubtKind::FutureDate, text);
     }
-    match pages_unread {
-        0 => {}
-        1 => doubt(DoubtKind::PagesUnread, "One page was not read.".to_owned()),
-        pages => doubt(DoubtKind::PagesUnread, format!("{pages} pages were not read.")),
+    if let Some(date) = bill.date.filter(|date| date.year() < YEAR_MIN) {
+        let text = format!("The date, {}, is too long ago to be right.", spell(date));
+        doubt(Field::Date, DoubtKind::Unconfirmed, text);
     }
+    if let Some(due) = bill.due_date.filter(|due| due.year() > latest.year() + DUE_YEARS_MAX) {
+        let text = format!("The due date, {}, is too far off to be right.", spell(due));
+        doubt(Field::DueDate, DoubtKind::Unconfirmed, text);
+    }
+    reading.doubts.extend(match pages_unread {
+        0 => None,
+        1 => Some(Doubt::new(DoubtKind::PagesUnread, "One page was not read.")),
+        pages => Some(Doubt::new(DoubtKind::PagesUnread, format!("{pages} pages were not read."))),
+    });
     let currency = bill.currency;
     for amount in bill.amounts_mut() {
         *amount = in_minor_units(*amount, currency);
@@ -73,6 +83,12 @@ pub fn finish(reading: &mut Reading, source: &str, pages_unread: usize, context:
     for field in fields {
         reading.sources.entry(field).or_insert_with(|| source.to_owned());
     }
+}
+
+pub fn own_sale(company: &str) -> Doubt {
+    let text =
+        format!("The issuer seems to be your own company, {company}, so this may be a sale.");
+    Doubt::new(DoubtKind::NotACost, text).about(Field::Vendor)
 }
 
 pub fn several_bills() -> Doubt {
@@ -86,10 +102,13 @@ fn present_fields(bill: &Bill, has_line_items: bool) -> Vec<Field> {
     let fields = [
         (Field::Kind, true),
         (Field::Vendor, bill.vendor.is_some()),
+        (Field::TradingName, bill.trading_name.is_some()),
         (Field::VendorTaxId, bill.vendor_tax_id.is_some()),
         (Field::Iban, bill.iban.is_some()),
         (Field::Number, bill.number.is_some()),
         (Field::QuotedInvoice, bill.quoted_invoice.is_some()),
+        (Field::PrecedingInvoice, bill.preceding_invoice.is_some()),
+        (Field::PaymentReference, bill.payment_reference.is_some()),
         (Field::Date, bill.date.is_some()),
         (Field::Time, bill.time.is_some()),
         (Field::DueDate, bill.due_date.is_some()),
@@ -99,6 +118,7 @@ fn present_fields(bill: &Bill, has_line_items: bool) -> Vec<Field> {
         (Field::TaxByRate, !bill.tax_by_rate.is_empty()),
         (Field::Tip, bill.tip.is_some()),
         (Field::Total, bill.total.is_some()),
+        (Field::Prepaid, bill.prepaid.is_some()),
         (Field::BalanceDue, bill.balance_due.is_some()),
         (Field::Category, bill.category.is_some()),
         (Field::LineItems, has_line_items),

@@ -26,7 +26,7 @@ impl Ocr {
 
     #[cfg(feature = "ocr")]
     pub fn scan(&mut self, models: &Path, picture: &Picture) -> Result<(Page, Scan), Fault> {
-        use docket_reader::{Origin, Word};
+        use docket_reader::{TextSource, Word};
 
         let engine = match &mut self.engine {
             Some(engine) => engine,
@@ -43,7 +43,8 @@ impl Ocr {
             ..Word::default()
         };
         let words = found.words.iter().cloned().map(word).collect();
-        let page = Page { width: found.width, height: found.height, origin: Origin::Ocr, words };
+        let page =
+            Page { width: found.width, height: found.height, origin: TextSource::Ocr, words };
         let docket_ocr::Recognised { quarter_turns, is_complete, words, .. } = found;
         Ok((page, Scan { quarter_turns, is_complete, words }))
     }

@@ -6,7 +6,7 @@ use docket_core::bill::Field;
 use docket_models::{Endpoint, Vision};
 use docket_standins::InProcess;
 use docket_standins::models::{KEY, Models, Reply};
-use docket_standins::samples::Sample;
+use docket_standins::samples::{Sample, text_pdf};
 
 use crate::files::{grey, jpeg, locked, photo, tiff};
 use crate::{
@@ -37,12 +37,29 @@ fn snapshot() -> Vec<u8> {
     jpeg(&grey(300, 400))
 }
 
+/// Nothing on it tells the seller from the buyer.
+fn doubtful_pdf() -> Vec<u8> {
+    let parties = format!("{VENDOR}                              Quill Studio GmbH");
+    let facts = ["Invoice number: 0042", "Invoice date: 4 March 2026"];
+    let sums = ["Subtotal   100.00 EUR", "VAT 19%   19.00 EUR", "Total   119.00 EUR"];
+    text_pdf(&[&["Invoice", &parties][..], &facts, &sums].concat())
+}
+
 #[tokio::test]
-async fn an_answer_that_the_page_bears_out_is_filed_after_one_call() {
+async fn a_text_pdf_that_the_rules_prove_needs_no_call() {
+    let (analyser, model) = with_model();
+    model.script([Reply::IsOverloaded]);
+    assert_eq!(outcome(&read(&analyser, &gas_bill().pdf()).await), GAS_BILL);
+    assert_eq!(model.calls(), []);
+}
+
+#[tokio::test]
+async fn an_answer_that_the_page_bears_out_settles_a_doubt_after_one_call() {
+    assert_outcome(&read(&analyser(), &doubtful_pdf()).await, "review", "vendor");
     let (analyser, model) = with_model();
     model.script([faithful()]);
 
-    let reading = read(&analyser, &gas_bill().pdf()).await;
+    let reading = read(&analyser, &doubtful_pdf()).await;
 
     assert_eq!(outcome(&reading), GAS_BILL);
     assert_eq!(reading.sources[&Field::Total], MODEL);
@@ -67,7 +84,7 @@ async fn no_plausible_wrong_total_is_filed() {
     let (analyser, model) = with_model();
     let analyser = analyser.with_ocr(ocr_models());
     let on_photo = wrong_answers.iter().map(|answer| (answer, photo.clone()));
-    for (answer, file) in on_photo.chain([(&wrong_answers[3], bill.pdf())]) {
+    for (answer, file) in on_photo.chain([(&wrong_answers[3], doubtful_pdf())]) {
         model.script([answer.clone()]);
         let outcome = outcome(&read(&analyser, &file).await);
         assert!(outcome.starts_with("review"), "{answer:?} gave {outcome}");
@@ -110,7 +127,7 @@ async fn after_a_refusal_a_person_starts_from_what_the_rules_found() {
     let (analyser, model) = with_model();
     model.script([Reply::Refuses]);
 
-    let reading = read(&analyser, &gas_bill().pdf()).await;
+    let reading = read(&analyser, &doubtful_pdf()).await;
 
     assert_outcome(&reading, "review", "The model refused");
     assert_eq!((reading.sources[&Field::Total].as_str(), reading.model_calls.len()), ("text", 1));

@@ -1,6 +1,6 @@
 //! A model's answer by itself: its bounds, its signs and its own arithmetic.
 
-use docket_core::bill::{Bill, FIELD_CHARS_MAX, Kind};
+use docket_core::bill::{Bill, FIELD_CHARS_MAX, Field, Kind};
 use docket_core::money::AMOUNT_MAX;
 use docket_core::reading::{Doubt, DoubtKind, LINE_ITEMS_MAX, LineItem, Reading};
 use docket_core::text::fold;
@@ -85,4 +85,5 @@ pub fn failed_sum() -> Doubt {
         DoubtKind::Arithmetic,
         "The subtotal, tax and tip that the model read do not add up to its total.",
     )
+    .about(Field::Total)
 }

@@ -10,50 +10,54 @@ use super::printed::{
     is_amount_printed, is_date_printed, is_within_a_line, shape_of, stands_whole,
 };
 use crate::Context;
-use crate::rules::Draft;
-use crate::sheet::Sheet;
+use crate::layout::Layout;
 
 /// Clears what the page does not bear out and no person need be asked about. `complete` then
 /// takes the rules' value, if there is one.
-pub fn drop_unsupported(bill: &mut Bill, sheet: &Sheet, draft: &Draft, context: Context<'_>) {
-    let found = &draft.reading.bill;
-    bill.iban.take_if(|iban| !is_within_a_line(iban, sheet));
-    bill.vendor_tax_id.take_if(|id| !is_within_a_line(id, sheet));
-    bill.quoted_invoice.take_if(|number| !stands_whole(number, sheet));
+pub fn drop_unsupported(
+    bill: &mut Bill,
+    layout: &Layout,
+    found: &Bill,
+    labelled: Option<&str>,
+    context: Context<'_>,
+) {
+    bill.iban.take_if(|iban| !is_within_a_line(iban, layout));
+    bill.vendor_tax_id.take_if(|id| !is_within_a_line(id, layout));
+    bill.quoted_invoice.take_if(|number| !stands_whole(number, layout));
     bill.due_date.take_if(|due| {
-        !is_date_printed(*due, sheet) || found.due_date.is_some_and(|found| found != *due)
+        !is_date_printed(*due, layout) || found.due_date.is_some_and(|found| found != *due)
     });
     if found.vendor.is_some() {
         bill.vendor.take_if(|vendor| context.preferences.own_names.includes(vendor));
     }
-    if let Some(labelled) = found.number.as_deref().filter(|_| draft.is_number_labelled) {
+    if let Some(labelled) = labelled {
         bill.number
             .take_if(|number| number != labelled && shape_of(labelled).contains(&shape_of(number)));
     }
 }
 
 /// Drops rates that the page does not bear out, and doubts a tax that then has no support.
-fn check_tax(bill: &mut Bill, found: Option<Decimal>, sheet: &Sheet) -> Option<Doubt> {
+fn check_tax(bill: &mut Bill, found: Option<Decimal>, layout: &Layout) -> Option<Doubt> {
     let by_rate = || bill.tax_by_rate.iter().map(|row| row.tax);
-    let is_sum_of_rates = by_rate().all(|tax| tax.is_zero() || is_amount_printed(tax, sheet))
+    let is_sum_of_rates = by_rate().all(|tax| tax.is_zero() || is_amount_printed(tax, layout))
         && bill.tax.is_none_or(|tax| tax == by_rate().sum());
     if !is_sum_of_rates {
         bill.tax_by_rate.clear();
     }
-    let tax = bill.tax.filter(|tax| Some(*tax) != found && !is_amount_printed(*tax, sheet))?;
+    let tax = bill.tax.filter(|tax| Some(*tax) != found && !is_amount_printed(*tax, layout))?;
     if tax.is_zero() {
         // Models write 0 for a page that names no tax.
         bill.tax = None;
         return None;
     }
-    (!is_sum_of_rates).then(|| not_on_page("tax", tax))
+    (!is_sum_of_rates).then(|| not_on_page(Field::Tax, tax))
 }
 
 /// Takes from the rules what the model left out, or gave with no support on the page.
-pub fn complete(reading: &mut Reading, sheet: &Sheet, draft: Draft) {
+pub fn complete(reading: &mut Reading, layout: &Layout, found: Reading) {
     let is_consistent = adds_up(reading) != Some(false);
-    let bill = &mut reading.bill;
-    let found = draft.reading.bill;
+    (reading.candidates, reading.confidence) = (found.candidates, found.confidence);
+    let (bill, found) = (&mut reading.bill, found.bill);
     let is_same_total = bill.total.is_none() || bill.total == found.total;
     if is_same_total && !is_consistent {
         (bill.subtotal, bill.tax, bill.tip) = (None, None, None);
@@ -63,7 +67,14 @@ pub fn complete(reading: &mut Reading, sheet: &Sheet, draft: Draft) {
         (bill.subtotal, bill.tax) = (None, None);
         bill.tax_by_rate.clear();
     }
-    reading.doubts.extend(check_tax(bill, found.tax, sheet));
+    reading.doubts.extend(check_tax(bill, found.tax, layout));
+    // The model's tax stands alone only if it leads from a printed subtotal to the total.
+    let has_sum =
+        bill.subtotal.is_some_and(|net| is_amount_printed(net, layout) && Some(net) != bill.total);
+    if bill.tax != found.tax && !has_sum {
+        bill.tax = None;
+        bill.tax_by_rate.clear();
+    }
     let mut taken = Vec::new();
     macro_rules! take_missing {
         ($($name:ident: $field:ident),*) => {$(
@@ -74,20 +85,20 @@ pub fn complete(reading: &mut Reading, sheet: &Sheet, draft: Draft) {
         )*};
     }
     take_missing!(vendor: Vendor, vendor_tax_id: VendorTaxId, iban: Iban);
+    take_missing!(trading_name: TradingName, preceding_invoice: PrecedingInvoice);
+    take_missing!(payment_reference: PaymentReference);
     take_missing!(number: Number, quoted_invoice: QuotedInvoice);
     take_missing!(date: Date, time: Time, due_date: DueDate);
     take_missing!(currency: Currency, category: Category);
     if is_same_total {
         take_missing!(total: Total, subtotal: Subtotal, tax: Tax);
-        take_missing!(tip: Tip, balance_due: BalanceDue);
+        take_missing!(tip: Tip, prepaid: Prepaid, balance_due: BalanceDue);
         if bill.tax_by_rate.is_empty() && bill.tax == found.tax && !found.tax_by_rate.is_empty() {
             bill.tax_by_rate = found.tax_by_rate;
             taken.push(Field::TaxByRate);
         }
     }
-    let inherited = draft.field_doubts.into_iter().filter(|(field, _)| taken.contains(field));
-    reading.doubts.extend(inherited.map(|(_, doubt)| doubt));
     reading
         .sources
-        .extend(taken.into_iter().map(|field| (field, sheet.origin().as_str().to_owned())));
+        .extend(taken.into_iter().map(|field| (field, layout.origin().as_str().to_owned())));
 }

@@ -1,7 +1,7 @@
 //! Checks a model's answer against the page and against the rule-based reading.
 //!
-//! A model is trusted to find a field, never to vouch for it. Its word cannot settle what the
-//! page leaves open, such as the order of day and month.
+//! A model is a witness: its answer raises the chances of what the page may say, and passes the
+//! same gate. It cannot settle what the page leaves open, such as the order of day and month.
 
 mod answer;
 mod merge;
@@ -15,10 +15,15 @@ use docket_core::reading::{Doubt, DoubtKind, Reading, Verdict};
 pub use self::answer::Answer;
 use self::answer::{adds_up, tidy};
 use self::merge::{complete, drop_unsupported};
-use self::page::check_against_page;
 use self::second::check_against_second;
-use crate::sheet::Sheet;
+use crate::rules::rank::Weights;
 use crate::{Context, Text, rules, validate};
+
+/// A PDF's own text that the rules prove needs no model. A photo always gains from a witness.
+pub fn is_needed(by_rules: &Reading, text: &Text) -> bool {
+    let is_proven = by_rules.verdict == Verdict::Bill && by_rules.doubts.is_empty();
+    !is_proven || text.pages.iter().any(|page| page.origin == crate::TextSource::Ocr)
+}
 
 /// Whether a second, differently prompted answer could change what becomes of this one.
 pub fn needs_second_answer(answer: &Answer, text: &Text) -> bool {
@@ -32,6 +37,16 @@ pub fn check(
     text: &Text,
     context: Context<'_>,
 ) -> Reading {
+    check_with(answer, second, text, context, Weights::built_in())
+}
+
+pub fn check_with(
+    answer: &Answer,
+    second: Option<&Answer>,
+    text: &Text,
+    context: Context<'_>,
+    weights: &Weights,
+) -> Reading {
     if answer.bill.kind == Kind::Other {
         return check_dismissal(second, text, context);
     }
@@ -39,11 +54,7 @@ pub fn check(
     reading.bill.category =
         reading.bill.category.and_then(|name| context.preferences.categories.listed(&name));
     if text.has_words() {
-        let sheet = Sheet::new(text);
-        let draft = rules::draft(&sheet, text.pages_unread, context);
-        drop_unsupported(&mut reading.bill, &sheet, &draft, context);
-        check_against_page(&mut reading, &sheet, &draft);
-        complete(&mut reading, &sheet, draft);
+        check_against_page(&mut reading, text, context, weights);
     } else {
         check_against_second(&mut reading, second);
     }
@@ -55,6 +66,20 @@ pub fn check(
     }
     validate::finish(&mut reading, &answer.model, answer.pages_unseen, context);
     reading
+}
+
+fn check_against_page(reading: &mut Reading, text: &Text, context: Context<'_>, weights: &Weights) {
+    let layout = rules::bill_pages(text);
+    let found = rules::assess(&layout, text.pages_unread, context, weights, Some(&reading.bill));
+    if let Verdict::NotABill { reason } = &found.verdict {
+        let text = format!("The model read a bill, but the page's text disagrees. {reason}");
+        reading.doubts.push(Doubt::new(DoubtKind::Contradicted, text));
+        return;
+    }
+    let labelled = found.bill.number.as_deref().filter(|it| rules::is_labelled(it, &layout));
+    drop_unsupported(&mut reading.bill, &layout, &found.bill, labelled, context);
+    reading.doubts = page::doubts(&reading.bill, &found, &layout, labelled);
+    complete(reading, &layout, found);
 }
 
 /// Ignoring a real bill loses it, so "not a bill" needs a second opinion too.

@@ -5,10 +5,10 @@ use docket_core::typed::Shape;
 use jiff::civil::Date;
 use rust_decimal::Decimal;
 
-use crate::sheet::{Line, Sheet, Value};
+use crate::layout::{Layout, Line, Value};
 
-pub fn is_amount_printed(amount: Decimal, sheet: &Sheet) -> bool {
-    sheet.lines.iter().flat_map(|line| &line.tokens).any(|token| match token.value {
+pub fn is_amount_printed(amount: Decimal, layout: &Layout) -> bool {
+    layout.lines.iter().flat_map(|line| &line.tokens).any(|token| match token.value {
         Value::Number(number) => {
             number.value == amount.abs()
                 || (matches!(number.shape, Shape::Unclear(_))
@@ -18,14 +18,14 @@ pub fn is_amount_printed(amount: Decimal, sheet: &Sheet) -> bool {
     })
 }
 
-pub fn is_date_printed(date: Date, sheet: &Sheet) -> bool {
-    let mut tokens = sheet.lines.iter().flat_map(|line| &line.tokens);
+pub fn is_date_printed(date: Date, layout: &Layout) -> bool {
+    let mut tokens = layout.lines.iter().flat_map(|line| &line.tokens);
     tokens.any(|token| matches!(token.value, Value::Date(printed) if printed.may_mean(date)))
 }
 
 /// Whether the code is printed, and not merely as a part of a longer code or of a date.
-pub fn stands_whole(code: &str, sheet: &Sheet) -> bool {
-    sheet.lines.iter().any(|line| is_run_of(code, whole_words(line)))
+pub fn stands_whole(code: &str, layout: &Layout) -> bool {
+    layout.lines.iter().any(|line| is_run_of(code, whole_words(line)))
 }
 
 /// `2026-0042` and `4 March 2026` are one word each. `No.42` and `番号42` are two.
@@ -66,9 +66,9 @@ pub fn is_run_of(wanted: &str, words: impl IntoIterator<Item = String>) -> bool 
 }
 
 /// Enough for a code that is too long to be there by chance.
-pub fn is_within_a_line(code: &str, sheet: &Sheet) -> bool {
+pub fn is_within_a_line(code: &str, layout: &Layout) -> bool {
     let wanted = shape_of(code);
-    sheet.lines.iter().any(|line| shape_of(&line.text).contains(&wanted))
+    layout.lines.iter().any(|line| shape_of(&line.text).contains(&wanted))
 }
 
 /// Without punctuation, and without the differences that OCR cannot see.

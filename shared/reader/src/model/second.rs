@@ -1,6 +1,6 @@
 //! With no words on the page, an answer must add up and agree with a second one.
 
-use docket_core::bill::Kind;
+use docket_core::bill::{Field, Kind};
 use docket_core::names::same_company;
 use docket_core::reading::{Doubt, DoubtKind, Reading};
 use docket_core::text::fold;
@@ -30,19 +30,21 @@ pub fn check_against_second(reading: &mut Reading, second: Option<&Answer>) {
             };
             let numbers = first.number.as_deref().zip(second.number.as_deref());
             let agreement = [
-                ("kind of document", second.kind != Kind::Other),
-                ("total", first.total == second.total),
-                ("tax", first.tax.unwrap_or_default() == second.tax.unwrap_or_default()),
-                ("date", first.date == second.date),
-                ("currency", first.currency == second.currency),
-                ("number", numbers.is_none_or(|(a, b)| fold(a) == fold(b))),
-                ("vendor", first.vendor.as_deref().is_none_or(is_confirmed)),
+                (Field::Kind, second.kind != Kind::Other),
+                (Field::Total, first.total == second.total),
+                (Field::Tax, first.tax.unwrap_or_default() == second.tax.unwrap_or_default()),
+                (Field::Date, first.date == second.date),
+                (Field::Currency, first.currency == second.currency),
+                (Field::Number, numbers.is_none_or(|(a, b)| fold(a) == fold(b))),
+                (Field::Vendor, first.vendor.as_deref().is_none_or(is_confirmed)),
             ];
-            let Some((field, _)) = agreement.iter().find(|(_, agrees)| !agrees) else { return };
-            Doubt::new(
-                DoubtKind::Contradicted,
-                format!("Two readings by the model disagree on the {field}."),
-            )
+            let disputed = agreement.into_iter().filter(|(_, agrees)| !agrees);
+            reading.doubts.extend(disputed.map(|(field, _)| {
+                let name = format!("{field:?}").to_lowercase();
+                let text = format!("Two readings by the model disagree on the {name}.");
+                Doubt::new(DoubtKind::Contradicted, text).about(field)
+            }));
+            return;
         }
     };
     reading.doubts.push(doubt);

@@ -7,7 +7,7 @@ use hayro_interpret::kurbo::{Affine, Rect};
 
 use super::glyphs::{Drawn, Mark, Sight};
 use super::{Layer, PdfPage, layer};
-use crate::page::{Origin, Page, Word};
+use crate::page::{Page, TextSource, Word};
 
 /// In ems. Kerning stays below it, and the narrowest spaces are above it.
 const WORD_GAP: f64 = 0.17;
@@ -31,7 +31,7 @@ pub(super) fn assemble(drawn: &Drawn) -> PdfPage {
         (layer, page.words) = (Layer::Garbled, Vec::new());
     }
     if layer == Layer::Scanned {
-        page.origin = Origin::Ocr;
+        page.origin = TextSource::Ocr;
         page.words.iter_mut().for_each(|word| word.confidence = Some(SCANNER_CONFIDENCE));
     }
     PdfPage { layer, page, may_hold_code: layer::may_hold_code(drawn) }
@@ -45,7 +45,7 @@ fn lay_out(marks: &[&Mark], drawn: &Drawn) -> Page {
     // Most of the text decides which way is up. Text up a margin is laid out below the rest.
     let mut turns = [0, 1, 2, 3];
     turns.sort_by_key(|turn| std::cmp::Reverse(by_turn[*turn].len()));
-    let mut page = Page { origin: Origin::Text, ..Page::default() };
+    let mut page = Page { origin: TextSource::Text, ..Page::default() };
     let mut offset = 0.0;
     for turn in turns {
         let rotation = Affine::rotate(-FRAC_PI_2 * turn as f64);

@@ -5,8 +5,8 @@ use iban::{Iban, IbanLike};
 
 use super::vendor::BuyerBlock;
 use crate::countries;
-use crate::sheet::lexicon::{Hint, Reference, Term, Title};
-use crate::sheet::{Label, Line, Sheet, Value};
+use crate::layout::lexicon::{Hint, Money, Reference, Term, Title};
+use crate::layout::{Label, Layout, Line, Value};
 
 const NUMBER_CHARS_MAX: usize = 40;
 
@@ -19,17 +19,19 @@ pub struct Number {
 }
 
 /// Every labelled document number, in reading order.
-pub fn numbers(sheet: &Sheet) -> Vec<Number> {
+pub fn numbers(layout: &Layout) -> Vec<Number> {
     let mut found = Vec::new();
-    for (index, line) in sheet.lines.iter().enumerate() {
+    for (index, line) in layout.lines.iter().enumerate() {
         for label in &line.labels {
             let starts_cell = line.cell_of(label.tokens.start).tokens.start == label.tokens.start;
             let is_quoted = line.labels.iter().any(|other| {
-                other.term == Term::Reference(Reference::Quoted)
+                matches!(other.term, Term::Reference(Reference::Quoted | Reference::Replaced))
                     && other.tokens.contains(&label.tokens.start)
             });
             let (of, is_explicit) = match label.term {
-                Term::Reference(Reference::Quoted) => (Reference::Quoted, true),
+                Term::Reference(
+                    of @ (Reference::Quoted | Reference::Replaced | Reference::Payment),
+                ) => (of, true),
                 _ if is_quoted => continue,
                 Term::Reference(
                     of @ (Reference::Invoice
@@ -38,9 +40,13 @@ pub fn numbers(sheet: &Sheet) -> Vec<Number> {
                     | Reference::Document),
                 ) => (of, true),
                 Term::Reference(Reference::Number)
-                    if starts_cell && follows_title(sheet, index, label) =>
+                    if starts_cell && follows_title(layout, index, label) =>
                 {
                     (Reference::Document, false)
+                }
+                // "Less deposit (invoice 730)"
+                Term::Title(Title::Invoice) if line.has(Term::Money(Money::Prepaid)) => {
+                    (Reference::Replaced, false)
                 }
                 Term::Title(Title::Invoice) if starts_cell => (Reference::Invoice, false),
                 Term::Title(Title::Receipt) if starts_cell => (Reference::Receipt, false),
@@ -50,23 +56,23 @@ pub fn numbers(sheet: &Sheet) -> Vec<Number> {
                 _ => continue,
             };
             let text = beside(line, label, is_explicit)
-                .or_else(|| under(sheet, index, label).filter(|_| is_explicit));
+                .or_else(|| under(layout, index, label).filter(|_| is_explicit));
             found.extend(text.map(|text| Number { text, of, page: line.page, is_explicit }));
         }
     }
     found
 }
 
-fn follows_title(sheet: &Sheet, index: usize, label: &Label) -> bool {
-    let cell = sheet.lines[index].cell_of(label.tokens.start);
-    sheet.above(index, cell).take(2).any(|(above, cell)| {
-        sheet.lines[above]
+fn follows_title(layout: &Layout, index: usize, label: &Label) -> bool {
+    let cell = layout.lines[index].cell_of(label.tokens.start);
+    layout.above(index, cell).take(2).any(|(above, cell)| {
+        layout.lines[above]
             .labels_in(cell.tokens.clone())
             .any(|label| matches!(label.term, Term::Title(_)) && label.tokens == cell.tokens)
-    }) && !sheet.lines[index]
+    }) && !layout.lines[index]
         .labels
         .iter()
-        .any(|other| other.term == Term::Party(crate::sheet::lexicon::Party::Street))
+        .any(|other| other.term == Term::Party(crate::layout::lexicon::Party::Street))
 }
 
 /// The bill's own number, and that of the invoice which a receipt or credit note refers to.
@@ -79,7 +85,7 @@ pub fn choose(numbers: &[Number], kind: Kind) -> (Option<String>, Option<String>
     let invoice = first(Reference::Invoice);
     let own = match kind {
         Kind::Receipt => first(Reference::Receipt),
-        Kind::CreditNote => first(Reference::CreditNote),
+        Kind::CreditNote => first(Reference::CreditNote).or_else(|| first(Reference::Receipt)),
         Kind::Invoice | Kind::Other => invoice.clone().or_else(|| first(Reference::CreditNote)),
     };
     let number = own
@@ -90,6 +96,21 @@ pub fn choose(numbers: &[Number], kind: Kind) -> (Option<String>, Option<String>
         .or(invoice)
         .filter(|quoted| kind != Kind::Invoice && Some(quoted) != number.as_ref());
     (number, quoted)
+}
+
+/// The invoice that this one replaces, follows or credits.
+pub fn preceding(numbers: &[Number], kind: Kind, own: Option<&str>) -> Option<String> {
+    let is_earlier = |number: &&Number| match number.of {
+        Reference::Replaced => true,
+        Reference::Quoted => kind == Kind::CreditNote,
+        _ => false,
+    };
+    let mut earlier = numbers.iter().filter(is_earlier).map(|number| &number.text);
+    earlier.find(|text| Some(text.as_str()) != own).cloned()
+}
+
+pub fn payment_reference(numbers: &[Number]) -> Option<String> {
+    numbers.iter().find(|it| it.of == Reference::Payment).map(|number| number.text.clone())
 }
 
 fn beside(line: &Line, label: &Label, is_explicit: bool) -> Option<String> {
@@ -113,13 +134,19 @@ fn beside(line: &Line, label: &Label, is_explicit: bool) -> Option<String> {
     {
         return None;
     }
-    identifier(line.after(last))
+    // "replaces invoice no. 42"
+    let is_sign = |it: &&Label| {
+        it.tokens.start == last.tokens.end
+            && it.term == Term::Reference(Reference::Number)
+            && line.after(it).starts_with([' ', '.', ':', '\t'])
+    };
+    identifier(line.after(line.labels.iter().find(is_sign).unwrap_or(last)))
 }
 
-fn under(sheet: &Sheet, index: usize, label: &Label) -> Option<String> {
+fn under(layout: &Layout, index: usize, label: &Label) -> Option<String> {
     let (below, cell) =
-        sheet.below(index, sheet.lines[index].cell_of(label.tokens.start)).next()?;
-    let line = &sheet.lines[below];
+        layout.below(index, layout.lines[index].cell_of(label.tokens.start)).next()?;
+    let line = &layout.lines[below];
     let is_other = line.tokens[cell.tokens.clone()]
         .iter()
         .any(|token| token.is_price() || matches!(token.value, Value::Date(_)));
@@ -133,10 +160,12 @@ fn identifier(text: &str) -> Option<String> {
     let mut words = cell.split(' ');
     let first = words.next()?;
     let is_prefix = first.len() <= 3 && first.chars().all(|c| c.is_ascii_uppercase());
-    let is_grouped = cell.split(' ').all(|group| group.bytes().all(|byte| byte.is_ascii_digit()));
+    let is_prefix_or_creditor = is_prefix || (first.len() == 4 && first.starts_with("RF"));
+    let mut groups = cell.split(' ').skip(usize::from(is_prefix_or_creditor));
+    let is_grouped = groups.all(|group| group.bytes().all(|byte| byte.is_ascii_digit()));
     let code = match (is_prefix, is_grouped) {
-        (true, _) => format!("{first} {}", words.next()?),
         (_, true) => cell.to_owned(),
+        (true, _) => format!("{first} {}", words.next()?),
         _ => first.to_owned(),
     };
     let code = code.trim_end_matches(|c: char| !c.is_alphanumeric());
@@ -144,9 +173,9 @@ fn identifier(text: &str) -> Option<String> {
         .then(|| code.to_owned())
 }
 
-pub fn tax_id(sheet: &Sheet, buyer: &BuyerBlock) -> Option<String> {
+pub fn tax_id(layout: &Layout, buyer: &BuyerBlock) -> Option<String> {
     let mut found: Vec<(bool, bool, String)> = Vec::new();
-    for (index, line) in sheet.lines.iter().enumerate() {
+    for (index, line) in layout.lines.iter().enumerate() {
         for label in line.labels.iter().filter(|label| {
             matches!(label.term, Term::Reference(Reference::TaxId | Reference::LocalTaxId))
         }) {
@@ -196,9 +225,9 @@ fn registration(line: &Line, label: &Label) -> Option<String> {
 }
 
 /// The first IBAN with a valid checksum, unless it is the account that a debit is taken from.
-pub fn iban(sheet: &Sheet, buyer: &BuyerBlock) -> Option<String> {
-    sheet.lines.iter().enumerate().find_map(|(index, line)| {
-        let near = &sheet.lines[index.saturating_sub(2)..=index];
+pub fn iban(layout: &Layout, buyer: &BuyerBlock) -> Option<String> {
+    layout.lines.iter().enumerate().find_map(|(index, line)| {
+        let near = &layout.lines[index.saturating_sub(2)..=index];
         let is_debited = near.iter().any(|line| line.has(Term::Hint(Hint::DirectDebit)));
         let starts =
             line.tokens.iter().filter(|token| token.word().is_some_and(|word| word.len() == 2));

@@ -1,12 +1,18 @@
-//! The rule-based reader. Labels and locale facts come from the tables in `data/`; the code knows
-//! only layout and arithmetic, and no vendor.
+//! Reads a bill from its words. Labels and locale facts come from the tables in `data/`; the code
+//! knows only layout and arithmetic, and no vendor.
+//!
+//! Each field's module lists candidates with their features, [`rank`] turns those into chances,
+//! [`gate`] decides whether they are high enough, and [`vetoes`] adds the doubts that are facts.
 
 mod amounts;
 mod currency;
 mod dates;
 mod figures;
+mod gate;
 mod identifiers;
 mod kind;
+pub mod lessons;
+pub mod rank;
 mod region;
 mod several;
 mod sums;
@@ -14,189 +20,231 @@ mod tax;
 mod tender;
 mod total;
 mod vendor;
+mod vetoes;
+mod witness;
+
+use std::collections::BTreeMap;
 
 use docket_core::bill::{Bill, Field, Kind};
-use docket_core::reading::{Doubt, DoubtKind, Reading, Verdict};
+use docket_core::money::{Currency, in_minor_units};
+use docket_core::names;
+use docket_core::reading::{Candidate, Reading, Verdict};
 use jiff::civil::Date;
 use rust_decimal::Decimal;
 
-use crate::sheet::Sheet;
-use crate::sheet::lexicon::{Hint, Term, Title};
-use crate::{Context, Origin, Text, countries, validate};
-use figures::{Figure, Role};
-use kind::Nature;
-use sums::Sums;
-use total::Candidate;
-
-/// With fewer words than this, a picture may be a bill that OCR failed on.
-const ARTICLE_WORDS_MIN: usize = 60;
-
-/// A field's value, and the reason not to trust it.
-struct Finding<T> {
-    value: Option<T>,
-    doubt: Option<Doubt>,
-}
-
-impl<T> Default for Finding<T> {
-    fn default() -> Self {
-        Self { value: None, doubt: None }
-    }
-}
-
-/// A reading before the general checks, with what is needed to weigh a model's answer against it.
-#[derive(Default)]
-pub(crate) struct Draft {
-    /// Its doubts are those about the file as a whole.
-    pub reading: Reading,
-    pub field_doubts: Vec<(Field, Doubt)>,
-    /// Unsigned amounts that both a label and arithmetic put forward as the total.
-    pub proven_totals: Vec<Decimal>,
-    /// Every date that the page can mean.
-    pub dates: Vec<Date>,
-    /// Those of them for which nothing settles the order of day and month.
-    pub dates_in_open_order: Vec<Date>,
-    /// The number follows a label such as "Invoice number", in text that OCR had no part in.
-    pub is_number_labelled: bool,
-}
-
-impl Draft {
-    pub fn doubt(&self, field: Field) -> Option<&Doubt> {
-        self.field_doubts.iter().find(|(about, _)| *about == field).map(|(_, doubt)| doubt)
-    }
-}
+use self::kind::Nature;
+use self::rank::{Paper, Question, Ranking, Weights};
+use self::sums::Sums;
+use self::total::Total;
+use crate::countries::{self, Country};
+use crate::layout::Layout;
+use crate::{Context, Text, validate};
 
 /// Reads and validates a bill from its words alone.
 pub fn read(text: &Text, context: Context<'_>) -> Reading {
+    read_with(text, context, Weights::built_in())
+}
+
+pub fn read_with(text: &Text, context: Context<'_>, weights: &Weights) -> Reading {
     if !text.has_words() {
         return Reading::unreadable("No text could be read from the file.");
     }
-    let sheet = Sheet::new(text);
-    let Draft { mut reading, field_doubts, .. } = draft(&sheet, text.pages_unread, context);
+    let layout = bill_pages(text);
+    let mut reading = assess(&layout, text.pages_unread, context, weights, None);
     if reading.verdict == Verdict::Bill {
-        reading.doubts.extend(field_doubts.into_iter().map(|(_, doubt)| doubt));
-        validate::finish(&mut reading, sheet.origin().as_str(), text.pages_unread, context);
+        validate::finish(&mut reading, layout.origin().as_str(), text.pages_unread, context);
     }
     reading
 }
 
-pub(crate) fn draft(sheet: &Sheet, pages_unread: usize, context: Context<'_>) -> Draft {
-    let other = |reason| Draft { reading: validate::not_a_bill(reason), ..Draft::default() };
-    let is_from_till = kind::is_from_till(sheet);
-    let (kind, title, kind_doubt) = match kind::find(sheet, is_from_till) {
-        Nature::Bill { kind, title, doubt } => (kind, title, doubt),
-        Nature::Other(name) => return other(format!("This is {name}, not a bill.")),
-    };
-    let figures = total::realign(sheet, figures::find(sheet));
-    let numbers = identifiers::numbers(sheet);
-    let is_anonymous = title.is_none() && numbers.is_empty();
-    if is_anonymous && pages_unread == 0 && !is_from_till && is_prose(sheet, &figures) {
-        return other(
-            "Nothing in it looks like a bill: it has no total and no invoice number.".to_owned(),
-        );
+/// The text laid out, without the pages that only accompany the bill.
+pub(crate) fn bill_pages(text: &Text) -> Layout {
+    let layout = Layout::new(text);
+    if layout.pages().count() < 2 {
+        return layout;
+    }
+    let enclosures = kind::enclosures(&layout, &figures::find(&layout));
+    layout.without_pages(&enclosures)
+}
+
+/// Whether the number follows a label such as "Invoice number", in text that OCR had no part in.
+pub(crate) fn is_labelled(number: &str, layout: &Layout) -> bool {
+    layout.origin() == crate::TextSource::Text
+        && identifiers::numbers(layout).iter().any(|it| it.is_explicit && it.text == number)
+}
+
+/// What is found on the pages before any weight applies.
+struct Survey<'a> {
+    layout: &'a Layout,
+    context: Context<'a>,
+    paper: Paper,
+    headings: Vec<kind::Heading>,
+    sums: Sums<'a>,
+    numbers: Vec<identifiers::Number>,
+    dates: Vec<dates::Sighting>,
+    marks: currency::Marks,
+    region: region::Region,
+    /// The country of the user's locale.
+    home: Option<&'static Country>,
+    buyer: vendor::BuyerBlock,
+}
+
+impl<'a> Survey<'a> {
+    fn of<T>(layout: &Layout, context: Context<'_>, then: impl FnOnce(&Survey<'_>) -> T) -> T {
+        let figures = total::realign(layout, figures::find(layout));
+        let locale = context.preferences.locale.as_ref();
+        let region = region::Region::find(layout);
+        let home = locale.and_then(|locale| countries::find(locale.country));
+        then(&Survey {
+            paper: kind::paper(layout),
+            headings: kind::headings(layout),
+            sums: Sums::new(layout, &figures),
+            numbers: identifiers::numbers(layout),
+            dates: dates::sightings(layout, region.countries().chain(home)),
+            marks: currency::Marks::find(layout),
+            buyer: vendor::BuyerBlock::find(layout),
+            region,
+            home,
+            layout,
+            context,
+        })
     }
 
-    let preferences = context.preferences;
-    let home = preferences.locale.as_ref().and_then(|locale| countries::find(locale.country));
-    let region = region::find(sheet, is_from_till);
-    let sums = Sums::new(sheet, &figures);
-    let candidates = total::candidates(&sums);
-    let chosen = candidates.first();
-    let total_doubt = total::doubt(&candidates, &sums, sheet);
-    let currency =
-        currency::find(sheet, &figures, chosen.map(|chosen| chosen.figure), &region, home);
-    let dates = dates::find(sheet, &region, home, context.today);
-    let buyer = vendor::BuyerBlock::find(sheet);
-    let vendor = vendor::find(sheet, &buyer, &preferences.own_names, is_from_till);
-    let (number, quoted_invoice) = identifiers::choose(&numbers, kind);
-    let is_labelled =
-        |found: &identifiers::Number| found.is_explicit && Some(&found.text) == number.as_ref();
-    let is_number_labelled = sheet.origin() == Origin::Text && numbers.iter().any(is_labelled);
-    let lines = sheet.lines.iter().map(|line| line.text.as_str());
-    let bill = Bill {
+    /// That of the first date on the pages.
+    fn year(&self) -> Option<i16> {
+        self.dates.iter().find_map(dates::Sighting::year)
+    }
+}
+
+/// The fields that must all be right for a bill to be filed.
+struct Rankings {
+    nature: Ranking<Nature>,
+    vendor: Ranking<String>,
+    date: Ranking<Date>,
+    currency: Ranking<Currency>,
+    total: Ranking<Total>,
+    /// The user's own company, where it ranked as the issuer.
+    own_issuer: Option<String>,
+}
+
+impl Rankings {
+    /// The total comes first, since its sign and its currency stand beside it.
+    fn new(survey: &Survey<'_>, weights: &Weights, witness: Option<&Bill>) -> Self {
+        let Survey { layout, paper, sums, buyer, context, .. } = survey;
+        let totals = total::choices(layout, sums);
+        let mut total =
+            weights.rank(Question::Total, *paper, &totals, |a, b| a.value() == b.value());
+        witness.inspect(|witness| witness::heed_total(&mut total, witness, survey));
+        let vendors = vendor::choices(layout, buyer, *paper);
+        let mut vendor =
+            weights.rank(Question::Vendor, *paper, &vendors, |a, b| names::same_company(a, b));
+        let is_own = |name: &String| context.preferences.own_names.includes(name);
+        let own_issuer = vendor.best().filter(|name| is_own(name)).cloned();
+        vendor.reweigh(0.0, is_own);
+        vendor.0.retain(|name| !is_own(&name.value));
+        let (natures, currencies) =
+            (kind::choices(survey, total.best()), currency::choices(survey, total.best()));
+        let mut rankings = Self {
+            nature: weights.rank(Question::Kind, *paper, &natures, Nature::eq),
+            currency: weights.rank(Question::Currency, *paper, &currencies, Currency::eq),
+            date: dates::rank(survey, weights),
+            vendor,
+            total,
+            own_issuer,
+        };
+        witness.inspect(|witness| witness::heed(&mut rankings, witness, survey));
+        rankings
+    }
+
+    fn is_credit(&self) -> bool {
+        self.nature.chance_of(|it| *it == Nature::Credit)
+            > self.nature.chance_of(|it| *it == Nature::Cost)
+    }
+
+    fn signed(&self, total: &Total) -> Decimal {
+        let value = in_minor_units(total.value(), self.currency.best().copied());
+        if self.is_credit() && !value.is_zero() { -value } else { value }
+    }
+
+    fn candidates(&self) -> BTreeMap<Field, Vec<Candidate>> {
+        let fields = [
+            (Field::Vendor, self.vendor.candidates(String::clone)),
+            (Field::Date, self.date.candidates(Date::to_string)),
+            (Field::Currency, self.currency.candidates(Currency::to_string)),
+            (Field::Total, self.total.candidates(|total| self.signed(total).to_string())),
+        ];
+        fields.into_iter().filter(|(_, candidates)| !candidates.is_empty()).collect()
+    }
+}
+
+/// A reading before the general checks. `witness` is what a model read, which shifts the chances.
+pub(crate) fn assess(
+    layout: &Layout,
+    pages_unread: usize,
+    context: Context<'_>,
+    weights: &Weights,
+    witness: Option<&Bill>,
+) -> Reading {
+    Survey::of(layout, context, |survey| {
+        let rankings = Rankings::new(survey, weights, witness);
+        if let Some(reason) = gate::dismissal(survey, &rankings).filter(|_| pages_unread == 0) {
+            return validate::not_a_bill(reason);
+        }
+        let confidence = gate::confidence(survey, &rankings, weights);
+        let mut reading = Reading {
+            bill: bill(survey, &rankings, weights),
+            line_items: amounts::line_items(layout, &survey.sums),
+            candidates: rankings.candidates(),
+            confidence: Some(rank::permille(confidence)),
+            ..Reading::default()
+        };
+        if rankings.is_credit() && rankings.total.best().is_some_and(Total::is_negative) {
+            reading.bill.negate();
+        } else if rankings.is_credit() {
+            validate::negate(&mut reading);
+        }
+        reading.doubts = vetoes::all(survey, &rankings, &reading.bill);
+        gate::add_doubts(&mut reading, survey, &rankings, confidence);
+        reading
+    })
+}
+
+/// Its amounts are unsigned.
+fn bill(survey: &Survey<'_>, rankings: &Rankings, weights: &Weights) -> Bill {
+    let Survey { layout, buyer, numbers, .. } = survey;
+    let total = rankings.total.best();
+    let kind = kind::kind(survey, rankings.is_credit(), total);
+    let (number, quoted_invoice) = identifiers::choose(numbers, kind);
+    let mut vendor = rankings.vendor.best().filter(|_| rankings.own_issuer.is_none()).cloned();
+    let is_vendor = |name: &str| vendor.as_deref().is_some_and(|it| names::same_company(it, name));
+    let (company, trading_name) = vendor::company_and_brand(layout)
+        .filter(|(company, brand)| is_vendor(company) || is_vendor(brand))
+        .unzip();
+    vendor = company.or(vendor);
+    let date = rankings.date.best().copied();
+    let lines = layout.lines.iter().map(|line| line.text.as_str());
+    let is_suppliers = rankings.own_issuer.is_none();
+    let mut bill = Bill {
         kind,
-        category: preferences.categories.choose(vendor.value.as_deref(), lines),
-        vendor: vendor.value,
-        vendor_tax_id: identifiers::tax_id(sheet, &buyer),
-        iban: identifiers::iban(sheet, &buyer),
+        category: survey.context.preferences.categories.choose(vendor.as_deref(), lines),
+        vendor,
+        trading_name,
+        vendor_tax_id: identifiers::tax_id(layout, buyer).filter(|_| is_suppliers),
+        iban: identifiers::iban(layout, buyer).filter(|_| is_suppliers),
+        preceding_invoice: identifiers::preceding(numbers, kind, number.as_deref()),
+        payment_reference: identifiers::payment_reference(numbers),
         number,
         quoted_invoice,
-        date: dates.issued.value,
-        time: dates.time,
-        due_date: dates.due,
-        currency: currency.value,
+        date: date.or_else(|| dates::sent(survey, weights)),
+        time: date.and_then(|date| dates::time(survey, date)),
+        due_date: date
+            .filter(|_| kind == Kind::Invoice)
+            .and_then(|date| dates::due_date(survey, weights, date)),
+        currency: rankings.currency.best().copied(),
         ..Bill::default()
     };
-    let mut reading =
-        Reading { bill, line_items: amounts::line_items(sheet, &sums), ..Reading::default() };
-    if let Some(chosen) = chosen {
-        amounts::fill(&mut reading.bill, chosen, &sums);
-        // It goes to review either way; the reviewer starts from the likelier amount.
-        if total_doubt.as_ref().is_some_and(|doubt| doubt.kind == DoubtKind::Arithmetic) {
-            reading.bill.total = total::corrected(chosen, &sums).or(reading.bill.total);
-        }
-        if chosen.is_negative() {
-            reading.bill.negate();
-        }
+    if let Some(total) = total {
+        amounts::fill(&mut bill, total, survey, weights);
     }
-    validate::sign_credit_note(&mut reading);
-    if several::holds_several_bills(sheet, &figures, &numbers) {
-        reading.doubts.push(validate::several_bills());
-    }
-    let asks_for_payment = dates.due.is_some() && reading.bill.balance_due.is_some();
-    let is_anonymous = is_anonymous && !asks_for_payment;
-    let kind_doubt = kind_doubt.or_else(|| unclear_kind(sheet, kind, title, is_anonymous, chosen?));
-    let doubts = [
-        (Field::Kind, kind_doubt),
-        (Field::Total, total_doubt),
-        (Field::Date, dates.issued.doubt),
-        (Field::Currency, currency.doubt),
-        (Field::Vendor, vendor.doubt),
-    ];
-    let defensible = candidates.iter().filter(|candidate| candidate.is_defensible());
-    Draft {
-        reading,
-        field_doubts: doubts
-            .into_iter()
-            .filter_map(|(field, doubt)| Some((field, doubt?)))
-            .collect(),
-        proven_totals: defensible.map(Candidate::value).collect(),
-        dates: dates.all,
-        dates_in_open_order: dates.in_open_order,
-        is_number_labelled,
-    }
-}
-
-fn unclear_kind(
-    sheet: &Sheet,
-    kind: Kind,
-    title: Option<Title>,
-    is_anonymous: bool,
-    total: &Candidate<'_>,
-) -> Option<Doubt> {
-    if title == Some(Title::Correction) && !total.is_negative() {
-        let text = "This corrects an invoice, but shows no minus. It may be a credit or a charge.";
-        return Some(Doubt::new(DoubtKind::Ambiguous, text));
-    }
-    let is_refund = sheet.lines[total.figure.line].has(Term::Hint(Hint::Refund));
-    if is_refund && kind != Kind::CreditNote && !total.is_negative() {
-        let text = "The total is called a refund, but shows no minus. It may be a credit.";
-        return Some(Doubt::new(DoubtKind::Ambiguous, text));
-    }
-    let is_unclear = is_anonymous && kind == Kind::Invoice && total.figure.role != Role::Due;
-    let text = "Nothing on it says that it is an invoice or a receipt.";
-    is_unclear.then(|| Doubt::new(DoubtKind::Unconfirmed, text))
-}
-
-/// Text with nothing in it that is priced, such as a letter or an article.
-fn is_prose(sheet: &Sheet, figures: &[Figure]) -> bool {
-    let tokens = sheet.lines.iter().flat_map(|line| &line.tokens);
-    let words = tokens.filter(|token| token.word().is_some() && token.confidence > 0.8);
-    let is_legible = sheet.origin() == Origin::Text || words.count() >= ARTICLE_WORDS_MIN;
-    let is_money = |figure: &Figure| {
-        let stands_apart = sheet.lines[figure.line].cell_of(figure.token).tokens.len() <= 4;
-        figure.claims_total() || (figure.currency.is_some() && stands_apart)
-    };
-    let priced =
-        sheet.lines.iter().filter(|line| line.tokens.last().is_some_and(|token| token.is_price()));
-    is_legible && !figures.iter().any(is_money) && priced.count() * 8 <= sheet.lines.len()
+    bill
 }

@@ -4,15 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rust_decimal::Decimal;
 
-use super::figures::{Figure, Role};
+use super::figures::{Caption, Figure};
 use super::identifiers::Number;
-use crate::sheet::lexicon::{Hint, Reference, Term, Title};
-use crate::sheet::{Sheet, Value};
+use crate::layout::lexicon::{Hint, Reference, Term, Title};
+use crate::layout::{Layout, Value};
 
-pub fn holds_several_bills(sheet: &Sheet, figures: &[Figure], numbers: &[Number]) -> bool {
+pub fn holds_several_bills(layout: &Layout, figures: &[Figure], numbers: &[Number]) -> bool {
     let mut totals: BTreeMap<usize, BTreeSet<Decimal>> = BTreeMap::new();
     for figure in figures.iter().filter(|figure| figure.claims_total() && !figure.value.is_zero()) {
-        totals.entry(sheet.lines[figure.line].page).or_default().insert(figure.value);
+        totals.entry(layout.lines[figure.line].page).or_default().insert(figure.value);
     }
     let first_number =
         |page: usize, of| numbers.iter().find(|number| number.page == page && number.of == of);
@@ -21,14 +21,14 @@ pub fn holds_several_bills(sheet: &Sheet, figures: &[Figure], numbers: &[Number]
     };
 
     // Without numbers to compare, a bill is a page with its own heading, date and total.
-    let pages = sheet.lines.chunk_by(|a, b| a.page == b.page).filter(|lines| {
+    let pages = layout.lines.chunk_by(|a, b| a.page == b.page).filter(|lines| {
         let has_date = lines
             .iter()
             .flat_map(|line| &line.tokens)
             .any(|token| matches!(token.value, Value::Date(_)));
         let starts =
             [Term::Title(Title::Receipt), Term::Title(Title::Invoice), Term::Hint(Hint::Till)];
-        let is_scanned = lines[0].origin == crate::Origin::Ocr;
+        let is_scanned = lines[0].origin == crate::TextSource::Ocr;
         has_date
             && first_number(lines[0].page, Reference::Invoice).is_none()
             && (is_scanned || lines.iter().any(|line| starts.iter().any(|term| line.has(*term))))
@@ -42,9 +42,9 @@ pub fn holds_several_bills(sheet: &Sheet, figures: &[Figure], numbers: &[Number]
             .map(|number| &number.text)
     };
     let final_amounts =
-        figures.iter().filter(|figure| figure.claims_total() && figure.role != Role::Due);
+        figures.iter().filter(|figure| figure.claims_total() && figure.caption != Caption::Due);
     [Reference::Invoice, Reference::Receipt, Reference::CreditNote].into_iter().any(pages_differ_in)
-        || sheet.envelope.holds_other_bill
+        || layout.envelope.holds_other_bill
         || differ(unnumbered_totals)
         || (differ(on_first_page(Reference::Invoice))
             && differ(final_amounts.map(|figure| figure.value)))

@@ -3,12 +3,12 @@
 use docket_core::bill::TaxLine;
 use rust_decimal::{Decimal, dec};
 
-use super::figures::{Figure, Role};
+use super::figures::{Caption, Figure};
 use super::tax;
-use crate::sheet::Sheet;
+use crate::layout::Layout;
 
 /// Of each kind, the last few are the ones that belong to the bill's summary.
-const PER_ROLE_MAX: usize = 8;
+const PER_CAPTION_MAX: usize = 8;
 /// How far back a column of items is added up.
 const COLUMN_MAX: usize = 400;
 /// Tax that is rounded item by item leaves the total a cent out.
@@ -38,15 +38,15 @@ pub struct Sums<'a> {
 }
 
 impl<'a> Sums<'a> {
-    pub fn new(sheet: &Sheet, figures: &'a [Figure]) -> Self {
-        let values = |roles: &[Role]| values(figures, roles);
-        let tax_table = tax::table(sheet, figures);
-        let tax_lines = tax::labelled(sheet, figures);
-        let mut taxes = values(&[Role::TaxTotal]);
+    pub fn new(layout: &Layout, figures: &'a [Figure]) -> Self {
+        let values = |captions: &[Caption]| values(figures, captions);
+        let tax_table = tax::table(layout, figures);
+        let tax_lines = tax::labelled(layout, figures);
+        let mut taxes = values(&[Caption::TaxTotal]);
         taxes.sort();
         taxes.push(tax_table.iter().map(|row| row.tax).sum());
         taxes.push(tax_lines.iter().map(|(tax, _)| tax).sum());
-        taxes.extend(values(&[Role::Tax]));
+        taxes.extend(values(&[Caption::Tax]));
         taxes.extend(
             figures
                 .iter()
@@ -56,38 +56,38 @@ impl<'a> Sums<'a> {
                 .map(|figure| figure.value),
         );
         taxes.retain(|tax| !tax.is_zero());
-        if let (true, Some(net)) = (taxes.is_empty(), values(&[Role::Subtotal]).pop()) {
+        if let (true, Some(net)) = (taxes.is_empty(), values(&[Caption::Subtotal]).pop()) {
             let is_charged = |tax: &Decimal| {
                 let is_sum = |figure: &Figure| (net + tax - figure.value).abs() <= CENT;
                 !tax.is_zero() && figures.iter().any(is_sum)
             };
-            taxes.extend(tax::from_rate_alone(sheet, net).filter(is_charged));
+            taxes.extend(tax::from_rate_alone(layout, net).filter(is_charged));
         }
 
-        let mut bases = values(&[Role::Subtotal]);
+        let mut bases = values(&[Caption::Subtotal]);
         bases.push(bases.iter().sum());
         bases.extend(
             figures
                 .iter()
                 .rev()
-                .filter(|figure| figure.role == Role::Subtotal && figure.is_weak)
+                .filter(|figure| figure.caption == Caption::Subtotal && figure.is_weak)
                 .take(2)
                 .map(|figure| figure.value),
         );
-        bases.extend(values(&[Role::Total, Role::Grand, Role::Amount]));
+        bases.extend(values(&[Caption::Total, Caption::Grand, Caption::Amount]));
         bases.push(tax_table.iter().filter_map(|row| row.net).sum());
         bases.retain(|base| !base.is_zero());
 
-        let roundings: Vec<Decimal> = values(&[Role::Rounding])
+        let roundings: Vec<Decimal> = values(&[Caption::Rounding])
             .into_iter()
             .rev()
             .take(1)
             .flat_map(|value| [value, -value])
             .collect();
         let mut extras = Vec::new();
-        for tip in choices(values(&[Role::Tip])) {
-            for charge in choices(values(&[Role::Charge])) {
-                for discount in choices(values(&[Role::Discount])) {
+        for tip in choices(values(&[Caption::Tip])) {
+            for charge in choices(values(&[Caption::Charge])) {
+                for discount in choices(values(&[Caption::Discount])) {
                     let rounded = [Decimal::ZERO].iter().chain(&roundings);
                     extras
                         .extend(rounded.map(|rounding| (tip + charge - discount + rounding, tip)));
@@ -96,7 +96,7 @@ impl<'a> Sums<'a> {
         }
         Self {
             figures,
-            is_ocr: sheet.origin() == crate::Origin::Ocr,
+            is_ocr: layout.origin() == crate::TextSource::Ocr,
             tax_table,
             tax_lines,
             taxes,
@@ -104,6 +104,10 @@ impl<'a> Sums<'a> {
             extras,
             payments: payments(figures),
         }
+    }
+
+    pub fn values(&self, captions: &[Caption]) -> Vec<Decimal> {
+        values(self.figures, captions)
     }
 
     /// Reaches `total` from a subtotal, by adding something to it.
@@ -151,13 +155,13 @@ impl<'a> Sums<'a> {
         let target = &self.figures[index];
         let above = self.figures[..index].iter().rev().take(COLUMN_MAX);
         let above = above.filter(|figure| {
-            figure.is_last && figure.role != Role::Ignored && !figure.value.is_zero()
+            figure.is_last && figure.caption != Caption::Ignored && !figure.value.is_zero()
         });
         let mut run = Vec::new();
         let mut sum = Decimal::ZERO;
         for figure in above.skip_while(|figure| figure.value == target.value) {
             let subtracts =
-                figure.role == Role::Discount || (figure.is_negative && !target.is_negative);
+                figure.caption == Caption::Discount || (figure.is_negative && !target.is_negative);
             sum += if subtracts { -figure.value } else { figure.value };
             run.push(figure);
             if sum == target.value {
@@ -185,22 +189,29 @@ impl<'a> Sums<'a> {
 
     /// Whether `due` is `total` after payments, or with older debts.
     pub fn is_balance(&self, due: Decimal, total: Decimal) -> bool {
-        let settled = values(self.figures, &[Role::Paid, Role::Prepaid, Role::Cash]);
-        let carried = choices(values(self.figures, &[Role::Carried]));
+        let settled = values(self.figures, &[Caption::Paid, Caption::Prepaid, Caption::Cash]);
+        let carried = choices(values(self.figures, &[Caption::Carried]));
         let mut paid = choices(settled);
-        paid.extend(values(self.figures, &[Role::Unlabelled]));
+        paid.extend(values(self.figures, &[Caption::Unlabelled]));
         due != total
-            && paid.iter().any(|paid| carried.iter().any(|carried| total + carried - paid == due))
+            && paid.iter().any(|paid| {
+                carried
+                    .iter()
+                    .any(|carried| total + carried - paid == due || (total - carried).abs() == due)
+            })
     }
 }
 
-/// The distinct amounts that plainly have one of these roles, in reading order.
-pub fn values(figures: &[Figure], roles: &[Role]) -> Vec<Decimal> {
+/// The distinct amounts that plainly have one of these captions, in reading order.
+pub fn values(figures: &[Figure], captions: &[Caption]) -> Vec<Decimal> {
     let mut found = Vec::new();
     for figure in
-        figures.iter().rev().filter(|figure| roles.contains(&figure.role) && !figure.is_weak)
+        figures.iter().rev().filter(|figure| captions.contains(&figure.caption) && !figure.is_weak)
     {
-        if found.len() < PER_ROLE_MAX && !figure.value.is_zero() && !found.contains(&figure.value) {
+        if found.len() < PER_CAPTION_MAX
+            && !figure.value.is_zero()
+            && !found.contains(&figure.value)
+        {
             found.push(figure.value);
         }
     }
@@ -217,8 +228,8 @@ fn choices(values: Vec<Decimal>) -> Vec<Decimal> {
 }
 
 fn payments(figures: &[Figure]) -> Vec<Decimal> {
-    let tenders = values(figures, &[Role::Cash, Role::Paid]);
-    let changes = values(figures, &[Role::Change]);
+    let tenders = values(figures, &[Caption::Cash, Caption::Paid]);
+    let changes = values(figures, &[Caption::Change]);
     let mut handed_over = tenders.clone();
     handed_over.push(tenders.iter().sum());
     if changes.is_empty() {

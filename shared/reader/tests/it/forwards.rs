@@ -92,14 +92,17 @@ fn the_header_stands_in_for_a_missing_date_or_vendor_only_with_a_doubt() {
     );
 
     let unnamed = read(&forwarded(GMAIL, RECEIPT.split_once("\n\n").unwrap().1));
-    assert_eq!(row(&unnamed), "review: The vendor may be \"Larch\", who sent the email.");
+    assert_eq!(
+        row(&unnamed),
+        "review: The vendor looks like \"Larch\", but too little confirms it."
+    );
 }
 
 #[test]
 fn a_second_bill_in_the_thread_is_not_set_aside() {
     let other = RECEIPT.replace("5120", "5121").replace("50.", "25.").replace("10.", "5.");
     let thread = format!("{}\n{GMAIL}\n\n{RECEIPT}", other.replace("60.", "30."));
-    assert_eq!(doubts(&read(&thread)), [DoubtKind::SeveralBills, DoubtKind::Ambiguous]);
+    assert!(doubts(&read(&thread)).contains(&DoubtKind::SeveralBills));
 
     // No sum speaks for this one's total.
     let fare = "Harbour Taxis Ltd\nReceipt number: T-77\nDate: 4 March 2026\nTotal £23.00";

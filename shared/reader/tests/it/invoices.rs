@@ -166,7 +166,7 @@ Remit to:
 Lockbox Services",
     );
     assert_eq!(
-        row(&reading),
+        offered(reading.clone()),
         "invoice | Harbor Print LLC | 1187 | 2026-03-04 | 1191.40 USD | tax 86.40"
     );
 }

@@ -1,6 +1,7 @@
 //! Every bill here is made up.
 #![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
+mod cases;
 mod deductions;
 mod doubts;
 mod einvoices;
@@ -12,6 +13,7 @@ mod national;
 mod pdfs;
 mod properties;
 mod receipts;
+mod safeguards;
 mod support;
 mod tills;
 mod vendors;

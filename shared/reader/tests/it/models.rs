@@ -96,10 +96,13 @@ fn a_date_number_or_currency_must_be_the_pages_own() {
 #[test]
 fn a_model_cannot_settle_the_order_of_day_and_month() {
     let page = "Acme Gas\nInvoice No: 0042\nDate: 03/04/2026\nTotal     EUR 119.00";
-    assert_eq!(
-        doubts(&check(&answer(|bill| (bill.subtotal, bill.tax) = (None, None)), page)),
-        [DoubtKind::Ambiguous]
-    );
+    for day in [date(2026, 3, 4), date(2026, 4, 3)] {
+        let reading = check(&answer(|bill| (bill.date, bill.tax) = (Some(day), None)), page);
+        assert_eq!(
+            reading.doubts.iter().map(|it| it.field).collect::<Vec<_>>(),
+            [Some(Field::Date)]
+        );
+    }
 }
 
 #[test]
@@ -184,8 +187,11 @@ fn an_invented_vendor_is_doubted_but_kept_since_it_may_be_in_a_logo() {
         assert_eq!(reading.bill.vendor.as_deref(), Some(name));
     }
     let page = format!("{GAS_BILL}\nEine Marke der Nordlicht\nEnergie AG");
-    for name in ["ACME GAS Ltd.", "Acme Gas Köln", "Nordlicht Energie", "-"] {
+    for name in ["ACME GAS Ltd.", "Acme Gas Köln", "-"] {
         assert_eq!(doubts(&check(&named(name), &page)), [], "{name}");
+    }
+    for name in ["Nordlicht Energie", "Muster Design UG"] {
+        assert_eq!(doubts(&check(&named(name), &page)), [DoubtKind::Contradicted], "{name}");
     }
 }
 

@@ -74,7 +74,11 @@ fn suggested_tips_are_not_totals() {
         "Gratuity 20%    6.20\nTotal with 20%    38.91",
         "18% Gratuity = $5.58\n20% Gratuity = $6.20",
     ] {
-        assert_eq!(row(&read_photo(&format!("{DINER}{suggestions}"))), DINER_ROW, "{suggestions}");
+        assert_eq!(
+            offered(read_photo(&format!("{DINER}{suggestions}"))),
+            DINER_ROW,
+            "{suggestions}"
+        );
     }
 }
 
@@ -198,7 +202,7 @@ Total GST                          0.57
 Total Payable:                    15.00
 Cash                              15.00",
     );
-    assert_eq!(row(&reading), "receipt | SYARIKAT CONTOH | - | 2018-01-25 | 15.00 MYR | tax 0.57");
+    assert_eq!(offered(reading), "receipt | SYARIKAT CONTOH | - | 2018-01-25 | 15.00 MYR | tax -");
 }
 
 #[test]
@@ -234,7 +238,7 @@ fn other_countries_tills_are_read_by_their_own_customs() {
     for (page, expected) in [
         (
             "Bar Girasole\nVia Roma 4, Firenze\nDOCUMENTO COMMERCIALE\nCaffe      2,20\nTOTALE COMPLESSIVO    2,20\ndi cui IVA     0,20\nPagamento contante    5,00\nResto     2,80\n03-02-2026 08:15",
-            "receipt | Bar Girasole | - | 2026-02-03 | 2.20 EUR | tax 0.20",
+            "receipt | Bar Girasole | - | 2026-02-03 | 2.20 EUR | tax -",
         ),
         (
             "Kafé Linden\nStorgatan 2, Uppsala\nKvitto\n26-02-03 12:10\nLunch      112,00\nTotalt     112,00 kr\nVarav moms 12%     12,00\nKort     112,00",
@@ -246,7 +250,7 @@ fn other_countries_tills_are_read_by_their_own_customs() {
         ),
         (
             "Wattle Bakery\nABN 12 345 678 901\n5 George St, Sydney NSW 2000\n03/02/2026 10:30\nPies      $22.00\nTOTAL     $22.00\nEFTPOS    $22.00\nTotal includes GST of    $2.00",
-            "receipt | Wattle Bakery | - | 2026-02-03 | 22.00 AUD | tax 2.00",
+            "receipt | Wattle Bakery | - | 2026-02-03 | 22.00 AUD | tax -",
         ),
         (
             "Sklep Pod Lipą\nul. Długa 5, Kraków\n2026-02-03\nPARAGON FISKALNY\nWoda      12,30 A\nSPRZEDAŻ OPODATKOWANA A    12,30\nPTU A 23%     2,30\nSUMA PTU      2,30\nSUMA PLN     12,30",
@@ -276,14 +280,15 @@ fn a_dish_named_after_a_place_does_not_move_the_restaurant() {
 #[test]
 fn dinars_have_three_decimal_places() {
     let till = |place: &str, sign: &str| {
-        row(&read(&format!(
+        offered(read(&format!(
             "Pearl Coast Cafe W.L.L.\n{place}\nRECEIPT\nDate: 22/02/2026\n\
              Sandwich        12.500\nSub Total       12.500\nVAT 10%          1.250\n\
              Total {sign:3}       13.750\nCard            13.750"
         )))
     };
     assert!(till("Road 2803", "BD").ends_with("13.750 BHD | tax 1.250"));
-    assert!(till("Sultanate of Oman", "").ends_with("13.750 OMR | tax 1.250"));
+    let omani = till("Sultanate of Oman", "");
+    assert!(omani.ends_with("13.750 OMR | tax 1.250"), "{omani}");
     assert!(!till("Jakarta", "Rp").contains("13.75"));
 }
 

@@ -1,5 +1,5 @@
 use docket_core::reading::{DoubtKind, Reading, Verdict};
-use docket_reader::{Context, Origin, Preferences, Text, rules};
+use docket_reader::{Context, Preferences, Text, TextSource, rules};
 use jiff::civil::date;
 
 pub fn context(preferences: &Preferences) -> Context<'_> {
@@ -24,11 +24,11 @@ pub fn read_with(page: &str, preferences: &Preferences) -> Reading {
 pub fn photo(page: &str, slope: f32) -> Text {
     let mut text = text(page);
     for page in &mut text.pages {
-        page.origin = Origin::Ocr;
+        page.origin = TextSource::Ocr;
         for word in &mut page.words {
             let drop = slope * (word.left + word.right) / 2.0;
             (word.top, word.bottom, word.slope) = (word.top + drop, word.bottom + drop, slope);
-            word.confidence = Some(0.9);
+            word.confidence = Some(0.99);
         }
     }
     text
@@ -66,6 +66,11 @@ pub fn row(reading: &Reading) -> String {
             show(bill.tax),
         ),
     }
+}
+
+/// The row that a reviewer would approve, whatever the doubts.
+pub fn offered(reading: Reading) -> String {
+    row(&Reading { doubts: Vec::new(), ..reading })
 }
 
 pub fn doubts(reading: &Reading) -> Vec<DoubtKind> {

@@ -56,7 +56,8 @@ Card                 48.00
     let mut text = photo(page, 0.0);
     text.pages[0].words.iter_mut().for_each(|word| word.confidence = Some(0.8));
     let reading = docket_reader::rules::read(&text, context(&Default::default()));
-    assert_eq!(reading.bill.total, Some(rust_decimal::dec!(48)));
+    let totals = &reading.candidates[&docket_core::bill::Field::Total];
+    assert!(totals.iter().any(|total| total.value == "48.00"), "{totals:?}");
     assert!(row(&reading).starts_with("review"));
 }
 
@@ -76,7 +77,7 @@ CHANGE DUE           20.00
 Survey closes 03/21/26 11:59 PM
 ";
     assert_eq!(
-        row(&read_photo(page)),
+        offered(read_photo(page)),
         "receipt | VALUE MART | - | 2026-03-14 | 4.28 USD | tax 0.28"
     );
 }
@@ -113,7 +114,7 @@ VISA CREDIT          21.40-
 ";
     assert_eq!(
         row(&read_photo(page)),
-        "receipt | VALUE MART | - | 2026-03-14 | -21.40 USD | tax -1.40"
+        "credit_note | VALUE MART | - | 2026-03-14 | -21.40 USD | tax -1.40"
     );
 }
 

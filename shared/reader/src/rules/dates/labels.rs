@@ -3,11 +3,11 @@
 use docket_core::typed::DateOrder;
 use jiff::civil::Date;
 
-use crate::sheet::lexicon::{Dated, Money, Reference, Term, Title};
-use crate::sheet::{Cell, Line, Sheet, Value};
+use crate::layout::lexicon::{Dated, Money, Reference, Term, Title};
+use crate::layout::{Cell, Layout, Line, Value};
 
-pub fn label(sheet: &Sheet, index: usize, at: usize) -> Option<Dated> {
-    let line = &sheet.lines[index];
+pub fn label(layout: &Layout, index: usize, at: usize) -> Option<Dated> {
+    let line = &layout.lines[index];
     let is_date = |at: &usize| {
         line.tokens.get(*at).is_some_and(|token| matches!(token.value, Value::Date(_)))
     };
@@ -20,7 +20,7 @@ pub fn label(sheet: &Sheet, index: usize, at: usize) -> Option<Dated> {
             && between()
                 .all(|token| token.word().is_some_and(|word| word.len() <= 3 && word != "due"))
     });
-    if is_range || is_print_header(sheet, index, at) {
+    if is_range || is_print_header(layout, index, at) {
         return Some(Dated::Unrelated);
     }
     // The label is in the date's own cell, or in the one before if the date stands first.
@@ -29,12 +29,12 @@ pub fn label(sheet: &Sheet, index: usize, at: usize) -> Option<Dated> {
     let start = if at - own <= 1 { wider } else { own };
     let start = (start..at).rfind(is_date).map_or(start, |previous| previous + 1);
     let beside = meaning_of(line, start..at);
-    if beside == Some(Dated::Related) && continues_issue_label(sheet, index, line.cell_of(start)) {
+    if beside == Some(Dated::Related) && continues_issue_label(layout, index, line.cell_of(start)) {
         return Some(Dated::Issued);
     }
     beside.or_else(|| {
-        let (above, heading) = sheet.above(index, cell).next().filter(|_| at == own)?;
-        let above = &sheet.lines[above];
+        let (above, heading) = layout.above(index, cell).next().filter(|_| at == own)?;
+        let above = &layout.lines[above];
         let is_heading =
             above.tokens[heading.tokens.clone()].iter().all(|token| token.word().is_some())
                 && heading.tokens.len() <= 4
@@ -47,9 +47,9 @@ pub fn label(sheet: &Sheet, index: usize, at: usize) -> Option<Dated> {
 }
 
 /// "Invoice date / Delivery date", wrapped at the slash.
-fn continues_issue_label(sheet: &Sheet, index: usize, cell: &Cell) -> bool {
-    sheet.above(index, cell).next().is_some_and(|(above, start)| {
-        let (line, above) = (&sheet.lines[index], &sheet.lines[above]);
+fn continues_issue_label(layout: &Layout, index: usize, cell: &Cell) -> bool {
+    layout.above(index, cell).next().is_some_and(|(above, start)| {
+        let (line, above) = (&layout.lines[index], &layout.lines[above]);
         let has_slash = line.text[cell.span.clone()].starts_with('/')
             || above.text[start.span.clone()].ends_with('/');
         has_slash && meaning_of(above, start.tokens.clone()) == Some(Dated::Issued)
@@ -57,23 +57,23 @@ fn continues_issue_label(sheet: &Sheet, index: usize, cell: &Cell) -> bool {
 }
 
 /// A browser prints the time in a page's first corner, and the page's address in its last line.
-fn is_print_header(sheet: &Sheet, index: usize, at: usize) -> bool {
-    let line = &sheet.lines[index];
+fn is_print_header(layout: &Layout, index: usize, at: usize) -> bool {
+    let line = &layout.lines[index];
     let is_first =
-        at == 0 && sheet.lines[..index].last().is_none_or(|above| above.page != line.page);
-    let last = || sheet.lines[index..].iter().take_while(|other| other.page == line.page).last();
+        at == 0 && layout.lines[..index].last().is_none_or(|above| above.page != line.page);
+    let last = || layout.lines[index..].iter().take_while(|other| other.page == line.page).last();
     is_first
         && line.cells.len() > 1
         && last().is_some_and(|last| last.text.contains("://") && last.cells.len() > 1)
 }
 
 /// The latest day that the browser's header can mean.
-pub fn printed_on(sheet: &Sheet) -> Option<Date> {
-    let Value::Date(printed) = sheet.lines.first()?.tokens.first()?.value else { return None };
+pub fn printed_on(layout: &Layout) -> Option<Date> {
+    let Value::Date(printed) = layout.lines.first()?.tokens.first()?.value else { return None };
     let days = [DateOrder::DayFirst, DateOrder::MonthFirst]
         .into_iter()
         .filter_map(|order| printed.meaning(order));
-    days.max().filter(|_| is_print_header(sheet, 0, 0))
+    days.max().filter(|_| is_print_header(layout, 0, 0))
 }
 
 fn meaning_of(line: &Line, tokens: std::ops::Range<usize>) -> Option<Dated> {

@@ -1,139 +1,155 @@
-//! Chooses the bill's date and due date.
+//! The candidates for the bill's date: which printed date it is, and which day that one means.
 
+mod due;
 mod labels;
 mod order;
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
-use docket_core::reading::{Doubt, DoubtKind};
-use docket_core::typed::WrittenDate;
 use jiff::civil::{Date, Time};
 
-use self::labels::{label, printed_on};
-use self::order::meanings;
-use super::Finding;
-use super::region::Region;
+pub use self::due::due_date;
+use self::labels::label;
+pub use self::order::{RECENT_DAYS, meanings};
+use super::Survey;
+use super::figures::stray_words;
+use super::rank::{Features, Paper, Question, Ranked, Ranking, Weights};
 use crate::countries::Country;
-use crate::sheet::lexicon::Dated;
-use crate::sheet::{Line, Sheet, Value};
-use crate::validate::spell;
+use crate::layout::lexicon::{Dated, Reference, Term};
+use crate::layout::{Layout, Line, Value};
+use docket_core::typed::{DateOrder, WrittenDate};
 
-/// Below this, OCR was closer to guessing a digit than to reading it.
-const LEGIBLE: f32 = 0.55;
 /// Bounds the comparison of dates with each other on a long statement.
-const DATES_MAX: usize = 300;
+const DATES_MAX: usize = 120;
 
-#[derive(Default)]
-pub struct Dates {
-    pub issued: Finding<Date>,
-    /// Every date that the page can mean.
-    pub all: Vec<Date>,
-    /// Those of them for which nothing settles the order of day and month.
-    pub in_open_order: Vec<Date>,
-    pub time: Option<Time>,
-    pub due: Option<Date>,
-}
-
-struct Sighting<'a> {
-    printed: WrittenDate,
+pub struct Sighting {
+    pub(super) printed: WrittenDate,
     label: Option<Dated>,
-    line: &'a Line,
+    line: usize,
     token: usize,
 }
 
-pub fn find(sheet: &Sheet, region: &Region, home: Option<&'static Country>, today: Date) -> Dates {
-    let sightings = sightings(sheet);
-    let sent = sheet.envelope.sent.map(|sent| meanings(&sent, &sightings, region, home, today));
-    let printed_on = printed_on(sheet);
-    let meanings_of = |sighting: &Sighting<'_>| {
-        let dates = meanings(&sighting.printed, &sightings, region, home, today);
-        // A bill is not issued after it was printed.
-        let mut possible = dates.iter().filter(|date| printed_on.is_none_or(|day| **date <= day));
-        match (possible.next(), possible.next(), sighting.label) {
-            (Some(only), None, None | Some(Dated::Issued | Dated::Plain)) => vec![*only],
-            _ => dates,
+impl Sighting {
+    pub fn days(&self) -> impl Iterator<Item = Date> {
+        [DateOrder::DayFirst, DateOrder::MonthFirst, DateOrder::YearFirst]
+            .into_iter()
+            .filter_map(|it| self.printed.meaning(it))
+    }
+
+    /// Whichever order the first two numbers are in.
+    pub fn year(&self) -> Option<i16> {
+        self.days().next().map(Date::year)
+    }
+
+    pub fn may_mean(&self, date: Date) -> bool {
+        self.printed.may_mean(date)
+    }
+
+    pub fn quote<'a>(&self, layout: &'a Layout) -> &'a str {
+        layout.lines[self.line].quote(self.token..self.token + 1)
+    }
+}
+
+/// `countries` are those in sight, whose calendars may count the years.
+pub fn sightings(
+    layout: &Layout,
+    countries: impl Iterator<Item = &'static Country>,
+) -> Vec<Sighting> {
+    let codes: BTreeSet<&str> = countries.map(|country| country.code).collect();
+    let lines = layout.lines.iter().enumerate();
+    let tokens =
+        lines.flat_map(|(line, it)| it.tokens.iter().enumerate().map(move |it| (line, it)));
+    let found = tokens.filter_map(|(line, (token, it))| match it.value {
+        Value::Date(printed) => {
+            let printed = codes.iter().fold(printed, |date, code| date.in_country(code));
+            Some(Sighting { printed, label: label(layout, line, token), line, token })
         }
-    };
-    let meanings: Vec<Vec<Date>> = sightings.iter().map(meanings_of).collect();
-    let read = || {
-        sightings
-            .iter()
-            .zip(&meanings)
-            .filter_map(|(sighting, dates)| Some((sighting, *dates.first()?, dates)))
-    };
-    let due = read()
-        .find(|(sighting, _, dates)| sighting.label == Some(Dated::Due) && dates.len() == 1)
-        .map(|(_, date, _)| date);
-
-    let mut by_date: BTreeMap<Date, Vec<(&Sighting<'_>, &Vec<Date>)>> = BTreeMap::new();
-    for (sighting, date, dates) in read() {
-        by_date.entry(date).or_default().push((sighting, dates));
-    }
-    let mut ranked: Vec<_> = by_date
-        .iter()
-        .filter_map(|(date, seen)| {
-            let (best, dates) = seen.iter().rev().max_by_key(|(sighting, _)| score(sighting))?;
-            let repeats = seen.iter().filter(|(sighting, _)| score(sighting) > 1).count() > 1;
-            Some((score(best) + i32::from(repeats), *date, *best, *dates, seen.len()))
-        })
-        .collect();
-    ranked.sort_by_key(|(score, date, ..)| std::cmp::Reverse((*score, *date <= today)));
-    let has_own_date = ranked.first().is_some_and(|(points, ..)| *points > 0);
-    if let Some(&date) = sent.iter().flatten().next().filter(|_| !has_own_date) {
-        let text = format!("The bill gives no date; the email was sent on {}.", spell(date));
-        let doubt = Some(Doubt::new(DoubtKind::Unconfirmed, text));
-        return Dates {
-            issued: Finding { value: Some(date), doubt },
-            all: meanings.concat(),
-            due: due.filter(|due| *due >= date),
-            ..Dates::default()
-        };
-    }
-    let Some(&(points, date, best, dates, count)) = ranked.first() else { return Dates::default() };
-
-    let other_order = dates.get(1).copied();
-    let rival = ranked.get(1).filter(|(other, day, sighting, ..)| {
-        // A stay or a job is billed after the days on which its items were charged.
-        let is_earlier_item =
-            *other < points && *other < 2 && *day < date && sighting.line.has_price();
-        *other > 0 && !is_earlier_item && (*other == points || (points < 6 && other + 1 >= points))
+        _ => None,
     });
-    let doubt = if let Some(other) = other_order {
-        let printed = best.line.quote(best.token..best.token + 1);
-        Some((
-            DoubtKind::Ambiguous,
-            format!("The date {printed} could be {} or {}.", spell(date), spell(other)),
-        ))
-    } else if let Some((_, other, ..)) = rival {
-        Some((
-            DoubtKind::Ambiguous,
-            format!("The bill's date could be {} or {}.", spell(date), spell(*other)),
-        ))
-    } else if points < 2 {
-        Some((
-            DoubtKind::Unconfirmed,
-            format!("No date is given as the bill's own; {} is the likeliest.", spell(date)),
-        ))
-    } else if count == 1 && best.line.tokens[best.token].confidence < LEGIBLE {
-        Some((
-            DoubtKind::Unconfirmed,
-            format!("The date looks like {}, but it is hard to read.", spell(date)),
-        ))
-    } else {
-        None
-    };
-    let time = by_date[&date].iter().find_map(|(sighting, _)| time_on(sighting.line));
-    let mut times = sheet.lines.iter().filter_map(time_on);
-    Dates {
-        issued: Finding {
-            value: Some(date),
-            doubt: doubt.map(|(kind, text)| Doubt::new(kind, text)),
-        },
-        all: meanings.concat(),
-        in_open_order: meanings.iter().filter(|dates| dates.len() > 1).flatten().copied().collect(),
-        time: time.or_else(|| times.next().filter(|_| super::kind::is_from_till(sheet))),
-        due: due.filter(|due| *due >= date),
+    found.take(DATES_MAX).collect()
+}
+
+pub fn rank(survey: &Survey<'_>, weights: &Weights) -> Ranking<Date> {
+    let chances = weights.chances(Question::Date, survey.paper, &features(survey));
+    let mut days = Vec::new();
+    for (sighting, chance) in survey.dates.iter().zip(chances) {
+        let area = survey.layout.lines[sighting.line].area(sighting.token..sighting.token + 1);
+        let meant = order::rank(&sighting.printed, survey, weights).0.into_iter();
+        days.extend(meant.map(|it| Ranked { chance: it.chance * chance, area: Some(area), ..it }));
     }
+    Ranking::new(days, Date::eq)
+}
+
+/// When the email that quotes the bill was sent.
+pub fn sent(survey: &Survey<'_>, weights: &Weights) -> Option<Date> {
+    order::rank(&survey.layout.envelope.sent?, survey, weights).best().copied()
+}
+
+/// For each sighting.
+pub fn features(survey: &Survey<'_>) -> Vec<Features> {
+    survey.dates.iter().enumerate().map(|(at, it)| features_of(it, at, survey)).collect()
+}
+
+fn features_of(sighting: &Sighting, index: usize, survey: &Survey<'_>) -> Features {
+    let (layout, mut features) = (survey.layout, Features::new());
+    let line = &layout.lines[sighting.line];
+    let cell = line.cell_of(sighting.token);
+    match sighting.label {
+        Some(Dated::Issued) => features.favour("issue_date", true),
+        Some(Dated::Plain) => features.favour("date", true),
+        Some(Dated::Paid) => features.favour("payment_date", true),
+        Some(Dated::Related) => features.oppose("related_date", true),
+        Some(Dated::Due) => features.oppose("due_date", true),
+        Some(Dated::Unrelated) => features.oppose("other_date", true),
+        None => {
+            // Words before it may be a label that the tables lack.
+            let words = stray_words(line, cell.tokens.start..sighting.token);
+            features.oppose("unknown_label", words.min(3) as f32 / 3.0);
+        }
+    }
+    features.favour("has_time", time_on(line).is_some());
+    features.oppose("in_prose", cell.tokens.len() > 7 && time_on(line).is_none());
+    features.oppose("beside_price", line.has_price());
+    features.oppose("later_page", line.page > 0);
+    features.favour("first", index == 0);
+    features.favour("above_amounts", survey.sums.figures.iter().all(|it| it.line > sighting.line));
+    let near = &layout.lines[sighting.line.saturating_sub(1)..=sighting.line];
+    let is_numbered = |line: &Line| {
+        [Reference::Invoice, Reference::Receipt].iter().any(|it| line.has(Term::Reference(*it)))
+    };
+    features.favour("by_number", near.iter().any(is_numbered));
+    features.favour("names_month_or_year_first", sighting.printed.separator.is_none());
+    features.oppose_illegible(line.tokens[sighting.token].confidence);
+    features.oppose("ocr", survey.sums.is_ocr);
+    let span = &line.tokens[sighting.token].span;
+    let is_attached = line.text[..span.start].ends_with(|c: char| c.is_alphanumeric() || c == '-')
+        || line.text[span.end..].starts_with(|c: char| c.is_alphanumeric() || "-/".contains(c));
+    features.oppose("inside_a_code", is_attached && time_on(line).is_none());
+    let today = survey.context.today;
+    features.oppose("future", sighting.days().all(|day| day > today));
+    features.oppose("last_century", sighting.days().all(|day| day.year() < 2000));
+
+    let is_same = |other: &Sighting| sighting.days().any(|day| other.may_mean(day));
+    let others = || survey.dates.iter().filter(|other| !is_same(other));
+    let is_possible =
+        |other: &&Sighting| !matches!(other.label, Some(Dated::Due | Dated::Unrelated));
+    features.favour("repeated", survey.dates.iter().filter(|other| is_same(other)).count() > 1);
+    features.favour("only_date", others().filter(is_possible).count() == 0);
+    let is_named = |label| others().any(|other| other.label == Some(label));
+    features.oppose("other_is_issue_date", is_named(Dated::Issued));
+    features.oppose("other_is_date", is_named(Dated::Plain));
+    let is_before = |other: &Sighting| other.days().next() < sighting.days().next();
+    let has_items = others().any(|other| layout.lines[other.line].has_price());
+    features
+        .favour("last_of_dated_items", has_items && others().filter(is_possible).all(is_before));
+    features.favour("latest", others().filter(is_possible).all(is_before));
+    let is_slip =
+        |other: &Sighting| strsim::levenshtein(other.quote(layout), sighting.quote(layout)) == 1;
+    features.oppose(
+        "one_slip_from_other",
+        survey.sums.is_ocr && others().filter(is_possible).any(is_slip),
+    );
+    features
 }
 
 /// The time on a line that has just one: two are opening hours.
@@ -145,37 +161,9 @@ fn time_on(line: &Line) -> Option<Time> {
     times.next().filter(|_| times.next().is_none())
 }
 
-fn score(sighting: &Sighting<'_>) -> i32 {
-    let has_time = time_on(sighting.line).is_some();
-    let is_prose = sighting.line.cell_of(sighting.token).tokens.len() > 7 && !has_time;
-    let before = sighting.line.cell_of(sighting.token).tokens.start..sighting.token;
-    let words_before = super::figures::stray_words(sighting.line, before);
-    match sighting.label {
-        Some(Dated::Issued) => 10,
-        Some(Dated::Plain) => 6 + i32::from(has_time) - 3 * i32::from(is_prose),
-        Some(Dated::Paid) => 5,
-        // Words before it may be a label that the tables lack.
-        None if has_time => 6 - i32::from(words_before > 1),
-        None if is_prose || sighting.line.has_price() => 1,
-        None => 4,
-        Some(Dated::Related) => 2 + i32::from(has_time),
-        Some(Dated::Due | Dated::Unrelated) => 0,
-    }
-}
-
-fn sightings(sheet: &Sheet) -> Vec<Sighting<'_>> {
-    let mut found = Vec::new();
-    for (index, line) in sheet.lines.iter().enumerate() {
-        for (at, token) in line.tokens.iter().enumerate() {
-            if let (Value::Date(printed), true) = (&token.value, found.len() < DATES_MAX) {
-                found.push(Sighting {
-                    printed: *printed,
-                    label: label(sheet, index, at),
-                    line,
-                    token: at,
-                });
-            }
-        }
-    }
-    found
+pub fn time(survey: &Survey<'_>, date: Date) -> Option<Time> {
+    let lines = &survey.layout.lines;
+    let mut beside = survey.dates.iter().filter(|it| it.may_mean(date)).map(|it| &lines[it.line]);
+    let anywhere = || lines.iter().find_map(time_on).filter(|_| survey.paper == Paper::Till);
+    beside.find_map(time_on).or_else(anywhere)
 }

@@ -1,20 +1,21 @@
-//! Finds the amounts on a sheet, and what each is labelled as.
+//! Finds the amounts on a layout, and what each is labelled as.
 
 mod labels;
 mod printed;
 
+use docket_core::reading::Area;
 use rust_decimal::Decimal;
 
 pub use self::labels::stray_words;
-use self::labels::{label_from_line, label_from_neighbours, role_of};
+use self::labels::{caption_of, label_from_line, label_from_neighbours};
 use self::printed::{amounts, decimal_mark};
-use crate::sheet::lexicon::{Hint, Money, Term};
-use crate::sheet::{Line, Sheet, Value};
+use crate::layout::lexicon::{Hint, Money, Term};
+use crate::layout::{Layout, Line, Value};
 
 const ROUNDING_MAX: Decimal = Decimal::TWO;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum Caption {
     /// A total that says it is final, or that it includes tax.
     Grand,
     Total,
@@ -36,14 +37,14 @@ pub enum Role {
     Unlabelled,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Copy)]
 pub struct Figure {
     /// Unsigned.
     pub value: Decimal,
     pub is_negative: bool,
-    /// `1.234`, with nothing on the sheet to say what the mark means.
+    /// `1.234`, with nothing on the layout to say what the mark means.
     pub is_unclear: bool,
-    pub role: Role,
+    pub caption: Caption,
     /// The label is a column's heading, or part of a sentence.
     pub is_weak: bool,
     /// The label has other words in it, as in "Storage total".
@@ -58,39 +59,47 @@ pub struct Figure {
 
 impl Figure {
     pub fn is_tax(&self) -> bool {
-        matches!(self.role, Role::Tax | Role::TaxTotal)
+        matches!(self.caption, Caption::Tax | Caption::TaxTotal)
+    }
+
+    pub fn is_payment(&self) -> bool {
+        matches!(self.caption, Caption::Paid | Caption::Cash)
+    }
+
+    pub fn area(&self, layout: &Layout) -> Area {
+        layout.lines[self.line].area(self.token..self.token + 1)
     }
 
     /// Plainly labelled as what the bill comes to.
     pub fn claims_total(&self) -> bool {
-        matches!(self.role, Role::Grand | Role::Total | Role::Due) && !self.is_weak
+        matches!(self.caption, Caption::Grand | Caption::Total | Caption::Due) && !self.is_weak
     }
 }
 
 /// In reading order.
-pub fn find(sheet: &Sheet) -> Vec<Figure> {
-    let decimal_mark = decimal_mark(sheet);
+pub fn find(layout: &Layout) -> Vec<Figure> {
+    let decimal_mark = decimal_mark(layout);
     let mut figures = Vec::new();
     let mut suggestions_until = None;
-    for (index, line) in sheet.lines.iter().enumerate() {
+    for (index, line) in layout.lines.iter().enumerate() {
         let mut on_line = amounts(line, index, decimal_mark);
         label_from_line(line, &mut on_line);
-        label_from_neighbours(sheet, index, &mut on_line);
+        label_from_neighbours(layout, index, &mut on_line);
         if line.has(Term::Hint(Hint::TipSuggestion)) {
             suggestions_until = Some(index + 6);
         }
-        let follows_tip = sheet.lines[index.saturating_sub(3)..=index]
+        let follows_tip = layout.lines[index.saturating_sub(3)..=index]
             .iter()
             .any(|line| line.has(Term::Money(Money::Tip)));
         if is_tip_suggestion(line, suggestions_until.is_some_and(|last| index <= last), follows_tip)
         {
-            on_line.iter_mut().for_each(|figure| figure.role = Role::Ignored);
+            on_line.iter_mut().for_each(|figure| figure.caption = Caption::Ignored);
         }
         // Some tills put the rounded total itself after "Rounding".
         for figure in on_line.iter_mut().filter(|figure| {
-            figure.role == Role::Rounding && figure.value > ROUNDING_MAX && line.has_price()
+            figure.caption == Caption::Rounding && figure.value > ROUNDING_MAX && line.has_price()
         }) {
-            figure.role = Role::Total;
+            figure.caption = Caption::Total;
         }
         figures.extend(on_line);
     }
@@ -99,14 +108,15 @@ pub fn find(sheet: &Sheet) -> Vec<Figure> {
 }
 
 /// The figures, with the last on each line taking its label from `step` lines further on.
-pub fn relabelled(sheet: &Sheet, figures: &[Figure], step: isize) -> Vec<Figure> {
+pub fn relabelled(layout: &Layout, figures: &[Figure], step: isize) -> Vec<Figure> {
     let relabel = |figure: &Figure| {
-        let line = figure.line.checked_add_signed(step).and_then(|index| sheet.lines.get(index));
-        let role = line.map_or(Role::Unlabelled, |line| role_of(line, 0..line.tokens.len()));
+        let line = figure.line.checked_add_signed(step).and_then(|index| layout.lines.get(index));
+        let caption =
+            line.map_or(Caption::Unlabelled, |line| caption_of(line, 0..line.tokens.len()));
         Figure {
-            role: if figure.is_last { role } else { Role::Unlabelled },
+            caption: if figure.is_last { caption } else { Caption::Unlabelled },
             is_weak: false,
-            ..figure.clone()
+            ..*figure
         }
     };
     figures.iter().map(relabel).collect()

@@ -3,15 +3,15 @@
 use docket_core::typed::{Number, Shape};
 use rust_decimal::Decimal;
 
-use super::{Figure, Role, stray_words};
-use crate::page::Origin;
+use super::{Caption, Figure, stray_words};
+use crate::layout::lexicon::Term;
+use crate::layout::{Layout, Line, Value};
+use crate::page::TextSource;
 use crate::rules::currency;
-use crate::sheet::lexicon::Term;
-use crate::sheet::{Line, Sheet, Value};
 
 /// What marks decimals here, judging by the amounts that have cents.
-pub fn decimal_mark(sheet: &Sheet) -> Option<char> {
-    let tokens = sheet.lines.iter().flat_map(|line| &line.tokens);
+pub fn decimal_mark(layout: &Layout) -> Option<char> {
+    let tokens = layout.lines.iter().flat_map(|line| &line.tokens);
     let marks = tokens.filter_map(|token| match token.value {
         Value::Number(Number { shape: Shape::Cents(mark), .. }) => Some(mark),
         _ => None,
@@ -34,7 +34,7 @@ pub fn amounts(line: &Line, index: usize, decimal_mark: Option<char>) -> Vec<Fig
             is_negative: is_negative(line, start, at),
             is_unclear: matches!(number.shape, Shape::Unclear(_))
                 && (is_fraction || decimal_mark.is_none()),
-            role: Role::Unlabelled,
+            caption: Caption::Unlabelled,
             is_weak: false,
             is_qualified: false,
             is_last: false,
@@ -69,7 +69,7 @@ fn is_bare_amount(line: &Line, at: usize, has_currency: bool, decimal_mark: Opti
             .any(|label| matches!(label.term, Term::Reference(_)) && label.tokens.len() > 1);
     has_currency
         || (ends_line && decimal_mark.is_none() && (is_labelled || stands_alone))
-        || (ends_line && is_labelled && stands_alone && line.origin == Origin::Text)
+        || (ends_line && is_labelled && stands_alone && line.origin == TextSource::Text)
 }
 
 /// The currency printed with an amount, and the token where the two begin.
@@ -124,5 +124,9 @@ fn is_negative(line: &Line, start: usize, at: usize) -> bool {
         before.ends_with("\t(") || before.ends_with("$(") || before.ends_with(": (")
     };
     let is_bracketed = after.starts_with(')') && (opens(start) || opens(at));
-    has_minus(start) || has_minus(at) || trails || is_bracketed || after.trim() == "CR"
+    has_minus(start)
+        || has_minus(at)
+        || trails
+        || is_bracketed
+        || after.trim().eq_ignore_ascii_case("cr")
 }

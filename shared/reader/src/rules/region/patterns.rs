@@ -2,10 +2,10 @@
 
 use docket_core::typed::DateOrder;
 
-use super::{Evidence, FAIR, STRONG, WEAK};
+use super::{Evidence, Sign};
 use crate::countries::{self, Country};
-use crate::sheet::lexicon::{Reference, Term};
-use crate::sheet::{Line, Value};
+use crate::layout::lexicon::{Reference, Term};
+use crate::layout::{Line, Value};
 
 const US_STATES: &str = "AL AK AZ AR CA CO CT DC DE FL GA HI ID IL IN IA KS KY LA ME MD MA MI MN MS \
     MO MT NE NV NH NJ NM NY NC ND OH OK OR PA PR RI SC SD TN TX UT VT VA WA WV WI WY";
@@ -26,37 +26,46 @@ const BRITISH_DISTRICTS: [&str; 6] = ["A9", "A99", "AA9", "AA99", "AA9A", "A9A"]
 
 pub fn find(line: &Line) -> Vec<Evidence> {
     let mut found = Vec::new();
-    let mut add = |country, weight, kind: &str| {
-        found.push(Evidence { country, weight, what: kind.to_owned() })
-    };
+    let mut add =
+        |country, sign, kind: &str| found.push(Evidence { country, sign, what: kind.to_owned() });
     let has_tax_id = line.has(Term::Reference(Reference::TaxId));
     let has_phone = !line.has_price() && line.text.bytes().filter(u8::is_ascii_digit).count() >= 9;
-    for cell in line.text.split('\t') {
+    for cell in line.text.replace("+ ", "+").split('\t') {
         let words: Vec<&str> =
             cell.split([' ', ',', ':', ';']).filter(|word| !word.is_empty()).collect();
         for (index, word) in words.iter().enumerate() {
-            if let Some((country, weight)) = postcode(&words, index, cell.contains(',')) {
-                add(country, weight, "postcode");
+            if let Some((country, sign)) = postcode(&words, index, cell.contains(',')) {
+                add(country, sign, "postcode");
             }
             let dialled = word.trim_start_matches('(').strip_prefix('+').filter(|_| has_phone);
             if let Some(country) = dialled.and_then(|digits| {
                 country_where(|country| digits.starts_with(country.calling_code))
             }) {
-                add(country, STRONG, "phone");
+                add(country, Sign::Address, "phone");
             }
             if let Some(country) = domain(word).and_then(|domain| {
                 country_where(|country| country.domain.eq_ignore_ascii_case(domain))
             }) {
-                add(country, FAIR, "domain");
+                add(country, Sign::Locality, "domain");
+            }
+            // Malaysia's GST numbers have twelve digits, and start with two noughts.
+            let digits = word.trim_matches(|c: char| !c.is_ascii_digit());
+            if digits.starts_with("00") && fits(digits, "999999999999") && line.text.contains("GST")
+            {
+                add("MY", Sign::Address, "tax id");
             }
             let is_tax_id = has_tax_id && word.bytes().filter(u8::is_ascii_digit).count() >= 8;
             if let Some(country) = word.get(..2).filter(|_| is_tax_id).and_then(countries::find) {
-                add(country.code, STRONG, "tax id");
+                add(country.code, Sign::Address, "tax id");
             }
         }
     }
     if let Some(area) = area_code(&line.text) {
-        add(if CANADIAN_AREA_CODES.contains(area) { "CA" } else { "US" }, FAIR, "area code");
+        add(
+            if CANADIAN_AREA_CODES.contains(area) { "CA" } else { "US" },
+            Sign::Locality,
+            "area code",
+        );
     }
     let is_month_first = |value: &Value| match value {
         Value::Date(date) => {
@@ -66,7 +75,7 @@ pub fn find(line: &Line) -> Vec<Evidence> {
         _ => false,
     };
     if line.tokens.iter().any(|token| is_month_first(&token.value)) {
-        add("US", WEAK, "date");
+        add("US", Sign::Habit, "date");
     }
     found
 }
@@ -74,20 +83,32 @@ pub fn find(line: &Line) -> Vec<Evidence> {
 pub fn is_us_state(word: &str) -> bool {
     word.len() == 2
         && word.starts_with(char::is_uppercase)
-        && US_STATES.split(' ').any(|code| code.eq_ignore_ascii_case(word))
+        && word.bytes().all(|byte| byte.is_ascii_alphabetic())
+        && US_STATES.contains(&word.to_ascii_uppercase())
+}
+
+/// As in Britain and Canada.
+pub fn has_lettered_postcode(text: &str) -> bool {
+    let words = || text.split([' ', ',']).filter(|word| !word.is_empty());
+    words().zip(words().skip(1)).any(|(word, next)| lettered_postcode(word, next).is_some())
+}
+
+fn lettered_postcode(word: &str, next: &str) -> Option<(&'static str, Sign)> {
+    if fits(word, "A9A") && fits(next, "9A9") {
+        return Some(("CA", Sign::Address));
+    }
+    let is_british = fits(next, "9AA") && BRITISH_DISTRICTS.iter().any(|shape| fits(word, shape));
+    is_british.then_some(("GB", Sign::Address))
 }
 
 fn country_where(matches: impl Fn(&Country) -> bool) -> Option<&'static str> {
     countries::all().iter().find(|country| matches(country)).map(|country| country.code)
 }
 
-fn postcode(words: &[&str], index: usize, has_comma: bool) -> Option<(&'static str, u32)> {
+fn postcode(words: &[&str], index: usize, has_comma: bool) -> Option<(&'static str, Sign)> {
     let (word, next) = (words[index], words.get(index + 1).copied().unwrap_or_default());
-    if fits(word, "A9A") && fits(next, "9A9") {
-        return Some(("CA", STRONG));
-    }
-    if fits(next, "9AA") && BRITISH_DISTRICTS.iter().any(|shape| fits(word, shape)) {
-        return Some(("GB", FAIR));
+    if let Some(found) = lettered_postcode(word, next) {
+        return Some(found);
     }
     let is_zip = |text: &str| fits(text, "99999") || fits(text, "99999-9999");
     let follows_town = index > 0 && words[index - 1].ends_with(char::is_alphabetic);
@@ -98,12 +119,12 @@ fn postcode(words: &[&str], index: usize, has_comma: bool) -> Option<(&'static s
     });
     let state = if word.len() <= 4 { word.replace('.', "") } else { String::new() };
     if follows_town && is_us_state(&state) && (has_comma || state != "ID") {
-        let weight = if is_zip(next) && ends_address {
-            Some(STRONG)
+        let sign = if is_zip(next) && ends_address {
+            Some(Sign::Address)
         } else {
-            (next.is_empty() && has_comma).then_some(FAIR)
+            (next.is_empty() && has_comma).then_some(Sign::Locality)
         };
-        return weight.map(|weight| ("US", weight));
+        return sign.map(|sign| ("US", sign));
     }
     // OCR runs the state into its neighbours: "MIAMIFL 33196", "CA90804".
     let ends_in_state = word.len() > 4
@@ -111,9 +132,9 @@ fn postcode(words: &[&str], index: usize, has_comma: bool) -> Option<(&'static s
     let starts_with_state =
         word.split_at_checked(2).is_some_and(|(state, zip)| is_us_state(state) && is_zip(zip));
     if follows_town && starts_with_state && has_comma {
-        Some(("US", FAIR))
+        Some(("US", Sign::Locality))
     } else {
-        (ends_in_state && is_zip(next) && words.len() == index + 2).then_some(("US", WEAK))
+        (ends_in_state && is_zip(next) && words.len() == index + 2).then_some(("US", Sign::Habit))
     }
 }
 

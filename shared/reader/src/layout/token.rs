@@ -13,6 +13,17 @@ use super::lexicon;
 
 const SIGNS: &str = "$€£¥₹₩₺₪₫฿₱₽₴₦円#";
 
+const MONTH_SLIPS: [(&str, &str); 8] = [
+    ("Ju1", "Jul"),
+    ("JU1", "JUL"),
+    ("0ct", "Oct"),
+    ("0CT", "OCT"),
+    ("Har", "Mar"),
+    ("HAR", "MAR"),
+    ("Hay", "May"),
+    ("HAY", "MAY"),
+];
+
 #[derive(Debug, Clone, PartialEq)]
 pub enum Value {
     /// Folded letters, or a sign such as `€` or `#`.
@@ -70,7 +81,12 @@ fn digits(before: &str, text: &str) -> (usize, Value) {
             || *length >= 10
             || last == Some('-') && text[..*length].contains(['.', '/'])
     });
-    if let Some((length, date)) = date {
+    // In "4 <tab> Feb 18/17", the 4 belongs to another column.
+    let is_next_cells = |length: usize| {
+        let cells = text[..length].split_once(if last == Some('#') { ' ' } else { '\t' });
+        cells.is_some_and(|(first, _)| date::scan(&text[first.len() + 1..]).is_some())
+    };
+    if let Some((length, date)) = date.filter(|(length, _)| !is_next_cells(*length)) {
         return (length, Value::Date(date));
     }
     if let Some((length, time)) = date::scan_time(text) {
@@ -103,7 +119,7 @@ fn bare_cents(before: &str, text: &str) -> Option<Value> {
     Some(Value::Number(Number { value, shape: Shape::Cents('.') }))
 }
 
-/// Undoes OCR's commonest slips within a word: `1O.5O` for `10.50`, and `T0TAL` for `TOTAL`.
+/// Undoes OCR's commonest slips within a word: `1O.5O` for `10.50`, and `T0TAL` for `TOTAL`, and `Ju1` in a date.
 pub fn mend(word: &str) -> String {
     let chars: Vec<char> = word.chars().collect();
     let is_numeric = |c: &char| c.is_ascii_digit() || ".,/Oo".contains(*c);
@@ -120,7 +136,11 @@ pub fn mend(word: &str) -> String {
         }
         other => *other,
     });
-    mended.collect()
+    let mended: String = mended.collect();
+    let is_date =
+        mended.contains(['/', '\'', '-']) && mended.bytes().filter(u8::is_ascii_digit).count() >= 4;
+    let month = MONTH_SLIPS.iter().find(|(slip, _)| is_date && mended.contains(slip));
+    month.map_or_else(|| mended.clone(), |(slip, month)| mended.replacen(slip, month, 1))
 }
 
 /// Whether OCR has put a space inside the price that these two words make: `12.` and `50`.

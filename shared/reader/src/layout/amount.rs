@@ -73,7 +73,7 @@ pub(super) fn settle_thousandths(lines: &mut [Line]) {
         .collect();
     if named.is_empty() {
         named.extend(terms().filter_map(|term| match term {
-            Term::Place(code, Clue::Name | Clue::City) => Some(countries::find(code)?.currency),
+            Term::Country(code, Clue::Name | Clue::City) => Some(countries::find(code)?.currency),
             _ => None,
         }));
     }

@@ -41,7 +41,7 @@ pub enum Term {
     /// An ISO code, or a sign that several currencies share.
     Currency(&'static str),
     /// A country's code, and how much the phrase says about it.
-    Place(&'static str, Clue),
+    Country(&'static str, Clue),
     Month(i8),
     Hint(Hint),
 }
@@ -93,6 +93,10 @@ pub enum Reference {
     Number,
     /// An invoice other than this one.
     Quoted,
+    /// An invoice that this one replaces.
+    Replaced,
+    /// To be quoted with the payment.
+    Payment,
     TaxId,
     LocalTaxId,
 }
@@ -104,6 +108,7 @@ pub enum Title {
     CreditNote,
     /// Either a credit or a replacement.
     Correction,
+    Refund,
     Quote,
     Order,
     Statement,
@@ -122,6 +127,8 @@ pub enum Party {
     Name,
     /// "Welcome to", before the seller's name.
     Greeting,
+    /// "Operated by", before the company behind a brand.
+    Owner,
     LegalForm,
     /// "Restaurant", "Pharmacy"
     Trade,
@@ -158,6 +165,23 @@ pub enum Hint {
     Conversion,
     /// Keeps its meaning at the end of a compound word.
     Ending,
+    /// Between a company and its brand.
+    TradingAs,
+    /// "Kind regards"
+    SignOff,
+    /// So frequent that it shows a text to be in a known language.
+    CommonWord,
+    Declined,
+    Approved,
+    /// "if"
+    Condition,
+    /// "Payment terms", before a number of days.
+    Terms,
+    Days,
+    /// Terms that run from the end of the month.
+    MonthEnd,
+    /// Kept back from a payment, and so no deposit.
+    Withheld,
 }
 
 pub struct Entry {
@@ -197,7 +221,7 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         for (clue, phrases) in country.clues {
             phrases
                 .split(',')
-                .for_each(|phrase| add(phrase, Term::Place(country.code, clue), None));
+                .for_each(|phrase| add(phrase, Term::Country(country.code, clue), None));
         }
     }
     entries.sort_unstable_by(|a, b| a.key.cmp(&b.key));
@@ -268,6 +292,20 @@ fn term(heading: &str) -> Option<Term> {
         "conversion" => Term::Hint(Hint::Conversion),
         "yours" => Term::Hint(Hint::Yours),
         "direct debit" => Term::Hint(Hint::DirectDebit),
+        "replaced invoice" => Term::Reference(Reference::Replaced),
+        "payment reference" => Term::Reference(Reference::Payment),
+        "refund title" => Term::Title(Title::Refund),
+        "owner" => Term::Party(Party::Owner),
+        "trading as" => Term::Hint(Hint::TradingAs),
+        "sign off" => Term::Hint(Hint::SignOff),
+        "common words" => Term::Hint(Hint::CommonWord),
+        "declined" => Term::Hint(Hint::Declined),
+        "approved" => Term::Hint(Hint::Approved),
+        "condition" => Term::Hint(Hint::Condition),
+        "terms" => Term::Hint(Hint::Terms),
+        "days" => Term::Hint(Hint::Days),
+        "month end" => Term::Hint(Hint::MonthEnd),
+        "withheld" => Term::Hint(Hint::Withheld),
         _ => return None,
     })
 }
@@ -282,11 +320,16 @@ pub fn look_up(key: &str) -> (&'static [Entry], bool) {
 /// The label of a total that `key` is one slip of OCR away from.
 pub fn nearest_total(key: &str) -> Option<&'static Entry> {
     let lengths = key.len().saturating_sub(1).max(5)..=key.len() + 1;
-    ENTRIES.iter().find(|entry| {
-        matches!(
-            entry.term,
-            Term::Money(Money::Grand | Money::Total | Money::Subtotal | Money::Due)
-        ) && lengths.contains(&entry.key.len())
+    static TOTALS: LazyLock<Vec<&Entry>> = LazyLock::new(|| {
+        let totals = [Money::Grand, Money::Total, Money::Subtotal, Money::Due].map(Term::Money);
+        ENTRIES.iter().filter(|entry| totals.contains(&entry.term)).collect()
+    });
+    // One slip leaves the start or the end as it was.
+    let ends = |key: &str| (key.bytes().next(), key.bytes().next_back());
+    let (first, last) = ends(key);
+    TOTALS.iter().copied().find(|entry| {
+        lengths.contains(&entry.key.len())
+            && (ends(&entry.key).0 == first || ends(&entry.key).1 == last)
             && strsim::levenshtein(&entry.key, key) == 1
     })
 }

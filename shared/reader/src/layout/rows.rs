@@ -1,9 +1,11 @@
 //! Sorts a page's words into rows of cells, following the tilt of a photo.
 
-use crate::page::{Origin, Page, Word};
+use crate::page::{Page, TextSource, Word};
 
 /// In letter heights: a wider gap separates cells, not words.
 const CELL_GAP: f32 = 0.95;
+/// In letter widths: the space of a till's wide type.
+const WIDE_SPACE: f32 = 1.7;
 /// In letter heights: how far apart the middles of two things on one row may be.
 const ROW_TOLERANCE: f32 = 0.5;
 /// How many unfinished cells or rows are tried for each newcomer.
@@ -42,7 +44,7 @@ impl Run<'_> {
 }
 
 /// Rows from top to bottom, each with its cells from left to right.
-pub fn rows(page: &Page) -> Vec<Vec<Run<'_>>> {
+pub fn of(page: &Page) -> Vec<Vec<Run<'_>>> {
     let tilt = tilt(page);
     let words = page.words.iter().filter(|word| is_sound(word));
     let mut runs: Vec<Run<'_>> = Vec::new();
@@ -54,7 +56,8 @@ pub fn rows(page: &Page) -> Vec<Vec<Run<'_>>> {
         }
     }
     runs.sort_by(|a, b| a.y.total_cmp(&b.y));
-    let tolerance = if page.origin == Origin::Ocr { ROW_TOLERANCE + 0.05 } else { ROW_TOLERANCE };
+    let tolerance =
+        if page.origin == TextSource::Ocr { ROW_TOLERANCE + 0.05 } else { ROW_TOLERANCE };
     let mut rows: Vec<Vec<Run<'_>>> = Vec::new();
     for (index, run) in assign(&runs, tolerance).into_iter().zip(runs) {
         rows.resize_with(rows.len().max(index + 1), Vec::new);
@@ -116,7 +119,10 @@ fn into_cells(mut runs: Vec<Run<'_>>) -> Vec<Run<'_>> {
 }
 
 fn is_close(run: &Run<'_>, next: &Run<'_>) -> bool {
-    next.left - run.right < CELL_GAP * run.height.min(next.height)
+    let ends = [run.words[run.words.len() - 1], next.words[0]];
+    let count: usize = ends.iter().map(|word| word.text.chars().count()).sum();
+    let letters = ends.iter().map(|word| word.right - word.left).sum::<f32>() / count.max(4) as f32;
+    next.left - run.right < (CELL_GAP * run.height.min(next.height)).max(WIDE_SPACE * letters)
 }
 
 fn continues(run: &Run<'_>, next: &Run<'_>) -> bool {

@@ -3,13 +3,14 @@
 use std::mem::discriminant;
 use std::ops::Range;
 
+use docket_core::reading::Area;
 use docket_core::typed::Shape;
 use unicode_normalization::UnicodeNormalization;
 
-use super::layout::Run;
 use super::lexicon::{self, Term};
+use super::rows::Run;
 use super::token::{self, Value};
-use crate::page::Origin;
+use crate::page::{Page, TextSource, Word};
 
 /// Far beyond a printed line. It bounds the work that any one line can cause.
 const LINE_BYTES_MAX: usize = 1000;
@@ -17,7 +18,7 @@ const PHRASE_WORDS_MAX: usize = 8;
 
 pub struct Line {
     pub page: usize,
-    pub origin: Origin,
+    pub origin: TextSource,
     pub y: f32,
     pub height: f32,
     /// Spaces part words, and tabs part cells.
@@ -26,6 +27,8 @@ pub struct Line {
     pub tokens: Vec<Token>,
     /// From left to right. Labels of one family do not overlap: the longest wins.
     pub labels: Vec<Label>,
+    /// Each word's part of `text`, and where it is printed.
+    areas: Vec<(Range<usize>, Area)>,
 }
 
 pub struct Cell {
@@ -71,7 +74,10 @@ impl Token {
 }
 
 impl Line {
-    pub(super) fn new(row: &[Run<'_>], page: usize, origin: Origin) -> Self {
+    /// `number` counts the file's pages from 1, and `page` those that are read from 0.
+    pub(super) fn new(row: &[Run<'_>], page: usize, number: usize, source: &Page) -> Self {
+        let origin = source.origin;
+        let mut areas = Vec::new();
         let mut text = String::new();
         let mut cells = Vec::new();
         let mut confidences = Vec::new();
@@ -83,9 +89,10 @@ impl Line {
             for word in &run.words {
                 let from = text.len();
                 append(&mut text, start, &word.text, origin);
+                areas.push((from..text.len(), area(word, number, source)));
                 confidences.push((from..text.len(), word.confidence.unwrap_or(1.0)));
             }
-            if origin == Origin::Ocr {
+            if origin == TextSource::Ocr {
                 token::restore_point(&mut text, start);
             }
             let Run { left, right, height, .. } = *run;
@@ -107,7 +114,7 @@ impl Line {
         let y = row.iter().map(|run| run.y).sum::<f32>() / row.len() as f32;
         let height = row.iter().map(|run| run.height).fold(0.0, f32::max);
         let labels = find_labels(&tokens, origin);
-        Self { page, origin, y, height, text, cells, tokens, labels }
+        Self { page, origin, y, height, text, cells, tokens, labels, areas }
     }
 
     pub fn has(&self, term: Term) -> bool {
@@ -137,13 +144,38 @@ impl Line {
         ends.map_or("", |(first, last)| &self.text[first.span.start..last.span.end])
     }
 
+    /// Around the words that hold these tokens.
+    pub fn area(&self, tokens: Range<usize>) -> Area {
+        let span = self.tokens[tokens.start].span.start..self.tokens[tokens.end - 1].span.end;
+        let words = self.areas.iter().filter(|(it, _)| it.start < span.end && span.start < it.end);
+        let around = words.map(|(_, area)| *area).reduce(|a, b| Area {
+            left: a.left.min(b.left),
+            top: a.top.min(b.top),
+            right: a.right.max(b.right),
+            bottom: a.bottom.max(b.bottom),
+            ..a
+        });
+        around.unwrap_or(self.areas[0].1)
+    }
+
     /// Everything after a label.
     pub fn after(&self, label: &Label) -> &str {
         &self.text[self.tokens[label.tokens.end - 1].span.end..]
     }
 }
 
-fn append(text: &mut String, cell_start: usize, word: &str, origin: Origin) {
+fn area(word: &Word, number: usize, page: &Page) -> Area {
+    let share = |at: f32, of: f32| (at / of * 1000.0).clamp(0.0, 1000.0);
+    Area {
+        page: u16::try_from(number).unwrap_or(u16::MAX),
+        left: share(word.left, page.width) as u16,
+        top: share(word.top, page.height) as u16,
+        right: share(word.right, page.width).ceil() as u16,
+        bottom: share(word.bottom, page.height).ceil() as u16,
+    }
+}
+
+fn append(text: &mut String, cell_start: usize, word: &str, origin: TextSource) {
     let plain = word.nfkc().map(|c| match c {
         '\u{2010}'..='\u{2013}' | '\u{2212}' | '\u{ad}' => '-',
         '\u{2018}' | '\u{2019}' | '`' => '\'',
@@ -153,7 +185,7 @@ fn append(text: &mut String, cell_start: usize, word: &str, origin: Origin) {
         if text.len() + piece.len() > LINE_BYTES_MAX {
             return;
         }
-        let is_ocr = origin == Origin::Ocr;
+        let is_ocr = origin == TextSource::Ocr;
         let cell = &text[cell_start..];
         if !(cell.is_empty() || (is_ocr && token::is_split_price(cell, piece))) {
             text.push(' ');
@@ -162,9 +194,9 @@ fn append(text: &mut String, cell_start: usize, word: &str, origin: Origin) {
     }
 }
 
-fn find_labels(tokens: &[Token], origin: Origin) -> Vec<Label> {
+fn find_labels(tokens: &[Token], origin: TextSource) -> Vec<Label> {
     let mut labels: Vec<Label> = Vec::new();
-    let forgives = origin == Origin::Ocr && tokens.iter().any(Token::is_price);
+    let forgives = origin == TextSource::Ocr && tokens.iter().any(Token::is_price);
     for (start, first) in tokens.iter().enumerate() {
         let mut found = Vec::new();
         let mut key = String::new();

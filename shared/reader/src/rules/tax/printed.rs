@@ -3,9 +3,9 @@
 use docket_core::bill::TaxLine;
 use rust_decimal::{Decimal, dec};
 
-use super::figures::{Figure, Role};
-use crate::sheet::lexicon::{Money, Term};
-use crate::sheet::{Line, Sheet, Value};
+use crate::layout::lexicon::{Money, Term};
+use crate::layout::{Layout, Line, Value};
+use crate::rules::figures::{Caption, Figure};
 
 /// Above the highest rate of VAT anywhere.
 pub const PERCENT_MAX: Decimal = dec!(30);
@@ -14,13 +14,14 @@ const RATES_MAX: usize = 8;
 const HEADING_REACH: usize = 5;
 
 /// The lines of a tax summary, one for each rate.
-pub fn table(sheet: &Sheet, figures: &[Figure]) -> Vec<TaxLine> {
+pub fn table(layout: &Layout, figures: &[Figure]) -> Vec<TaxLine> {
     let mut rows: Vec<TaxLine> = Vec::new();
     for on_line in figures.chunk_by(|a, b| a.line == b.line).filter(|on_line| on_line.len() <= 6) {
         let index = on_line[0].line;
-        let near = &sheet.lines[index.saturating_sub(HEADING_REACH)..=index];
+        let near = &layout.lines[index.saturating_sub(HEADING_REACH)..=index];
         let is_other = |figure: &Figure| {
-            matches!(figure.role, Role::Discount | Role::Ignored | Role::Tip | Role::Charge)
+            matches!(figure.caption, Caption::Discount | Caption::Tip | Caption::Charge)
+                || (figure.caption == Caption::Ignored && !figure.is_qualified)
         };
         let is_heading = |line: &Line| {
             line.has(Term::Money(Money::Tax))
@@ -31,7 +32,7 @@ pub fn table(sheet: &Sheet, figures: &[Figure]) -> Vec<TaxLine> {
             continue;
         }
         // Items may show their own tax, but the summary comes after them.
-        if let Some(row) = row(&sheet.lines[index], on_line) {
+        if let Some(row) = row(&layout.lines[index], on_line) {
             rows.retain(|earlier| earlier.percent != row.percent);
             rows.push(row);
         }
@@ -73,7 +74,8 @@ fn row(line: &Line, figures: &[Figure]) -> Option<TaxLine> {
     let implied = || {
         let (net, tax) = pairs().find(|(net, tax)| values.contains(&(net + tax)))?;
         let percent = (tax * Decimal::ONE_HUNDRED / net).round();
-        let is_sum_of_rows = matches!(figures[0].role, Role::Total | Role::Grand | Role::TaxTotal);
+        let is_sum_of_rows =
+            matches!(figures[0].caption, Caption::Total | Caption::Grand | Caption::TaxTotal);
         (percent <= PERCENT_MAX && !is_sum_of_rows && is_share(tax, net, percent))
             .then_some(TaxLine { percent, net: Some(net), tax })
     };
@@ -86,15 +88,15 @@ pub fn is_share(tax: Decimal, net: Decimal, percent: Decimal) -> bool {
 }
 
 /// Each tax line's amount with the rate printed beside it, if any. Repeats are left out.
-pub fn labelled(sheet: &Sheet, figures: &[Figure]) -> Vec<(Decimal, Option<Decimal>)> {
+pub fn labelled(layout: &Layout, figures: &[Figure]) -> Vec<(Decimal, Option<Decimal>)> {
     const DATED: &str = "dated";
     let mut found: Vec<(Decimal, Option<Decimal>, &str)> = Vec::new();
     for on_line in figures.chunk_by(|a, b| a.line == b.line) {
         let taxes = on_line.iter().filter(|figure| {
-            figure.role == Role::Tax && !figure.is_weak && !figure.value.is_zero()
+            figure.caption == Caption::Tax && !figure.is_weak && !figure.value.is_zero()
         });
         let Some(tax) = taxes.map(|figure| figure.value).min() else { continue };
-        let line = &sheet.lines[on_line[0].line];
+        let line = &layout.lines[on_line[0].line];
         let percent = line.tokens.iter().find_map(|token| match token.value {
             Value::Percent(percent) if percent <= PERCENT_MAX => Some(percent),
             _ => None,
@@ -125,10 +127,24 @@ pub fn labelled(sheet: &Sheet, figures: &[Figure]) -> Vec<(Decimal, Option<Decim
     found.into_iter().map(|(tax, percent, _)| (tax, percent)).collect()
 }
 
+/// The rate in "Total includes VAT at 20%", which gives no amount.
+pub fn included_rate(layout: &Layout) -> Option<Decimal> {
+    let says_so = |line: &&Line| {
+        let has = |word| line.has(Term::Money(word));
+        has(Money::Tax) && (has(Money::Contained) || has(Money::Including))
+    };
+    let tokens = layout.lines.iter().filter(says_so).flat_map(|line| &line.tokens);
+    let mut rates = tokens.filter_map(|token| match token.value {
+        Value::Percent(percent) if percent <= PERCENT_MAX => Some(percent),
+        _ => None,
+    });
+    rates.next().filter(|first| rates.all(|other| other == *first))
+}
+
 /// The tax on `net`, where a line gives its rate and no amount.
-pub fn from_rate_alone(sheet: &Sheet, net: Decimal) -> Option<Decimal> {
+pub fn from_rate_alone(layout: &Layout, net: Decimal) -> Option<Decimal> {
     let mut lines =
-        sheet.lines.iter().filter(|line| line.has(Term::Money(Money::Tax)) && !line.has_price());
+        layout.lines.iter().filter(|line| line.has(Term::Money(Money::Tax)) && !line.has_price());
     lines.find_map(|line| match line.tokens.last()?.value {
         Value::Percent(percent) if percent <= PERCENT_MAX => {
             Some((net * percent / Decimal::ONE_HUNDRED).round_dp(2))

@@ -2,21 +2,23 @@
 
 pub mod amount;
 pub mod date;
-mod layout;
 pub mod lexicon;
 mod line;
 mod mail;
+mod rows;
 #[cfg(test)]
 mod tests;
 mod token;
 
+use std::collections::BTreeSet;
+
 pub use line::{Cell, Label, Line};
 pub use token::Value;
 
-use crate::page::{Origin, Text};
+use crate::page::{Text, TextSource};
 use lexicon::Term;
 
-pub struct Sheet {
+pub struct Layout {
     /// Every page's lines, in reading order.
     pub lines: Vec<Line>,
     /// The height of ordinary text on the first page.
@@ -24,14 +26,25 @@ pub struct Sheet {
     pub envelope: mail::Envelope,
 }
 
-impl Sheet {
+impl Layout {
     pub fn new(text: &Text) -> Self {
         let mut lines = Vec::new();
-        for (number, page) in text.pages.iter().filter(|page| !page.words.is_empty()).enumerate() {
-            lines.extend(layout::rows(page).iter().map(|row| Line::new(row, number, page.origin)));
+        let pages = (1..).zip(&text.pages).filter(|(_, page)| !page.words.is_empty());
+        for (index, (number, page)) in pages.enumerate() {
+            lines.extend(rows::of(page).iter().map(|row| Line::new(row, index, number, page)));
         }
         let (mut lines, envelope) = mail::set_aside(lines);
         amount::settle_thousandths(&mut lines);
+        Self::of(lines, envelope)
+    }
+
+    pub fn without_pages(mut self, pages: &BTreeSet<usize>) -> Self {
+        self.lines.retain(|line| !pages.contains(&line.page));
+        self.lines.iter_mut().for_each(|line| line.page -= pages.range(..line.page).count());
+        Self::of(self.lines, self.envelope)
+    }
+
+    fn of(lines: Vec<Line>, envelope: mail::Envelope) -> Self {
         let cells = lines.iter().filter(|line| line.page == 0).flat_map(|line| &line.cells);
         let mut heights: Vec<f32> = cells.map(|cell| cell.height).collect();
         heights.sort_by(f32::total_cmp);
@@ -39,9 +52,13 @@ impl Sheet {
         Self { lines, text_height, envelope }
     }
 
-    pub fn origin(&self) -> Origin {
-        let is_ocr = self.lines.iter().any(|line| line.origin == Origin::Ocr);
-        if is_ocr { Origin::Ocr } else { Origin::Text }
+    pub fn pages(&self) -> impl Iterator<Item = &[Line]> {
+        self.lines.chunk_by(|a, b| a.page == b.page)
+    }
+
+    pub fn origin(&self) -> TextSource {
+        let is_ocr = self.lines.iter().any(|line| line.origin == TextSource::Ocr);
+        if is_ocr { TextSource::Ocr } else { TextSource::Text }
     }
 
     pub fn count(&self, term: Term) -> usize {

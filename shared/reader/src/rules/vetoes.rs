@@ -1,0 +1,187 @@
+//! The doubts that are facts on the page, which no chance outweighs.
+
+use docket_core::bill::{Bill, Field};
+use docket_core::reading::{Doubt, DoubtKind};
+use jiff::ToSpan;
+use jiff::civil::Date;
+
+use super::dates::RECENT_DAYS;
+use super::figures::Caption;
+use super::rank::Paper;
+use super::total::{self, Total};
+use super::{Rankings, Survey, currency, several, tax, vendor};
+use crate::layout::lexicon::{Hint, Money, Party, Term, Title};
+use crate::layout::{Layout, Line};
+use crate::validate::{self, spell};
+use docket_core::names;
+use docket_core::text::fold;
+
+/// Below this, OCR was closer to guessing a word than to reading it.
+const LEGIBLE: f32 = 0.65;
+/// The type code that an e-invoice's printed form shows beside its title.
+const SELF_BILLING_CODE: &str = "(389)";
+/// In these, a mark before three digits can only group thousands.
+const WITHOUT_CENTS: [&str; 8] = ["JPY", "KRW", "IDR", "VND", "HUF", "ISK", "CLP", "COP"];
+
+pub fn all(survey: &Survey<'_>, rankings: &Rankings, bill: &Bill) -> Vec<Doubt> {
+    let Survey { layout, sums, numbers, .. } = survey;
+    let about = |field, kind, text: Option<String>| Some(Doubt::new(kind, text?).about(field));
+    let total = rankings.total.best();
+    let doubts = [
+        several::holds_several_bills(layout, sums.figures, numbers).then(validate::several_bills),
+        rankings.own_issuer.as_deref().map(validate::own_sale),
+        declined(layout)
+            .or_else(|| other_customer(survey))
+            .map(|text| Doubt::new(DoubtKind::NotACost, text)),
+        about(
+            Field::Vendor,
+            DoubtKind::Unconfirmed,
+            bill.vendor.as_deref().and_then(|it| name_doubt(it, layout)),
+        ),
+        about(Field::Kind, DoubtKind::Ambiguous, open_sign(survey, rankings)),
+        total.and_then(|total| total_doubt(total, survey, bill)).map(|it| it.about(Field::Total)),
+        about(Field::Tax, DoubtKind::Arithmetic, total.and_then(|it| tax::misfit(it, sums))),
+        about(Field::Date, DoubtKind::Unconfirmed, date_doubt(survey, rankings, bill)),
+        about(
+            Field::Currency,
+            DoubtKind::Ambiguous,
+            bill.currency.and_then(|it| currency::guesswork(survey, it)),
+        ),
+    ];
+    doubts.into_iter().flatten().collect()
+}
+
+/// A sentence that begins "If your payment is declined" reports nothing.
+fn declined(layout: &Layout) -> Option<String> {
+    let is_notice = |line: &Line| {
+        line.has(Term::Hint(Hint::Declined)) && !line.has(Term::Hint(Hint::Condition))
+    };
+    let last = layout.lines.iter().rposition(is_notice)?;
+    let is_retried = layout.lines[last + 1..]
+        .iter()
+        .any(|line| line.has(Term::Hint(Hint::Approved)) && line.tokens.len() <= 4);
+    (!is_retried).then(|| "It says that the payment was declined or cancelled.".to_owned())
+}
+
+fn other_customer(survey: &Survey<'_>) -> Option<String> {
+    let own = &survey.context.preferences.own_names;
+    if own.0.is_empty() || survey.paper == Paper::Till {
+        return None;
+    }
+    let keys: Vec<String> = own.0.iter().map(|name| names::bare_name(name)).collect();
+    let names_user = |line: &Line| {
+        let line = fold(&line.text);
+        keys.iter().any(|key| line.contains(key))
+    };
+    let customers = vendor::customers(survey.layout);
+    let is_users = customers.iter().any(|name| own.includes(name))
+        || survey.layout.lines.iter().any(names_user);
+    let customer = customers.first().filter(|_| !is_users)?;
+    Some(format!("It is addressed to {customer}, which is not your own company."))
+}
+
+/// A street, or a name that is only nearly right, would start a new supplier.
+fn name_doubt(name: &str, layout: &Layout) -> Option<String> {
+    let mut lines = layout.lines.iter().filter(|line| line.text.contains(name));
+    let line = lines.next().filter(|_| lines.next().is_none())?;
+    let is_street = line.labels.iter().any(|label| {
+        label.term == Term::Party(Party::Street) && label.tokens.end == line.tokens.len()
+    });
+    if is_street
+        && line.text == name
+        && line.tokens.len() <= 3
+        && !line.has(Term::Party(Party::Trade))
+    {
+        return Some(format!("The vendor looks like \"{name}\", but that may be a street."));
+    }
+    let is_guess = line.tokens.iter().all(|token| token.confidence < LEGIBLE);
+    is_guess.then(|| format!("The vendor looks like \"{name}\", but it is hard to read."))
+}
+
+fn open_sign(survey: &Survey<'_>, rankings: &Rankings) -> Option<String> {
+    let is_self_billed = survey.layout.lines.iter().any(|line| {
+        line.has(Term::Hint(Hint::SelfBilling)) || line.text.contains(SELF_BILLING_CODE)
+    });
+    let is_correction =
+        survey.headings.iter().any(|it| it.title == Title::Correction && it.prominence > 1.7);
+    let text = if is_self_billed && rankings.is_credit() {
+        "This may be a self-billed invoice and not a credit note, which changes its sign."
+    } else if is_correction && !rankings.total.best()?.is_negative() {
+        "This corrects an invoice, but shows no minus. It may be a credit or a charge."
+    } else {
+        return None;
+    };
+    Some(text.to_owned())
+}
+
+fn total_doubt(total: &Total, survey: &Survey<'_>, bill: &Bill) -> Option<Doubt> {
+    let (sums, value) = (&survey.sums, total.value());
+    // With two witnesses to the total, the odd one out is a slip of OCR and not of the bill.
+    let is_slip = sums.is_ocr && (total.is_paid || total.sightings.len() > 1);
+    if let Some(text) = total::failed_sum(total, sums).filter(|_| !is_slip) {
+        return Some(Doubt::new(DoubtKind::Arithmetic, text));
+    }
+    let has_cents = !bill.currency.is_some_and(|it| WITHOUT_CENTS.contains(&it.code()));
+    let is_part_paid = !sums.values(&[Caption::Prepaid, Caption::Carried]).is_empty();
+    let is_only_due = total.sightings.iter().all(|at| sums.figures[*at].caption == Caption::Due);
+    let text = if total.figure.is_unclear && has_cents && !total.adds_tax() {
+        format!("The total was read as {value}, but its mark may be a decimal point or not.")
+    } else if is_only_due
+        && !total.sightings.is_empty()
+        && (total.is_mostly_tax() || (is_part_paid && !total.adds_tax()))
+    {
+        format!("{value} is the balance due, which may not be this bill's own total.")
+    } else if total::is_rounded_later(total, sums) {
+        format!("{value} is rounded further down, but the result could not be read.")
+    } else if has_lines_to_fill_in(survey.layout, total) {
+        format!("A tip may have been written in below {value}, and could not be read.")
+    } else {
+        return None;
+    };
+    Some(Doubt::new(DoubtKind::Unconfirmed, text))
+}
+
+/// A card slip's "Tip" and "Total", under the printed amount and with no legible one of their own.
+fn has_lines_to_fill_in(layout: &Layout, total: &Total) -> bool {
+    let is_blank = |line: &Line, word| {
+        !line.has_price()
+            && line.labels.iter().any(|it| it.term == Term::Money(word) && it.tokens.start <= 1)
+            && line.tokens.len() <= 4
+            && !line.has(Term::Hint(Hint::TipSuggestion))
+    };
+    let below = &layout.lines[total.figure.line + 1..];
+    let is_tip = |line: &Line| {
+        line.has(Term::Money(Money::Tip))
+            && line.tokens.len() <= 4
+            && !line.has(Term::Hint(Hint::TipSuggestion))
+    };
+    below
+        .iter()
+        .position(is_tip)
+        .is_some_and(|tip| below[tip + 1..].iter().take(3).any(|line| is_blank(line, Money::Total)))
+}
+
+fn date_doubt(survey: &Survey<'_>, rankings: &Rankings, bill: &Bill) -> Option<String> {
+    let date = bill.date?;
+    if rankings.date.best().is_none() && survey.layout.envelope.sent.is_some() {
+        return Some(format!("The bill gives no date; the email was sent on {}.", spell(date)));
+    }
+    // A till may be set to another country's order, and its slip is mostly sent in at once.
+    let today = survey.context.today;
+    let is_recent = |day: &Date| (today.saturating_sub(RECENT_DAYS.days())..=today).contains(day);
+    let swapped = Date::new(date.year(), date.day(), date.month()).ok().filter(is_recent);
+    let is_open =
+        |day: &Date| survey.dates.iter().filter(|it| it.may_mean(date)).all(|it| it.may_mean(*day));
+    if let Some(day) = swapped
+        .filter(is_open)
+        .filter(|_| survey.paper == Paper::Till && date < today.saturating_sub(60.days()))
+    {
+        return Some(format!("The date was read as {}, but may be {}.", spell(date), spell(day)));
+    }
+    let due = bill.due_date.filter(|due| *due > date.saturating_add(364.days()))?;
+    Some(format!(
+        "The date, {}, is a year or more before the due date, {}.",
+        spell(date),
+        spell(due)
+    ))
+}
