@@ -152,18 +152,22 @@ impl RecordState {
         })
     }
 
-    /// Whether a person was shown a match with that record, and filed this one all the same.
+    /// Whether a person was shown a match with that record and filed this one all the same, or is
+    /// now replacing it. Replacing one record says nothing of any other match.
     pub fn was_cleared_of(&self, other: &RecordId) -> bool {
-        self.approved()
-            .any(|seen| seen.status.iter().flat_map(Status::matches).any(|it| it == other))
+        let latest = self.revisions.last().filter(|it| it.status.is_none());
+        let replaces = latest.and_then(Revision::action).and_then(Action::other) == Some(other);
+        let filed_anyway = self.approved().filter(|(_, action)| **action == Action::Approve);
+        let mut shown = filed_anyway.flat_map(|(seen, _)| &seen.status).flat_map(Status::matches);
+        replaces || shown.any(|it| it == other)
     }
 
-    /// The revisions that a person saw and approved, since the record was last reopened.
-    pub fn approved(&self) -> impl Iterator<Item = &Revision> {
+    /// The revisions that a person saw and approved, and how, since the record was last reopened.
+    pub fn approved(&self) -> impl Iterator<Item = (&Revision, &Action)> {
         let pairs = self.revisions.windows(2).rev();
         let current = pairs.take_while(|pair| pair[1].action() != Some(&Action::Reopen));
-        let approves = |it: &Action| matches!(it, Action::Approve | Action::Replace { .. });
-        current.filter(move |pair| pair[1].action().is_some_and(approves)).map(|pair| &pair[0])
+        let decided = current.filter_map(|pair| Some((&pair[0], pair[1].action()?)));
+        decided.filter(|(_, action)| matches!(action, Action::Approve | Action::Replace { .. }))
     }
 
     /// Before any rule or correction renamed it.

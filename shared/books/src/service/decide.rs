@@ -125,6 +125,10 @@ impl Books {
         if !document.view().is_some_and(|view| actor.may(action.verb(), &view)) {
             actor.ensure_reviewer()?;
         }
+        // Otherwise a sender could take a suspect account off a bill, and so have it filed.
+        if record.revisions.last().is_some_and(|current| current.bill.iban != bill.iban) {
+            actor.ensure_reviewer()?;
+        }
         if let Some(reason) = outdated_match {
             return Err(Cause::Conflict.because(reason));
         }

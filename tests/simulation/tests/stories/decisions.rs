@@ -184,3 +184,33 @@ fn the_trail_says_what_changed_and_why_a_bill_was_voided() {
     let text: String = trail.unwrap().into_iter().map(|line| line.text + "\n").collect();
     assert!(text.contains("from 119.00 to 191.00") && text.contains("Cancelled by"), "{text}");
 }
+
+#[test]
+fn replacing_a_copy_in_review_does_not_book_the_bill_beside_the_filed_one() {
+    let (story, third) = (Story::begin(), gas().photographed().photographed());
+    for paper in [&gas(), &gas().photographed(), &third] {
+        story.upload(paper);
+    }
+    story.decide(&third, Action::Replace { earlier: gas().photographed().record() });
+    story.decide(&third, category("Utilities"));
+    assert_eq!((story.status(&third), story.booked_cents()), ("review", 11900));
+}
+
+#[test]
+fn only_a_reviewer_changes_an_account_and_adding_the_first_unbooks_nothing() {
+    let story = Story::with(Setup {
+        variables: vec![("DOCKET_REVIEWERS", BOOKKEEPER)],
+        ..Setup::default()
+    });
+    let account = |iban: Option<&str>| {
+        correct(Correction { iban: Some(iban.map(str::to_owned)), ..Correction::default() })
+    };
+    story.upload(&gas());
+    story.decide(&gas(), account(Some("DE89370400440532013000")));
+    assert_eq!(story.status(&gas()), "filed");
+
+    let forged = Paper::invoice("Acme Gas", "7731", "55.00").paid_into("DE-FAKE");
+    story.upload(&forged);
+    let denial = story.submit(OWNER, &story.request(&forged, account(None))).unwrap_err();
+    assert!(denial.reason.contains("reviewers"), "{denial}");
+}

@@ -112,7 +112,7 @@ impl Model {
         let bill = self.bills[it].clone();
         let is_in_review = matches!(bill.standing, Standing::Review { .. });
         match change {
-            Move::Approve if is_in_review => self.approve(it),
+            Move::Approve if is_in_review => self.approve(it, bill.matches()),
             Move::SetTotal(cents) if is_in_review || bill.is_booked() && cents != bill.cents => {
                 (self.bills[it].cents, self.bills[it].has_doubtful_total) = (cents, false);
                 self.weigh(it, Bill::is_booked, false);
@@ -134,7 +134,9 @@ impl Model {
             Move::Replace(other)
                 if self.still_matches(it, other) && self.bills[other].is_live() =>
             {
-                self.approve(it);
+                let cleared_before = bill.cleared_of.clone();
+                self.approve(it, [other].into());
+                self.bills[it].cleared_of = cleared_before;
                 if self.bills[it].is_booked() {
                     let other = &mut self.bills[other];
                     other.standing =
@@ -146,10 +148,10 @@ impl Model {
         true
     }
 
-    fn approve(&mut self, it: usize) {
+    fn approve(&mut self, it: usize, cleared_of: BTreeSet<usize>) {
         let bill = &mut self.bills[it];
-        if let Standing::Review { matches, has_new_account } = bill.standing.clone() {
-            bill.cleared_of.extend(matches);
+        if let Standing::Review { has_new_account, .. } = bill.standing {
+            bill.cleared_of.extend(cleared_of);
             bill.has_approved_account |= has_new_account;
         }
         bill.has_doubtful_total = false;

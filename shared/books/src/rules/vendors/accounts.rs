@@ -31,7 +31,7 @@ pub async fn check_account(
     bill: &Bill,
     is_otherwise_clear: bool,
 ) -> Result<Option<Doubt>, Fault> {
-    let was_approved = record.approved().any(|seen| {
+    let was_approved = record.approved().any(|(seen, _)| {
         let doubts = seen.status.as_ref().map(Status::doubts).unwrap_or_default();
         seen.bill.iban == bill.iban && doubts.iter().any(|it| it.kind == DoubtKind::NewBankDetails)
     });
@@ -39,6 +39,8 @@ pub async fn check_account(
     let is_reopened = record.booked().is_none()
         && record.revisions.iter().any(|it| it.action() == Some(&Action::Reopen));
     let doubt = async |vendor: &Vendor| match iban {
+        // A reviewer has added the vendor's first account to a bill that is booked.
+        Some(_) if record.booked().is_some() && vendor.accounts.is_empty() => Ok(None),
         Some(iban) => vendor.doubt_about(journal, id, is_reopened, iban).await,
         None => Ok(None),
     };
