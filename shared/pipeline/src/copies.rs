@@ -48,8 +48,8 @@ impl FiledCopies {
         let (severity, text) = match self.0.get(&path).await? {
             Some(bytes) if ContentHash::of(&bytes) == filing.original.hash => return Ok(None),
             Some(_) => (
-                Severity::Fault,
-                format!("{path} differs from the original. Move it away, then repair."),
+                Severity::Note,
+                format!("{path} was changed. If the bill changes, that file moves to edited/."),
             ),
             None if !repair => (Severity::Fault, format!("{path} is missing.")),
             None => match self.put_in_place(filing).await {

@@ -125,8 +125,11 @@ impl Books {
         if !document.view().is_some_and(|view| actor.may(action.verb(), &view)) {
             actor.ensure_reviewer()?;
         }
-        // Otherwise a sender could take a suspect account off a bill, and so have it filed.
-        if record.revisions.last().is_some_and(|current| current.bill.iban != bill.iban) {
+        // Otherwise a sender could have a bill filed by taking a suspect account off it, or void
+        // one by correcting it into review and rejecting it.
+        if record.revisions.last().is_some_and(|current| current.bill.iban != bill.iban)
+            || *action == Action::Reject && record.placed_at().is_some()
+        {
             actor.ensure_reviewer()?;
         }
         if let Some(reason) = outdated_match {

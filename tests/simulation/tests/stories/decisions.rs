@@ -214,3 +214,13 @@ fn only_a_reviewer_changes_an_account_and_adding_the_first_unbooks_nothing() {
     let denial = story.submit(OWNER, &story.request(&forged, account(None))).unwrap_err();
     assert!(denial.reason.contains("reviewers"), "{denial}");
 }
+
+#[test]
+fn a_sender_cannot_void_a_bill_by_correcting_it_into_review() {
+    let variables = vec![("DOCKET_REVIEWERS", BOOKKEEPER), ("DOCKET_APPROVAL_LIMIT", "200 EUR")];
+    let story = Story::with(Setup { variables, ..Setup::default() });
+    story.upload(&gas());
+    story.submit(OWNER, &story.request(&gas(), total("219.00"))).unwrap();
+    let denial = story.submit(OWNER, &story.request(&gas(), Action::Reject)).unwrap_err();
+    assert!(denial.reason.contains("reviewers"), "{denial}");
+}

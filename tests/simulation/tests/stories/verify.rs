@@ -74,8 +74,10 @@ fn sending_the_same_bytes_again_heals_an_original_that_has_no_copy() {
 
 #[test]
 fn a_filed_copy_that_a_person_stamped_is_kept_when_the_bill_changes() {
-    let story =
-        after_damage(|story| story.replace_file(&story.files("filed/")[0], Some("%PDF-PAID")));
+    let story = Story::begin();
+    story.upload(&gas());
+    story.replace_file(&story.files("filed/")[0], Some("%PDF-PAID"));
+    assert_eq!(story.verify(false).findings[0].severity, Severity::Note);
     story.decide(&gas(), total("191.00"));
     let kept = story.files("edited/");
     assert_eq!(story.office.outside.store.files()[&kept[0]], "%PDF-PAID");
