@@ -164,3 +164,24 @@ def test_a_read_only_copy_can_be_read(docket, standins, reader, books):
         assert report["records"] > 0
         assert "read-only" in reader.run("void", gas["record"], status=1, **user).stderr
     assert contents(reader.data) == before
+
+
+def test_a_restore_keeps_later_access_and_offers_the_last_good_copy(docket, standins):
+    earlier = docket.file("earlier.pdf", standins.nth_bill(0))["record"]
+    docket.run("keys", "create", "shop")
+    docket.run("backup", "then.zip")
+    docket.run("keys", "revoke", "shop")
+    docket.run("settings", "set", "reviewers", "U012AB3CD")
+    docket.run("correct", earlier, "--category", "Heating")
+    later = standins.nth_bill(1)
+    docket.file("later.pdf", later)
+    [original] = [it for it in (docket.data / "originals").iterdir() if it.read_bytes() == later]
+    original.write_bytes(b"rot")
+
+    restored = docket.json("restore", "then.zip", "--force")[0]
+
+    assert restored["changed"] == [earlier]
+    assert docket.json("keys", "list")[0]["revoked_at"]
+    assert "U012AB3CD" in docket.run("settings").stdout
+    assert docket.json("file", *restored["to_file"])[0]["outcome"] == "filed"
+    assert docket.json("verify")[0]["findings"] == []

@@ -64,9 +64,14 @@ fn advise(context: &Context, restored: &Restored) {
         let count = counted(restored.was_voided.len(), "original");
         output::note(format!("It lacks {count} that had been voided. See {folder}."));
     }
-    for record in &restored.changed {
+    if !restored.has_latest_access {
         output::note(format!(
-            "{record} had been approved, corrected or voided later. Repeat that decision."
+            "API keys and settings are as this journal had them. Check for a key that was revoked \
+             since: {}",
+            context.suggest("keys list")
         ));
+    }
+    for record in &restored.changed {
+        output::note(format!("{record} had been decided on later. Repeat that decision."));
     }
 }

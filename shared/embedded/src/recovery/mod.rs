@@ -1,6 +1,7 @@
 //! Noticing a lost or outdated journal, and the ways back from one.
 
 mod backup;
+mod carry;
 mod compare;
 mod inspect;
 mod restore;

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use bytes::Bytes;
 use docket_core::Fault;
 use docket_core::ids::{ContentHash, RecordId};
 use serde::Serialize;
 
 use super::backup::Backup;
+use super::carry::carry_over;
 use super::compare::{Files, lines, records};
 use crate::database::Database;
 use crate::layout::{BEFORE_RESTORE, DATABASE_NAME, LEDGER_NAME, Layout, Named, ORIGINALS, VOIDED};
@@ -27,8 +29,10 @@ pub struct Restored {
     pub to_file: Vec<PathBuf>,
     /// The same, for those that had been voided.
     pub was_voided: Vec<PathBuf>,
-    /// Records that had been approved, corrected or voided after the journal's last entry.
+    /// Records that had been decided on after the journal's last entry.
     pub changed: Vec<RecordId>,
+    /// Whether the journal that was replaced gave its later keys and settings.
+    pub has_latest_access: bool,
 }
 
 /// Makes the backup's journal that of the books. Without a backup, it accepts the journal that is
@@ -109,7 +113,9 @@ impl Restore<'_> {
     fn finish(&self) -> Result<Restored, Fault> {
         let (layout, database) = (self.layout, Database::open(self.layout)?);
         let files = Files::of(layout)?;
-        let changed = files.changed_records(&database, layout)?.into_iter().collect();
+        let decided = carry_over(&database, &self.aside.join(DATABASE_NAME), self.scratch)?;
+        let mut changed = files.changed_records(&database, layout)?;
+        changed.extend(decided.iter().flatten().cloned());
         let (to_file, was_voided) = self.offer(&files, &database)?;
 
         let (known, lines) = (records(&database)?, lines(&database, layout)?);
@@ -137,7 +143,8 @@ impl Restore<'_> {
             records: known.len(),
             to_file: within(to_file),
             was_voided: within(was_voided),
-            changed,
+            changed: changed.into_iter().collect(),
+            has_latest_access: decided.is_some(),
             set_aside: (!is_empty).then_some(kept),
         })
     }
@@ -160,7 +167,11 @@ impl Restore<'_> {
                 false => (TO_FILE, &mut to_file),
             };
             let path = Path::new(folder).join(key.rsplit('/').next().unwrap_or(key));
-            let bytes = self.io(store::read(&self.layout.root.join(&original.key)))?;
+            let held = self.io(store::read(&self.layout.root.join(&original.key)))?;
+            // The original may be damaged, and its copy the last good one.
+            let copies = [&self.layout.root, &self.aside].map(|it| store::read(&it.join(key)));
+            let is_sound = |bytes: &Bytes| ContentHash::of(bytes) == original.id;
+            let bytes = copies.into_iter().flatten().find(is_sound).unwrap_or(held);
             self.io(store::create(&self.aside.join(&path), &bytes, self.scratch))?;
             offered.push(path);
         }
