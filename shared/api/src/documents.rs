@@ -115,9 +115,14 @@ impl Documents {
         let delivery = DeliveryKey::api(&credential.id, &basis(reference, body_hash));
         let key = RequestKey::new(delivery.as_str().replacen("api/", "doc_", 1));
 
-        // A repeat stores nothing, and its staged file may be long gone.
+        // A repeat's staged file may be long gone. Its own bytes mend a lost or damaged original.
         let ask = match self.books.journal.load::<Request>(&key).await?.facts.question {
-            Some(first) => first.ask,
+            Some(first) => {
+                if let (Contents::Inline(bytes), true) = (contents, first.body_hash == body_hash) {
+                    store_original(self.store.as_ref(), bytes).await?;
+                }
+                first.ask
+            }
             None => {
                 let source = match contents {
                     Contents::Inline(bytes) => store_original(self.store.as_ref(), bytes).await?,

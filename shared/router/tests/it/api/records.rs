@@ -115,6 +115,8 @@ async fn a_file_comes_back_as_it_was_sent_and_never_damaged() {
     let original = office.store.list("originals/").await.unwrap().remove(0);
     office.store.put(&original, "%PDF-1.7 damaged".into());
     assert_eq!(office.send(&route, &[], ()).await.status, 503);
+    assert!(office.send("POST /v1/documents", &[], GAS_BILL).await.is_replay());
+    assert_eq!(office.send(&route, &[], ()).await.body, GAS_BILL, "sending it again mends it");
 }
 
 #[tokio::test]
