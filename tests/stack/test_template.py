@@ -114,9 +114,11 @@ def test_the_command_can_read_back_every_variable_of_the_worker():
 
 
 def test_every_setting_can_be_given_to_a_stack():
-    source = (ROOT / "shared/app/src/settings.rs").read_text().split("pub fn secrets_from")[0]
-    not_for_a_stack = {"DOCKET_OCR_MODELS"}
-    assert set(re.findall(r'"(DOCKET_\w+)"', source)) - set(variables()) == not_for_a_stack
+    source = (ROOT / "shared/books/src/settings/catalogue.rs").read_text()
+    names = re.findall(r'of_(?:the_books|a_process)\("([a-z-]+)"\)', source)
+    wanted = {"DOCKET_" + name.upper().replace("-", "_") for name in names}
+    # The books keep the channels, and a parameter's default could only override them.
+    assert wanted - set(variables()) == {"DOCKET_OCR_MODELS", "DOCKET_INTAKE_CHANNELS"}
 
 
 @pytest.mark.parametrize("name", ALARMS)

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use comfy_table::{Cell, CellAlignment, Color, ColumnConstraint, Table};
 use docket_core::summary::{Outcome, Summary};
+use docket_pipeline::Previewed;
 use serde::Serialize;
 
 use crate::output::{self, cell};
@@ -16,9 +17,9 @@ pub struct Report {
 }
 
 #[derive(Serialize)]
-struct Line<'a> {
+struct Line<'a, T> {
     #[serde(flatten)]
-    summary: &'a Summary,
+    summary: &'a T,
     /// Tells files of one name apart. An attachment has its email's.
     path: &'a str,
 }
@@ -37,6 +38,13 @@ impl Report {
             _ => {}
         }
         self.summaries.push(summary);
+    }
+
+    pub fn add_preview(&mut self, previewed: Previewed, path: &Path) {
+        if self.json {
+            output::json(&Line { summary: &previewed, path: &path.to_string_lossy() });
+        }
+        self.summaries.push(previewed.summary);
     }
 
     pub fn first(&self, outcome: Outcome) -> Option<&Summary> {

@@ -12,5 +12,5 @@ mod verify;
 
 pub use copies::FiledCopies;
 pub use pipeline::{Pipeline, Services};
-pub use preview::preview;
+pub use preview::{Previewed, preview};
 pub use verify::Report;

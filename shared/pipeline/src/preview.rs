@@ -1,26 +1,44 @@
 //! What would happen to a file in empty books. Nothing is stored.
 
+use std::collections::BTreeMap;
+
 use bytes::Bytes;
 use docket_books::{Settings, status_as_read};
+use docket_core::bill::Field;
 use docket_core::job::Deadline;
 use docket_core::media::Original;
 use docket_core::ports::{Attachment, Clock, ReadRequest, Reader};
-use docket_core::reading::Reading;
+use docket_core::reading::{Candidate, Permille, Reading};
 use docket_core::summary::{Outcome, Summary};
 use docket_core::text::one_line;
 use docket_core::upload::NAME_CHARS_MAX;
 use docket_core::{Fault, FaultKind};
+use serde::Serialize;
 
 use crate::containers;
 
-/// One summary for each document in the file.
+#[derive(Serialize)]
+pub struct Previewed {
+    #[serde(flatten)]
+    pub summary: Summary,
+    pub confidence: Option<Permille>,
+    pub candidates: BTreeMap<Field, Vec<Candidate>>,
+}
+
+impl From<Summary> for Previewed {
+    fn from(summary: Summary) -> Self {
+        Self { summary, confidence: None, candidates: BTreeMap::new() }
+    }
+}
+
+/// One for each document in the file.
 pub async fn preview(
     reader: &dyn Reader,
     settings: &Settings,
     clock: &dyn Clock,
     name: &str,
     bytes: Bytes,
-) -> Vec<Summary> {
+) -> Vec<Previewed> {
     let mut files = vec![(Attachment { name: name.to_owned(), bytes, doubts: Vec::new() }, 0)];
     let mut summaries = Vec::new();
     while let Some((Attachment { name, bytes, doubts }, nesting)) = files.pop() {
@@ -28,11 +46,9 @@ pub async fn preview(
         let original = match Original::of(&bytes) {
             Ok(original) => original,
             Err(refusal) => {
-                summaries.push(Summary::without_record(
-                    &name,
-                    Outcome::Refused,
-                    refusal.to_string(),
-                ));
+                summaries.push(
+                    Summary::without_record(&name, Outcome::Refused, refusal.to_string()).into(),
+                );
                 continue;
             }
         };
@@ -58,12 +74,17 @@ pub async fn preview(
             Ok(reading) => reading.map(|mut reading| {
                 reading.doubts.extend(doubts);
                 let status = status_as_read(&reading, &settings.approval_limits);
-                Summary {
-                    record: Some(original.record()),
-                    ..Summary::of_bill(&name, &reading.bill, &status)
+                let summary = Summary::of_bill(&name, &reading.bill, &status);
+                let summary = Summary { record: Some(original.record()), ..summary };
+                Previewed {
+                    summary,
+                    confidence: reading.confidence,
+                    candidates: reading.candidates,
                 }
             }),
-            Err(fault) => Some(Summary::without_record(&name, Outcome::Failed, fault.message)),
+            Err(fault) => {
+                Some(Summary::without_record(&name, Outcome::Failed, fault.message).into())
+            }
         });
     }
     summaries

@@ -11,6 +11,7 @@ use docket_core::ports::Reader;
 use docket_core::summary::{Outcome, Summary};
 use docket_embedded::Folder;
 use docket_net::Network;
+use docket_pipeline::Previewed;
 use futures::{StreamExt, stream};
 
 use crate::context::{Context, Target, variable};
@@ -42,7 +43,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     let mut report = Report::new(context.json);
     while let Some(result) = results.next().await {
         let (summaries, path) = result?;
-        bar.suspend(|| summaries.into_iter().for_each(|it| report.add(it, Some(&path))));
+        bar.suspend(|| summaries.into_iter().for_each(|it| report.add_preview(it, &path)));
         bar.inc(1);
     }
     bar.finish_and_clear();
@@ -82,16 +83,16 @@ impl Preview {
         Ok(Self { reader: docket_app::reader(&settings, access)?, settings })
     }
 
-    async fn of_input(&self, input: &Input) -> Vec<Summary> {
+    async fn of_input(&self, input: &Input) -> Vec<Previewed> {
         let (reader, name) = (self.reader.as_ref(), &input.name);
         match input.read().await {
             Ok(Ok(bytes)) => {
                 docket_pipeline::preview(reader, &self.settings, &SystemClock, name, bytes).await
             }
             Ok(Err(refusal)) => {
-                vec![Summary::without_record(name, Outcome::Refused, refusal.to_string())]
+                vec![Summary::without_record(name, Outcome::Refused, refusal.to_string()).into()]
             }
-            Err(error) => vec![input.unreadable(&error)],
+            Err(error) => vec![input.unreadable(&error).into()],
         }
     }
 }
