@@ -101,7 +101,7 @@ def test_a_decision_by_command_updates_the_reply_through_the_server(docket, stan
 
 def test_a_correction_is_checked_as_a_whole(docket, standins):
     record = docket.file("gas.pdf", standins.bill())["record"]
-    for flags, cause in [(["--date", "2199-01-01"], "future"), (["--total", "1190"], "not fit")]:
+    for flags, cause in [(["--date", "2099-01-01"], "future"), (["--total", "1190"], "not fit")]:
         assert cause in docket.run("correct", record, *flags, status=1).stderr
     docket.run("correct", record, "--total", "1190", "--tax", "190")
     assert booked(docket) == [(record, "1190.00")]

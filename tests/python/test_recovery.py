@@ -78,7 +78,8 @@ def test_a_backup_taken_under_load_restores_to_books_that_lose_nothing(
     sender.join()
     for upload in uploads:
         slack.reply(upload, "Filed")
-    docket.run("void", docket.ledger()[0]["record"])
+    voided = docket.ledger()[0]["record"]
+    docket.run("void", voided)
     assert docket.json("backup", "--check", backup["file"]) == [backup]
     assert "in use" in docket.run("restore", backup["file"], "--force", status=1).stderr
     server.process.terminate()
@@ -87,7 +88,7 @@ def test_a_backup_taken_under_load_restores_to_books_that_lose_nothing(
 
     restored, _ = docket.json("restore", backup["file"], "--force")
 
-    assert len(restored["changed"]) == 1
+    assert restored["changed"] == [voided]
     # A reply that the backup caught on its way keeps this waiting, and its bill is filed anyway.
     docket.run("retry", "--all", status=None)
     docket.run("file", docket.data / "originals")

@@ -160,7 +160,7 @@ def connected(docket, standins, secrets):
 
 
 def test_read_uses_the_model_key_that_setup_stored(docket, standins, connected):
-    [line] = docket.json("read", docket.save("gas.pdf", standins.bill()))
+    [line] = docket.json("read", docket.save("flyers.pdf", standins.shoebox("flyers.pdf")))
     assert line["outcome"] != "failed" and standins.control("models/state")["calls"]
 
 

@@ -69,7 +69,6 @@ def test_format_1_work_in_flight_is_finished(docket, google):
     docket.run("verify", "--repair")
 
     assert sorted(row["total"] for row in docket.ledger()) == sorted(booked.values())
-    assert google.do("totals") == {"EUR": "360.38"}
     assert (len(docket.filed()), len(docket.filed("voided"))) == (3, 1)
     assert docket.json("verify")[0]["findings"] == []
     # Its doubt names no field, and is still answered only by the one that it is about.

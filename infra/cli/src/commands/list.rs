@@ -1,12 +1,16 @@
 //! `docket list`
 
+use std::collections::BTreeSet;
 use std::process::ExitCode;
 
+use docket_books::Filter;
+use docket_core::decision::Subject;
 use docket_core::summary::Summary;
 
 use crate::context::Context;
 use crate::output;
 use crate::report::{keep_whole, optional, outcome_cell, total_cell};
+use crate::site::Site;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -62,7 +66,10 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     if only_filed {
         filter.statuses.push("filed");
     }
-    let summaries = site.books.list(&site.actor, &filter).await?;
+    let mut summaries = site.books.list(&site.actor, &filter).await?;
+    if filter.statuses.contains(&"in_progress") {
+        add_those_behind(&site, filter.clone(), &mut summaries).await?;
+    }
 
     if context.json {
         summaries.iter().for_each(output::json);
@@ -73,6 +80,26 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
         print(&summaries);
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// A booked bill is still open while a destination lacks it.
+async fn add_those_behind(
+    site: &Site,
+    mut filter: Filter,
+    summaries: &mut Vec<Summary>,
+) -> anyhow::Result<()> {
+    filter.statuses.clear();
+    let listed: BTreeSet<_> = summaries.iter().filter_map(|it| it.record.clone()).collect();
+    for subject in site.books.in_trouble(&site.actor).await? {
+        if let Subject::Record(id) = subject
+            && !listed.contains(&id)
+        {
+            let record = site.books.record(&site.actor, &id).await?;
+            summaries
+                .extend(record.filter(|it| filter.matches(it)).as_ref().map(Summary::of_record));
+        }
+    }
+    Ok(())
 }
 
 fn print(summaries: &[Summary]) {
@@ -90,7 +117,7 @@ fn print(summaries: &[Summary]) {
     }
     keep_whole(&mut table, &[0, 3, 4, 5]);
     output::table(&table);
-    let unrecorded = summaries.iter().filter(|summary| summary.record.is_none());
+    let unrecorded = summaries.iter().filter(|it| it.record.is_none() && it.reason.is_some());
     for (index, Summary { file, reason, .. }) in unrecorded.enumerate() {
         let gap = if index == 0 { "\n" } else { "" };
         output::prose(&format!("{gap}{file}: {}", reason.as_deref().unwrap_or_default()));

@@ -114,8 +114,11 @@ impl Restore<'_> {
         let (layout, database) = (self.layout, Database::open(self.layout)?);
         let files = Files::of(layout)?;
         let decided = carry_over(&database, &self.aside.join(DATABASE_NAME), self.scratch)?;
-        let mut changed = files.changed_records(&database, layout)?;
-        changed.extend(decided.iter().flatten().cloned());
+        let has_latest_access = decided.is_some();
+        let changed = match decided {
+            Some(records) => records,
+            None => files.changed_records(&database, layout)?.into_iter().collect(),
+        };
         let (to_file, was_voided) = self.offer(&files, &database)?;
 
         let (known, lines) = (records(&database)?, lines(&database, layout)?);
@@ -143,8 +146,8 @@ impl Restore<'_> {
             records: known.len(),
             to_file: within(to_file),
             was_voided: within(was_voided),
-            changed: changed.into_iter().collect(),
-            has_latest_access: decided.is_some(),
+            changed,
+            has_latest_access,
             set_aside: (!is_empty).then_some(kept),
         })
     }
