@@ -94,6 +94,8 @@ def test_read_says_what_would_happen_and_stores_nothing(docket, inbox):
     read = docket.json("read", inbox)
     assert list(docket.folder.iterdir()) == [inbox]
     filed = docket.json("file", inbox)
+    ranked = [(line.pop("confidence"), line.pop("candidates")) for line in read]
+    assert any(confidence and candidates["total"] for confidence, candidates in ranked)
     assert [{**line, "delivery": None} for line in filed] == read
 
 

@@ -156,8 +156,9 @@ def live_through_march(month, standins):
     month.decide(month.drop("flyers.pdf", flyers, "Filed"), "void", "Voided by")
 
     # Awkward text arrives as a file name, a memo, a vendor, a number and a category.
+    vendors = ["Alder Supplies Ltd", "Birch Trading Ltd", "Cedar Works Ltd"]
     for day, text in enumerate([CHANNEL_PING, FORMULA, PARENT_PATH], start=24):
-        bill = standins.bill(f"Supplier {day} Ltd", date=f"2026-03-{day}", net="0.10")
+        bill = standins.bill(vendors[day - 24], date=f"2026-03-{day}", net="0.10")
         memo = text.replace("<", "&lt;").replace(">", "&gt;")
         shared = month.drop(f"{text}.pdf", bill, "Filed", text=memo)
         month.edit(shared, f"Filed: {text} ·", vendor=text, number=text, category=text)

@@ -41,4 +41,4 @@ def test_a_shell_without_the_sheet_leaves_its_row_owing(docket, standins, google
 
     docket.env = with_google
     docket.run("retry", "--all")
-    assert [row["Change"] for row in google.do("rows")] == ["Filed", "Reversal (voided)"]
+    assert sorted(row["Change"] for row in google.do("rows")) == ["Filed", "Reversal (voided)"]

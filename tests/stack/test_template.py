@@ -117,8 +117,7 @@ def test_every_setting_can_be_given_to_a_stack():
     source = (ROOT / "shared/books/src/settings/catalogue.rs").read_text()
     names = re.findall(r'of_(?:the_books|a_process)\("([a-z-]+)"\)', source)
     wanted = {"DOCKET_" + name.upper().replace("-", "_") for name in names}
-    # The books keep the channels, and a parameter's default could only override them.
-    assert wanted - set(variables()) == {"DOCKET_OCR_MODELS", "DOCKET_INTAKE_CHANNELS"}
+    assert wanted - set(variables()) == {"DOCKET_OCR_MODELS"}
 
 
 @pytest.mark.parametrize("name", ALARMS)

@@ -108,6 +108,8 @@ async fn a_restore_asks_first_keeps_what_it_replaces_and_offers_what_came_later(
     drop(process);
     assert!(attempt(false).unwrap_err().message.contains("--force"));
     fs::write(books.path(&filing("B").original.store_key()), "damaged").unwrap();
+    // With the later journal unreadable, only the files show what has changed.
+    fs::write(books.path("docket.sqlite"), "damaged").unwrap();
     let before = books.copy();
 
     let restored = attempt(true).unwrap();
