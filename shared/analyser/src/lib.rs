@@ -20,7 +20,7 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use docket_bank::{Answers, Statement, Unread};
 use docket_core::job::EFFECT_TIME;
-use docket_core::ports::{Attachment, Clock, ReadRequest, Reader};
+use docket_core::ports::{Attachment, Clock, ReadRequest, Reader, Rework};
 use docket_core::reading::Reading;
 use docket_core::{Fault, FaultKind};
 use docket_models::{Exhibit, Vision};
@@ -82,7 +82,7 @@ impl Analyser {
     ) -> Result<Result<Statement, Unread>, Fault> {
         match self
             .parsers
-            .run(&Task::ReadStatement(answers), file, || jiff::SignedDuration::MAX)
+            .run(&Task::ReadStatement(answers), vec![file], || jiff::SignedDuration::MAX)
             .await
         {
             Ok((Report::Statement(statement), _)) => Ok(statement),
@@ -107,7 +107,7 @@ impl Reader for Analyser {
             picture_limits: self.vision.as_ref().map(Vision::picture_limits),
         }));
         let time_left = || deadline.remaining(self.clock.now()) - EFFECT_TIME;
-        match (self.parsers.run(&task, bytes, time_left).await?, &self.vision) {
+        match (self.parsers.run(&task, vec![bytes], time_left).await?, &self.vision) {
             ((Report::Read(reading), _), _) => Ok(*reading),
             ((Report::ForModel(findings), pages), Some(vision)) => {
                 let exhibit = findings.body.clone().map_or(Exhibit::Pages(pages), Exhibit::Text);
@@ -122,10 +122,24 @@ impl Reader for Analyser {
         }
     }
 
+    async fn rework(
+        &self,
+        files: Vec<Bytes>,
+        how: Rework,
+    ) -> Result<Result<Vec<Bytes>, String>, Fault> {
+        let task = Task::Rework { how, ocr_models: self.ocr_models.clone() };
+        match self.parsers.run(&task, files, || jiff::SignedDuration::MAX).await {
+            Ok((Report::Reworked(outcome), files)) => Ok(outcome.map(|()| files)),
+            Ok((report, _)) => Err(report.into_fault()),
+            Err(fault) if fault.kind == FaultKind::Crashed => Ok(Err(fault.to_string())),
+            Err(fault) => Err(fault),
+        }
+    }
+
     async fn attachments(&self, container: Bytes) -> Result<Vec<Attachment>, Fault> {
         let unpack = async |opens_attachments| {
             let task = Task::Unpack { opens_attachments };
-            self.parsers.run(&task, container.clone(), || jiff::SignedDuration::MAX).await
+            self.parsers.run(&task, vec![container.clone()], || jiff::SignedDuration::MAX).await
         };
         let unpacked = match unpack(true).await {
             // An attachment that crashes its parser must not take the others with it.

@@ -66,7 +66,7 @@ impl Parsers {
     pub async fn run(
         &self,
         task: &Task,
-        file: Bytes,
+        files: Vec<Bytes>,
         time_left: impl Fn() -> SignedDuration,
     ) -> Result<(Report, Vec<Bytes>), Fault> {
         let _turn = self.turns.acquire().await;
@@ -83,7 +83,7 @@ impl Parsers {
 
         let mut parser = self.idle_or_new()?;
         let exchange = async {
-            protocol::send_task(&mut parser.input, task, file).await?;
+            protocol::send_task(&mut parser.input, task, files).await?;
             protocol::receive_report(&mut parser.output).await
         };
         match tokio::time::timeout(time, exchange).await {

@@ -9,6 +9,7 @@ use std::path::PathBuf;
 use bytes::Bytes;
 use docket_bank::{Answers, Statement, Unread};
 use docket_core::media::Media;
+use docket_core::ports::Rework;
 use docket_core::reading::{Doubt, Reading};
 use docket_core::{Fault, FaultKind};
 use docket_models::PictureLimits;
@@ -24,12 +25,13 @@ use crate::remarks::Remarks;
 const REPORT_BYTES_MAX: usize = 256 << 20;
 const REPORT_FRAMES_MAX: usize = 2000;
 
-/// Followed by the file.
+/// Followed by its files.
 #[derive(Serialize, Deserialize)]
 pub enum Task {
     Read(Box<Order>),
     Unpack { opens_attachments: bool },
     ReadStatement(Answers),
+    Rework { how: Rework, ocr_models: Option<PathBuf> },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -54,6 +56,8 @@ pub enum Report {
         parts: Vec<(String, Vec<Doubt>)>,
     },
     Statement(Result<Statement, Unread>),
+    /// Followed by the new files.
+    Reworked(Result<(), String>),
     Failed(Fault),
 }
 
@@ -97,15 +101,15 @@ fn decode<T: DeserializeOwned>(frames: Vec<Bytes>) -> io::Result<(T, Vec<Bytes>)
 pub async fn send_task(
     to: &mut (impl AsyncWrite + Unpin),
     task: &Task,
-    file: Bytes,
+    files: Vec<Bytes>,
 ) -> io::Result<()> {
-    for piece in encode(task, vec![file])? {
+    for piece in encode(task, files)? {
         to.write_all(&piece).await?;
     }
     to.flush().await
 }
 
-pub fn receive_task(from: &mut impl Read) -> io::Result<(Task, Bytes)> {
+pub fn receive_task(from: &mut impl Read) -> io::Result<(Task, Vec<Bytes>)> {
     fn length(from: &mut impl Read) -> io::Result<usize> {
         let mut bytes = [0; 4];
         from.read_exact(&mut bytes)?;
@@ -117,7 +121,7 @@ pub fn receive_task(from: &mut impl Read) -> io::Result<(Task, Bytes)> {
         from.read_exact(&mut frame)?;
         frames.push(frame.into());
     }
-    decode(frames).map(|(task, mut files)| (task, files.pop().unwrap_or_default()))
+    decode(frames)
 }
 
 pub fn send_report(to: &mut impl Write, report: &Report, files: Vec<Bytes>) -> io::Result<()> {

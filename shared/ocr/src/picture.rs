@@ -69,6 +69,30 @@ impl Picture {
         }
     }
 
+    /// The part within left, top, right and bottom, in thousandths. `None` if that is empty.
+    pub fn cropped(&self, bounds: [u16; 4]) -> Option<Self> {
+        let sides = [self.width(), self.height()];
+        let [left, top, right, bottom] =
+            std::array::from_fn(|at| u32::from(bounds[at].min(1000)) * sides[at % 2] / 1000);
+        (left < right && top < bottom).then(|| {
+            Self(
+                image::imageops::crop_imm(&self.0, left, top, right - left, bottom - top)
+                    .to_image(),
+            )
+        })
+    }
+
+    /// Whether it has no more ink than dust would leave. A scanner's dark edges do not count.
+    pub fn is_blank(&self) -> bool {
+        const INK_CONTRAST: u64 = 48;
+        const PIXELS_PER_SPECK: usize = 10_000;
+        let Some(Self(inner)) = self.cropped([25, 25, 975, 975]) else { return true };
+        let greens = || inner.pixels().map(|pixel| u64::from(pixel[1]));
+        let paper = greens().sum::<u64>() / greens().len() as u64;
+        let ink = greens().filter(|green| green.abs_diff(paper) > INK_CONTRAST).count();
+        ink * PIXELS_PER_SPECK < greens().len()
+    }
+
     pub(crate) fn oriented(self, orientation: Orientation) -> Self {
         let mut image = DynamicImage::ImageRgb8(self.0);
         image.apply_orientation(orientation);

@@ -10,7 +10,6 @@
 //! | Words | [`rules::read`] |
 //! | A model's answer | [`model::check`] |
 
-mod category;
 mod countries;
 pub mod einvoice;
 mod layout;

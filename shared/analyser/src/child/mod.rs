@@ -4,6 +4,7 @@ mod email;
 mod ocr;
 mod pages;
 mod read;
+mod rework;
 mod survey;
 
 use std::sync::mpsc::{self, Receiver};
@@ -14,6 +15,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use self::ocr::Ocr;
 pub use self::read::text_of;
+use self::rework::{Failure, Workshop};
 use crate::protocol::{self, Report, Task};
 
 pub const CHILD_FLAG: &str = "--docket-parser-child";
@@ -56,14 +58,23 @@ fn lower_limit(resource: Resource, limit: u64) -> io::Result<()> {
     Ok(setrlimit(resource, Rlimit { current: limit, maximum: limit })?)
 }
 
-fn work(tasks: &Receiver<(Task, Bytes)>) -> io::Result<()> {
+fn work(tasks: &Receiver<(Task, Vec<Bytes>)>) -> io::Result<()> {
     let mut ocr = Ocr::default();
-    for (task, file) in tasks {
+    for (task, files) in tasks {
+        let file = files.first().cloned().unwrap_or_default();
         let (report, files) = match task {
             Task::Read(order) => read::read(&file, &order, &mut ocr)
                 .unwrap_or_else(|fault| (Report::Failed(fault), Vec::new())),
             Task::ReadStatement(answers) => {
                 (Report::Statement(docket_bank::read(&file, answers)), Vec::new())
+            }
+            Task::Rework { how, ocr_models } => {
+                let mut workshop = Workshop { ocr: &mut ocr, ocr_models: ocr_models.as_deref() };
+                match workshop.rework(&files, &how) {
+                    Ok(made) => (Report::Reworked(Ok(())), made),
+                    Err(Failure::Refused(reason)) => (Report::Reworked(Err(reason)), Vec::new()),
+                    Err(Failure::Fault(fault)) => (Report::Failed(fault), Vec::new()),
+                }
             }
             Task::Unpack { opens_attachments } => {
                 let parts = email::parts(&file, opens_attachments).into_iter();

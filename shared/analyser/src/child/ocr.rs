@@ -28,11 +28,7 @@ impl Ocr {
     pub fn scan(&mut self, models: &Path, picture: &Picture) -> Result<(Page, Scan), Fault> {
         use docket_reader::{TextSource, Word};
 
-        let engine = match &mut self.engine {
-            Some(engine) => engine,
-            unloaded => unloaded.insert(docket_ocr::Engine::load(models).map_err(fault)?),
-        };
-        let found = engine.read(picture).map_err(fault)?;
+        let found = self.engine(models)?.read(picture).map_err(fault)?;
         let word = |docket_ocr::Word { text, left, top, right, bottom, confidence, .. }| Word {
             text,
             left,
@@ -47,6 +43,25 @@ impl Ocr {
             Page { width: found.width, height: found.height, origin: TextSource::Ocr, words };
         let docket_ocr::Recognised { quarter_turns, is_complete, words, .. } = found;
         Ok((page, Scan { quarter_turns, is_complete, words }))
+    }
+
+    #[cfg(feature = "ocr")]
+    fn engine(&mut self, models: &Path) -> Result<&docket_ocr::Engine, Fault> {
+        Ok(match &mut self.engine {
+            Some(engine) => engine,
+            unloaded => unloaded.insert(docket_ocr::Engine::load(models).map_err(fault)?),
+        })
+    }
+
+    /// Those that [`Self::scan`] would find, for a small part of its work.
+    #[cfg(feature = "ocr")]
+    pub fn quarter_turns(&mut self, models: &Path, picture: &Picture) -> Result<u8, Fault> {
+        self.engine(models)?.quarter_turns(picture).map_err(fault)
+    }
+
+    #[cfg(not(feature = "ocr"))]
+    pub fn quarter_turns(&mut self, _: &Path, _: &Picture) -> Result<u8, Fault> {
+        Ok(0)
     }
 
     /// A number in `area` whose digits change when it is recognised again: as it was, and as it is.

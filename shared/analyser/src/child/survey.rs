@@ -25,7 +25,7 @@ const OCR_PAGES_MAX: usize = 20;
 const CODE_PAGES_MAX: usize = 4;
 
 /// No page is begun after this, so that a slow machine reports unread pages and not a hang.
-const PAGE_WORK_TIME_MAX: Duration = Duration::from_secs(80);
+pub const PAGE_WORK_TIME_MAX: Duration = Duration::from_secs(80);
 
 const NO_OCR: &str = "This is a photo or a scan, and neither OCR nor a model is set up to read it. \
     Run `docket models fetch` or set DOCKET_MODEL and then `docket retry` it, or enter its details.";

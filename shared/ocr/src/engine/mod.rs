@@ -16,6 +16,8 @@ use crate::{Picture, folder};
 
 /// Several times a dense invoice. Bounds the time that one page can take.
 const LINES_MAX: usize = 600;
+/// So many lines tell which way up a page is.
+const DIRECTION_LINES: usize = 6;
 
 /// A line read with less confidence than this is a logo, a barcode or the table under the paper.
 const LINE_CONFIDENCE_MIN: f32 = 0.5;
@@ -78,6 +80,16 @@ impl Engine {
     }
 
     pub fn read(&self, picture: &Picture) -> Result<Recognised, EngineError> {
+        self.read_lines(picture, LINES_MAX)
+    }
+
+    /// How far the picture must be turned clockwise to be upright.
+    pub fn quarter_turns(&self, picture: &Picture) -> Result<u8, EngineError> {
+        Ok(self.read_lines(picture, DIRECTION_LINES)?.quarter_turns)
+    }
+
+    /// The longest lines are read first.
+    fn read_lines(&self, picture: &Picture, lines_max: usize) -> Result<Recognised, EngineError> {
         let mut blobs = detect::find_text(&self.detector, picture)?;
         let mut angle = layout::dominant_angle(&blobs);
         // The detector is less exact on its side, so it looks again at the turned picture.
@@ -91,8 +103,8 @@ impl Engine {
 
         let mut regions: Vec<Region> = blobs.iter().filter_map(|blob| blob.region(angle)).collect();
         regions.sort_by(|a, b| b.elongation().total_cmp(&a.elongation()));
-        let is_complete = regions.len() <= LINES_MAX;
-        regions.truncate(LINES_MAX);
+        let is_complete = regions.len() <= lines_max;
+        regions.truncate(lines_max);
 
         let (is_upside_down, mut lines) = self.settle_direction(picture, &regions)?;
         if is_upside_down {
@@ -134,9 +146,8 @@ impl Engine {
         picture: &Picture,
         regions: &[Region],
     ) -> Result<(bool, Vec<Line>), EngineError> {
-        const SAMPLE: usize = 6;
         const CONVINCING: f32 = 0.97;
-        let sample = &regions[..regions.len().min(SAMPLE)];
+        let sample = &regions[..regions.len().min(DIRECTION_LINES)];
         let read = |turn: fn(&Region) -> Region| -> Result<Vec<Line>, EngineError> {
             sample.iter().map(|region| self.recogniser.read(picture, &turn(region))).collect()
         };
