@@ -15,10 +15,10 @@ $(BENCH_VENV)/installed: infra/tools/requirements-bench.txt | need-python
 	$(BENCH_VENV)/bin/pip install --quiet -r $<
 	@touch $@
 
-bench-build: need-bench need-rust $(SAM_TOOLS)
+bench-build: need-bench need-rust release
 	$(RELEASE_BUILD) --package docket-standins --package docket-bench $(BENCH_BINARIES:%=--bin %)
 	@mkdir -p "$(BENCH_BIN_DIR)"
-	@for name in docket docket-ingress docket-worker $(BENCH_BINARIES); \
+	@for name in docket docket-ingress docket-console-function docket-worker $(BENCH_BINARIES); \
 	do ln -sf "../$$name/bootstrap" "$(BENCH_BIN_DIR)/$$name"; done
 
 bench: bench-build $(TOOLS) $(BENCH_VENV)/installed test-models ## Measure against the peers. Optional: ONLY=name CORPUS=dir

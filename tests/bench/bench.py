@@ -6,6 +6,7 @@ import signal
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import bank
 import claims
 import growth
 import ingress
@@ -21,6 +22,7 @@ BENCHMARKS = {
     "ocr": reading.photos,
     "worker": worker.measure,
     "growth": growth.measure,
+    "bank": bank.measure,
 }
 
 

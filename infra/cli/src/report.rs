@@ -79,7 +79,12 @@ impl Report {
         keep_whole(&mut table, &[0, 3, 4, 5]);
         output::table(&table);
         let reasons = self.summaries.iter().flat_map(|summary| {
-            summary.reason.iter().chain(&summary.doubts).map(|reason| (&summary.file, reason))
+            summary
+                .reason
+                .iter()
+                .chain(&summary.doubts)
+                .chain(&summary.notes)
+                .map(|reason| (&summary.file, reason))
         });
         for (index, (file, reason)) in reasons.enumerate() {
             output::prose(&format!("{}{file}: {reason}", if index == 0 { "\n" } else { "" }));

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use docket_app::secrets::{FolderSecrets, folder_variables, process_variables};
 use docket_app::{App, Finishing, Live, Ports, SystemClock, system_journal};
 use docket_books::{Actor, Books, Caller, Settings};
+use docket_core::ids::RequestId;
 use docket_core::job::Deadline;
 use docket_core::journal::Journal;
 use docket_core::ports::{ExposeSecret, SecretName};
@@ -62,6 +63,10 @@ impl Site {
 
     pub fn journal(&self) -> &Journal {
         &self.ports.journal
+    }
+
+    pub fn new_request(&self) -> RequestId {
+        RequestId::new(format!("command/{}", self.journal().token()))
     }
 
     /// A stack's are its own, whatever this shell's variables say.

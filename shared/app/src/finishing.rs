@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use docket_books::{Actor, Books, Delivery, Document, Error, Payload, same_file_as};
+use docket_books::{Actor, Books, Delivery, Document, Error, MatchingRuns, same_file_as};
 use docket_core::Fault;
-use docket_core::decision::{DecisionRequest, Subject};
+use docket_core::decision::{Action, DecisionRequest, Subject};
 use docket_core::ids::{DeliveryKey, RecordId};
 use docket_core::job::Deadline;
 use docket_core::journal::StreamKey;
+use docket_core::record::Status;
 use docket_core::summary::{Outcome, Summary};
 use docket_core::upload::{Source, Upload};
 use docket_google::Google;
@@ -100,10 +101,21 @@ impl Finishing {
                 result =
                     self.finisher.finish(&StreamKey::of::<Document>(&id), &mut on_trouble).await;
             }
-            match (result, self.books.journal().load::<Delivery>(&key).await?.facts.payload) {
-                (_, Some(Payload::Unpacked { parts })) => keys.extend(parts.into_iter().rev()),
-                (result, _) => faults.extend(result.err().map(|fault| (key, fault))),
+            let delivery = self.books.journal().load::<Delivery>(&key).await?.facts;
+            let record = match delivery.record() {
+                Some(id) => self.books.journal().load::<Document>(&id).await?.facts.view(),
+                None => None,
+            };
+            let parts = delivery.parts(record.as_ref());
+            // A split's pieces are taken in by the last step of its record's work.
+            if let Some(record) = record.filter(|_| !parts.is_empty()) {
+                result = self
+                    .finisher
+                    .finish(&StreamKey::of::<Document>(&record.id), &mut on_trouble)
+                    .await;
             }
+            faults.extend(result.err().map(|fault| (key, fault)));
+            keys.extend(parts.into_iter().rev());
         }
         let outcome = self.books.outcome(&self.actor, key).await?;
         let documents = outcome.iter().flat_map(|outcome| outcome.documents()).cloned();
@@ -139,14 +151,42 @@ impl Finishing {
         })
     }
 
-    /// The record as the decision leaves it, and then any record that it replaced.
+    /// The record as the decision leaves it, and then any others that it changed or made.
     pub async fn decide(&self, request: &DecisionRequest) -> Result<Vec<Summary>, Error> {
         self.books.decide(&self.actor, request).await?;
-        let mut summaries = vec![self.record(&request.record).await?];
-        if let docket_core::decision::Action::Replace { earlier } = &request.action {
-            summaries.push(self.record(earlier).await?);
+        let mut summaries =
+            self.records_and_successors(std::slice::from_ref(&request.record)).await?;
+        let decided =
+            self.books.record(&self.actor, &request.record).await?.and_then(|it| it.decided);
+        if let Some(Action::Replace { earlier: other } | Action::TakePlace { of: other }) =
+            decided.map(|it| it.action)
+        {
+            summaries.push(self.record(&other).await?);
         }
         Ok(summaries)
+    }
+
+    /// Each record once its work is done, and then those that they were split or joined into.
+    pub async fn records_and_successors(&self, ids: &[RecordId]) -> Result<Vec<Summary>, Fault> {
+        let mut summaries = Vec::new();
+        for id in ids {
+            summaries.push(self.record(id).await?);
+        }
+        if let Some(Status::Superseded { by }) =
+            self.books.records(&self.actor, ids.to_vec()).await?.pop().map(|it| it.status)
+        {
+            for original in by {
+                summaries.extend(
+                    self.upload(&DeliveryKey::made(&original.record()), false, || ()).await?,
+                );
+            }
+        }
+        Ok(summaries)
+    }
+
+    /// Sees through any matching of the bank's transactions that is owed.
+    pub async fn matching(&self) -> Result<(), Fault> {
+        self.finisher.finish(&StreamKey::of::<MatchingRuns>(&MatchingRuns::id()), || ()).await
     }
 
     pub async fn retry(&self, subject: &Subject) -> Result<Vec<Summary>, Error> {

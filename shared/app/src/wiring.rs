@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use docket_api::StagedFiles;
 use docket_books::settings::values;
-use docket_books::{Books, Settings};
+use docket_books::{Books, Settings, StatementReader};
 use docket_core::Fault;
 use docket_core::job::{Deadline, Job};
 use docket_core::ports::{Chat, Destination, Listener, Reader, SecretName};
@@ -12,6 +12,7 @@ use docket_events::Dispatcher;
 use docket_google::Google;
 use docket_google::auth::Tokens;
 use docket_jobs::{Handler, Worker};
+use docket_mailbox::{Imap, Mailbox};
 use docket_pipeline::{FiledCopies, Pipeline, Report, Services};
 use docket_slack_app::SlackApp;
 
@@ -24,6 +25,7 @@ const CACHE_SIZE: usize = 10_000;
 pub trait Adapters: Send + Sync {
     fn reader(&self, settings: &Settings, ports: &Ports) -> Result<Arc<dyn Reader>, Fault>;
 
+    fn statements(&self) -> Arc<dyn StatementReader>;
     fn google_tokens(&self, settings: &docket_google::Settings, ports: &Ports) -> Arc<dyn Tokens>;
 
     fn handlers(&self, _settings: &Settings, _ports: &Ports) -> Vec<Arc<dyn Handler>> {
@@ -90,13 +92,16 @@ impl App {
         let is_off = |name| {
             settings.is_turned_off(name) || !ports.is_folder && settings.text(name).is_none()
         };
-        let mut listeners: Vec<Arc<dyn Listener>> = vec![Arc::new(intake.clone())];
+        let mailbox = Arc::new(ports.mailbox(books.clone(), chat.clone()));
+        let mut listeners: Vec<Arc<dyn Listener>> = vec![Arc::new(intake.clone()), mailbox.clone()];
         listeners.extend(google.listener());
 
         let pipeline = Arc::new(Pipeline::new(Services {
             books: books.clone(),
             store: store.clone(),
             reader: self.adapters.reader(settings, ports)?,
+            statements: self.adapters.statements(),
+            http: http.clone(),
             chat: chat.clone(),
             destinations,
             turned_off: TARGETS
@@ -120,9 +125,18 @@ impl App {
             ports.is_folder.then(|| Arc::new(StagedFiles { journal: journal.clone(), store }) as _),
         );
         handlers.extend(self.adapters.handlers(settings, ports));
+        // Last, since a full mailbox takes whatever time a sweep has left.
+        handlers.push(mailbox);
         let worker =
             Arc::new(Worker::new(journal, queue, ports.dead_letters.clone(), handlers, metrics));
         Ok(Wiring { books, worker, google, pipeline, has_slack })
+    }
+}
+
+impl Ports {
+    pub fn mailbox(&self, books: Books, chat: Option<Arc<dyn Chat>>) -> Mailbox {
+        let Self { store, secrets, http, .. } = self.clone();
+        Mailbox { books, store, server: Arc::new(Imap { secrets, http }), chat }
     }
 }
 

@@ -1,4 +1,5 @@
-//! Turns a bank's export into booked transactions, with no set-up for each bank.
+//! Turns a bank's export into booked transactions, with no set-up for each bank. It also reads the
+//! two other tables that the books take in: the ECB's rates, and a chart of accounts.
 //!
 //! Everything here is pure: no clock, setting or locale takes part, so one file and one set of
 //! [`Answers`] always give the same transactions. The parsers see untrusted bytes, so callers run
@@ -6,9 +7,11 @@
 
 mod balances;
 mod camt;
+mod chart;
 mod mt940;
 mod ofx;
 mod question;
+mod rates;
 mod statement;
 mod table;
 mod unread;
@@ -18,7 +21,9 @@ mod words;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use docket_core::media::{FILE_BYTES_MAX, Media};
 
+pub use chart::{CHART_BYTES_MAX, LedgerAccount, read_chart};
 pub use question::{Answers, Fees, Question, Spending};
+pub use rates::{DailyRates, RATES_BYTES_MAX, read_rates};
 pub use statement::{Balances, Detail, Format, Statement, Transaction};
 pub use unread::{Place, Unread};
 

@@ -45,6 +45,15 @@ pub enum Balances {
     },
 }
 
+impl Balances {
+    pub fn warning(self) -> Option<String> {
+        let Self::Disputed { place, stated, computed } = self else { return None };
+        Some(format!(
+            "{place}: the file states a balance of {stated}, but its transactions lead to {computed}. Check that none is missing."
+        ))
+    }
+}
+
 /// Its identity is its account, `date`, `amount`, `currency` and `rank`. Banks repeat and change
 /// their own ids and texts, so those only help to pair equals across files.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]

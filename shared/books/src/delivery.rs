@@ -209,6 +209,17 @@ impl Delivery {
         }
     }
 
+    /// The deliveries that it was unpacked into, or that Docket split its record into unasked.
+    pub fn parts(&self, record: Option<&Record>) -> Vec<DeliveryKey> {
+        match (&self.payload, record.filter(|it| it.decided.is_none()).map(|it| &it.status)) {
+            (Some(Payload::Unpacked { parts }), _) => parts.clone(),
+            (_, Some(Status::Superseded { by })) => {
+                by.iter().map(|it| DeliveryKey::made(&it.record())).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     pub fn record(&self) -> Option<RecordId> {
         match &self.payload {
             Some(Payload::Stored(original)) => Some(original.record()),

@@ -1,13 +1,16 @@
 //! The stream of one set of bytes, however often and by whichever route it came: its record, and
 //! how far each follower has come.
 
+use docket_core::bill::Bill;
 use docket_core::decision::Verb;
 use docket_core::filing::Filing;
 use docket_core::ids::{DeliveryKey, DestinationId, RecordId};
 use docket_core::journal::{Index, Listing, Query, State, Stream, sortable_time};
-use docket_core::record::{Record, Status};
+use docket_core::media::Media;
+use docket_core::record::{Origin, Record, Status};
 use docket_core::text::remove_controls;
 use docket_core::typed::Month;
+use docket_core::valuation::Valuation;
 use docket_core::{Fault, FaultKind};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -21,6 +24,7 @@ pub const FILED_COPIES: &str = "files";
 
 const OPEN_PARTITION: &str = "document/open";
 const PAYABLE_PARTITION: &str = "document/payable";
+const REIMBURSABLE_PARTITION: &str = "document/reimbursable";
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Document {
@@ -32,6 +36,8 @@ pub struct Document {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Step {
     Read,
+    /// Split the file, or join it with others.
+    Rework,
     /// Put the current revision to the rules of the books.
     Check,
     /// Note which destinations the books have.
@@ -84,6 +90,9 @@ impl Stream for Document {
         let by_month = listed(Index::Group, &month_partition(Month::of(day)), day.to_string());
         let by_status = match record.is_open() {
             true => Some((OPEN_PARTITION, sortable_time(record.origin.at))),
+            false if record.settlement().is_some_and(|it| !it.owed_to_payer().is_zero()) => {
+                Some((REIMBURSABLE_PARTITION, day.to_string()))
+            }
             false => record.payable_on().map(|due| (PAYABLE_PARTITION, due.to_string())),
         };
         let by_status = by_status.map(|(name, position)| listed(Index::Status, name, position));
@@ -102,7 +111,12 @@ impl Document {
         Query::partition(Index::Status, OPEN_PARTITION)
     }
 
-    /// Filed invoices with a due date, unless they are open. Positions are those dates.
+    /// Filed bills on which a person is owed, unless they are open.
+    pub fn reimbursable() -> Query {
+        Query::partition(Index::Status, REIMBURSABLE_PARTITION)
+    }
+
+    /// Filed bills on which a supplier is owed, unless they are open. Positions are due dates.
     pub fn payable() -> Query {
         Query::partition(Index::Status, PAYABLE_PARTITION)
     }
@@ -113,7 +127,11 @@ impl Document {
         let Self { record, followers } = self;
         record.origin.as_ref()?;
         if record.failure.is_none() && record.status().is_none() {
-            return Some(if record.reading.is_none() { Step::Read } else { Step::Check });
+            return Some(match record.reading {
+                None => Step::Read,
+                Some(_) if record.rework().is_some() => Step::Rework,
+                Some(_) => Step::Check,
+            });
         }
         if !followers.is_enrolled() {
             return Some(Step::Enrol);
@@ -151,7 +169,7 @@ impl Document {
     /// The record as people are shown it. `None` for a stream that does not exist.
     pub fn view(&self) -> Option<Record> {
         let Self { record, followers } = self;
-        let (original, mut origin) = (record.original?, record.origin.clone()?);
+        let original = record.original?;
         let current = || Some((record.current_revision(), record.revisions.last()?));
         let (revision, shown) = record.booked().or_else(current).unzip();
         let (status, failure) = match (record.booked(), record.failure.clone()) {
@@ -161,11 +179,16 @@ impl Document {
         };
         let failure = failure.or_else(|| followers.failure());
         let mut bill = shown.map(|shown| shown.bill.clone()).unwrap_or_default();
+        let mut origin = self.origin_with(&bill)?;
         // The journal keeps text as it came, from whichever reader, route or version of Docket.
         let texts = bill.texts_mut().chain(&mut origin.memo).chain([&mut origin.file_name]);
         texts.for_each(remove_controls);
         let mut actions = allowed_actions(&status, &bill);
-        actions.retain(|_| record.status().is_some());
+        let has_pages =
+            !matches!(original.media, Media::Xml | Media::Email | Media::Zip | Media::Signed);
+        actions.retain(|it| {
+            record.status().is_some() && (has_pages || !matches!(it, Verb::Split | Verb::Join))
+        });
         actions.extend((record.failure.is_some() || failure.is_some()).then_some(Verb::Retry));
         let has_copy = followers.is_current(&DestinationId::new(FILED_COPIES));
         let placed = has_copy.then(|| record.placements().pop()).flatten();
@@ -175,6 +198,17 @@ impl Document {
             decided: shown.and_then(|shown| shown.decided.clone()),
             link: self.link(),
             path: placed.map(|(_, placement)| placement.path(&original)),
+            notes: shown
+                .into_iter()
+                .flat_map(|shown| shown.notes.clone())
+                .chain(self.export_note(revision))
+                .collect(),
+            payments: record.valid_payments(),
+            exported: record.exported,
+            words: record.reading.as_ref().map(|it| it.words.clone()).unwrap_or_default(),
+            supplier: None,
+            valuation: Valuation::default(),
+            is_closed: false,
             status,
             bill,
             original,
@@ -186,11 +220,29 @@ impl Document {
 
     /// What every destination should hold. `None` if the record has never had a place in the books.
     pub fn filing(&self) -> Option<Filing> {
-        let (original, origin) = (self.record.original?, self.record.origin.clone()?);
         let mut former = self.record.placements();
         let (revision, placement) = former.pop()?;
+        let (original, origin) = (self.record.original?, self.origin_with(&placement.bill)?);
         let (record, rebuild, link) = (original.record(), self.followers.rebuilds, self.link());
         Some(Filing { record, revision, rebuild, original, origin, placement, former, link })
+    }
+
+    fn export_note(&self, revision: Option<u32>) -> Option<String> {
+        let exported = self
+            .record
+            .exported
+            .filter(|it| it.booked_on.is_some() && Some(it.revision) != revision)?;
+        Some(format!(
+            "It was exported on {}, before this change. The next export lists it in changes.csv.",
+            exported.on
+        ))
+    }
+
+    /// With the memo that the bill has by now.
+    fn origin_with(&self, bill: &Bill) -> Option<Origin> {
+        let origin = self.record.origin.clone()?;
+        let memo = bill.memo.clone().or(origin.memo).filter(|memo| !memo.is_empty());
+        Some(Origin { memo, ..origin })
     }
 
     /// A link that lasts: a destination's, or else the upload's permalink.

@@ -7,9 +7,11 @@ use docket_core::bill::Bill;
 use docket_core::decision::{Action, Denial};
 use docket_core::ids::{DeliveryKey, DestinationId, RequestId};
 use docket_core::media::Original;
+use docket_core::payment::{Payment, Proof};
 use docket_core::reading::Reading;
-use docket_core::record::{Origin, Status};
+use docket_core::record::{Exported, Origin, Status};
 use docket_core::upload::Person;
+use docket_core::valuation::Valuation;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -55,6 +57,20 @@ pub enum DocumentEvent {
         #[serde(rename = "standing")]
         status: Status,
         bill: Option<Box<Bill>>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        notes: Vec<String>,
+    },
+    /// With no `payment`, the proof no longer pays it. A lower `serial` than the proof's last is late.
+    Paid {
+        proof: Proof,
+        serial: u32,
+        payment: Option<Payment>,
+    },
+    /// A close holds the booked revision, at these figures.
+    Closed(Closed),
+    Exported {
+        exported: Exported,
+        by: Person,
     },
     /// Reading or checking ran out of attempts.
     Failed {
@@ -114,4 +130,10 @@ pub enum DocumentEvent {
     Reread {
         by: Person,
     },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Closed {
+    pub closing: u32,
+    pub valuation: Valuation,
 }

@@ -34,6 +34,7 @@ pub const COLUMNS: [&str; 15] = [
 /// A booked bill. Amounts have their currency's decimal places, and are negative on a credit note.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Row {
+    /// The day on which it counts.
     pub date: Date,
     pub vendor: String,
     pub kind: Kind,
@@ -72,7 +73,7 @@ impl Row {
     ) -> Option<Self> {
         let money = bill.money()?;
         Some(Self {
-            date: bill.date?,
+            date: bill.day()?,
             vendor: bill.vendor.clone()?,
             kind: bill.kind,
             number: bill.number.clone(),
@@ -82,7 +83,7 @@ impl Row {
             total: money.amount,
             due_date: bill.due_date,
             submitted_by: origin.submitter.to_string(),
-            memo: origin.memo.clone(),
+            memo: bill.ledger_memo(origin.memo.as_deref()),
             file: Placement { role: Role::Booked, bill: bill.clone() }.path(original),
             link,
             record: original.record(),

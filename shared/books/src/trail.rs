@@ -6,16 +6,20 @@ use docket_core::correction::CORRECTABLE;
 use docket_core::decision::{Action, Subject};
 use docket_core::ids::DeliveryKey;
 use docket_core::journal::{Entry, Journal, Recorded, State, Stream, StreamKey, WorkEvent};
+use docket_core::payment::{Payment, Proof};
 use docket_core::ports::Posted;
 use docket_core::posting::PostStep;
 use docket_core::reading::Reading;
 use docket_core::record::{Record, Status};
+use docket_core::typed::Month;
+use docket_core::upload::Person;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use crate::calendar::Calendar;
 use crate::delivery::{Delivery, DeliveryEvent};
 use crate::document::Document;
-use crate::event::DocumentEvent;
+use crate::event::{Closed, DocumentEvent};
 
 /// Oldest first.
 pub type Trail = Vec<TrailLine>;
@@ -50,6 +54,7 @@ pub(crate) async fn explain(journal: &Journal, subject: &Subject) -> Result<Trai
             }
         }
         of_document = lines::<Document>(record, &entries, document_words);
+        of_document.extend(period_changes(journal, &entries).await?);
     }
     let mut trail = Vec::new();
     for key in &deliveries {
@@ -63,6 +68,35 @@ pub(crate) async fn explain(journal: &Journal, subject: &Subject) -> Result<Trai
     }
     trail.extend(of_document);
     trail.sort_by_key(|line| line.at);
+    Ok(trail)
+}
+
+/// Who closed and reopened the record's month, once a close has held it.
+async fn period_changes(
+    journal: &Journal,
+    entries: &[Recorded<DocumentEvent>],
+) -> Result<Trail, Fault> {
+    let is_close = |it: &Recorded<_>| matches!(it.entry, Entry::Fact(DocumentEvent::Closed(_)));
+    let Some(held) = entries.iter().position(is_close) else { return Ok(Trail::new()) };
+    let State { facts: document, opened_at, .. } = State::<Document>::fold(&entries[..held]);
+    let month = document.view().map(|record| Month::of(record.day()));
+    let (mut trail, mut is_closed) = (Trail::new(), false);
+    for (version, change) in (1..).zip(Calendar::load(journal).await?.changes) {
+        let concerns_it =
+            if change.reopens { Some(change.month) <= month } else { Some(change.month) >= month };
+        if concerns_it && is_closed == change.reopens && Some(change.at) >= opened_at {
+            is_closed = !change.reopens;
+            let (stream, text) = (StreamKey::of::<Calendar>(&Calendar::id()), change.words());
+            trail.push(TrailLine {
+                at: change.at,
+                stream,
+                version,
+                kind: "period",
+                text,
+                is_routine: false,
+            });
+        }
+    }
     Ok(trail)
 }
 
@@ -213,7 +247,9 @@ fn document_words(before: &Document, event: &DocumentEvent) -> Words {
                         changes => format!("{by} corrected it: {changes}."),
                     }
                 }
-                Action::SameBill { of } => format!("{by} said that it is the same bill as {of}."),
+                Action::SameBill { of } | Action::TakePlace { of } => {
+                    format!("{by} said that it is the same bill as {of}.")
+                }
                 Action::Replace { earlier } => format!("{by} filed it in place of {earlier}."),
                 _ => format!("{by} {} it.", action.past_tense()),
             };
@@ -225,16 +261,34 @@ fn document_words(before: &Document, event: &DocumentEvent) -> Words {
         DocumentEvent::DecisionRefused { by, denial, .. } => {
             ("decision_refused", format!("{by} was told: {denial}"))
         }
-        DocumentEvent::Validated { revision, status, bill } => {
+        DocumentEvent::Validated { revision, status, bill, notes } => {
             let name = |status: &Status| status.as_str().replace('_', " ");
             let was = before.record.previous_revision().and_then(|it| it.status.as_ref());
             let was = was.map(name).filter(|was| *was != name(status));
             let was = was.map(|was| format!("from {was} to ")).unwrap_or_default();
             let outcome = Some(format!("Revision {revision}: {was}{}.", name(status)));
+            let changes = bill.as_deref().map(changes_to).filter(|changes| !changes.is_empty());
             let learned =
-                |bill| format!("A learned rule changed it: {}.", changes_to(bill).join("; "));
-            let parts = [outcome, bill.as_deref().map(learned), status.why()];
-            ("validated", parts.into_iter().flatten().collect::<Vec<_>>().join(" "))
+                changes.map(|it| format!("A learned rule changed it: {}.", it.join("; ")));
+            let parts = [outcome, learned, status.why()].into_iter().flatten().chain(notes.clone());
+            ("validated", parts.collect::<Vec<_>>().join(" "))
+        }
+        DocumentEvent::Paid { proof, payment, .. } => {
+            ("paid", payment_words(proof, payment.as_ref()))
+        }
+        DocumentEvent::Closed(Closed { valuation, .. }) => {
+            let worth =
+                valuation.home.map(|home| format!(", at {}", home.total)).unwrap_or_default();
+            (
+                "closed",
+                format!(
+                    "Its period was closed with revision {}{worth}.",
+                    before.record.current_revision()
+                ),
+            )
+        }
+        DocumentEvent::Exported { exported, by } => {
+            ("exported", format!("{by} exported revision {}.", exported.revision))
         }
         DocumentEvent::Enrolled { destinations } => {
             let names: Vec<_> = destinations.iter().map(|id| id.as_str()).collect();
@@ -271,6 +325,21 @@ fn document_words(before: &Document, event: &DocumentEvent) -> Words {
     }
 }
 
+fn payment_words(proof: &Proof, payment: Option<&Payment>) -> String {
+    let source = match proof {
+        Proof::Transaction(id) => format!("transaction {id}"),
+        Proof::Receipt(id) => format!("receipt {id}"),
+        Proof::Word(_) => "hand".to_owned(),
+    };
+    let Some(Payment { date, settles, by, .. }) = payment else {
+        return format!("The payment by {source} was taken back.");
+    };
+    format!(
+        "{} recorded {settles} as paid on {date}, by {source}.",
+        by.clone().unwrap_or_else(Person::docket)
+    )
+}
+
 fn reading_words(reading: &Reading) -> String {
     let mut readers: Vec<_> = reading.sources.values().map(String::as_str).collect();
     readers.sort_unstable();
@@ -291,7 +360,7 @@ fn label(field: Field) -> String {
 }
 
 /// `total from 283.00 to 238.00`, for each field that a person or a rule can change.
-fn differences(old: &Bill, new: &Bill) -> Vec<String> {
+pub(crate) fn differences(old: &Bill, new: &Bill) -> Vec<String> {
     let difference = |field: Field| {
         let [was, is] = [old, new].map(|bill| bill.text_of(field).unwrap_or_else(|| "none".into()));
         (was != is).then(|| format!("{} from {was} to {is}", label(field)))

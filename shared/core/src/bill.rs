@@ -1,10 +1,13 @@
-//! The facts printed on a bill.
+//! The facts printed on a bill, and those that people add to it.
+
+use std::collections::BTreeSet;
 
 use jiff::civil::{Date, Time};
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 
 use crate::money::{Currency, Money, in_minor_units};
+use crate::tax::{ChosenTreatment, TaxNote};
 
 /// The longest name, number or category that is kept.
 pub const FIELD_CHARS_MAX: usize = 200;
@@ -42,6 +45,9 @@ pub struct Bill {
     pub vendor_tax_id: Option<String>,
     /// Upper case, without spaces.
     pub iban: Option<String>,
+    /// Any other account that it gives: a second IBAN, or a bank's code and an account number.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub other_accounts: Vec<String>,
     pub number: Option<String>,
     /// On a receipt, the number of the invoice that it settles.
     pub quoted_invoice: Option<String>,
@@ -65,7 +71,34 @@ pub struct Bill {
     /// What the bill says was paid before it was issued, such as a deposit.
     pub prepaid: Option<Decimal>,
     pub balance_due: Option<Decimal>,
+    /// It asks for an advance, which a final invoice will count in.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_deposit: bool,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub tax_notes: BTreeSet<TaxNote>,
+    /// Import VAT that a carrier paid and passes on. It is in the total, and not in `tax`.
+    pub import_tax: Option<Decimal>,
+    pub converted: Option<Converted>,
     pub category: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub treatments: Vec<ChosenTreatment>,
+    /// As a person typed it.
+    pub home_total: Option<Money>,
+    /// Who paid it with their own money.
+    pub payer: Option<String>,
+    pub project: Option<String>,
+    /// Takes the place of the sender's. Empty for none.
+    pub memo: Option<String>,
+    /// The first open day, for a bill that is dated in a closed period.
+    pub booked_on: Option<Date>,
+}
+
+/// What a bill also prints in another currency.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Converted {
+    pub currency: Currency,
+    pub total: Option<Decimal>,
+    pub tax: Option<Decimal>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -99,6 +132,11 @@ pub enum Field {
     Prepaid,
     BalanceDue,
     Category,
+    Treatment,
+    HomeTotal,
+    Payer,
+    Project,
+    Memo,
     LineItems,
 }
 
@@ -117,6 +155,51 @@ impl Field {
 impl Bill {
     pub fn money(&self) -> Option<Money> {
         Some(Money::new(self.total?, self.currency?))
+    }
+
+    /// The day on which it counts.
+    pub fn day(&self) -> Option<Date> {
+        self.booked_on.or(self.date)
+    }
+
+    /// A ledger dates a late bill on the day on which it counts, so its own date goes in the memo.
+    pub fn ledger_memo(&self, memo: Option<&str>) -> Option<String> {
+        let late =
+            self.booked_on.and(self.date).map(|date| format!("Dated {date}, in a closed period."));
+        late.into_iter()
+            .chain(memo.map(str::to_owned))
+            .reduce(|late, memo| format!("{late} {memo}"))
+    }
+
+    pub fn is_credit(&self) -> bool {
+        self.kind == Kind::CreditNote || self.total.is_some_and(|total| total < Decimal::ZERO)
+    }
+
+    pub fn shows_tax(&self) -> bool {
+        self.tax.is_some_and(|tax| !tax.is_zero())
+    }
+
+    pub fn accounts(&self) -> impl Iterator<Item = &String> {
+        self.iban.iter().chain(&self.other_accounts)
+    }
+
+    /// All that there ever was to pay: the total, with any rounding up.
+    pub fn payable(&self) -> Decimal {
+        let total = self.total.unwrap_or_default();
+        self.own_balance().filter(|due| due.abs() > total.abs()).unwrap_or(total)
+    }
+
+    /// What it says was paid, or is withheld, when it was issued.
+    pub fn paid_before(&self) -> Decimal {
+        self.own_balance().map(|due| self.payable() - due).or(self.prepaid).unwrap_or_default()
+    }
+
+    /// The balance due, unless that takes in other bills' arrears.
+    fn own_balance(&self) -> Option<Decimal> {
+        let total = self.total?;
+        let (low, high) = (total.min(Decimal::ZERO), total.max(Decimal::ZERO));
+        let is_rounded = |due: &Decimal| (*due - total).abs() < Decimal::ONE;
+        self.balance_due.filter(|due| (low..=high).contains(due) || is_rounded(due))
     }
 
     /// The names of the fields that a ledger row cannot do without, where they are missing.
@@ -145,6 +228,17 @@ impl Bill {
             Field::Tax => amount(self.tax),
             Field::Category => self.category.clone(),
             Field::Iban => self.iban.clone(),
+            Field::TaxByRate => match &self.tax_by_rate[..] {
+                [only] => Some(format!("{}%", only.percent)),
+                lines => {
+                    listed(lines.iter().map(|line| format!("{}%: {}", line.percent, line.tax)))
+                }
+            },
+            Field::Treatment => listed(self.treatments.iter().map(ToString::to_string)),
+            Field::HomeTotal => self.home_total.map(|money| money.to_string()),
+            Field::Payer => self.payer.clone(),
+            Field::Project => self.project.clone(),
+            Field::Memo => self.memo.clone().filter(|memo| !memo.is_empty()),
             _ => None,
         }
     }
@@ -164,10 +258,15 @@ impl Bill {
 
     /// Every sum of money on it, those of its tax rates included.
     pub fn amounts_mut(&mut self) -> impl Iterator<Item = &mut Decimal> {
-        let Self { subtotal, tax, tip, total, prepaid, balance_due, tax_by_rate, .. } = self;
+        let Self {
+            subtotal, tax, tip, total, prepaid, balance_due, import_tax, tax_by_rate, ..
+        } = self;
         let by_rate =
             tax_by_rate.iter_mut().flat_map(|line| line.net.iter_mut().chain([&mut line.tax]));
-        [subtotal, tax, tip, total, prepaid, balance_due].into_iter().flatten().chain(by_rate)
+        [subtotal, tax, tip, total, prepaid, balance_due, import_tax]
+            .into_iter()
+            .flatten()
+            .chain(by_rate)
     }
 
     pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
@@ -192,4 +291,8 @@ impl Bill {
             *amount = -*amount;
         }
     }
+}
+
+fn listed(items: impl Iterator<Item = String>) -> Option<String> {
+    items.reduce(|list, item| format!("{list}; {item}"))
 }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::correction::Correction;
 use crate::ids::{DeliveryKey, RecordId, RequestId};
+use crate::reading::Piece;
 
 pub const REASON_CHARS_MAX: usize = 500;
 
@@ -40,6 +41,18 @@ pub enum Action {
     Replace {
         earlier: RecordId,
     },
+    /// "Same bill", where this is the better evidence: it is filed, and the other is kept beside it.
+    TakePlace {
+        of: RecordId,
+    },
+    /// Make a file and a record of each piece.
+    Split {
+        pieces: Vec<Piece>,
+    },
+    /// Make one file of these, in this order. The record is among them.
+    Join {
+        records: Vec<RecordId>,
+    },
 }
 
 /// An [`Action`] without its particulars, or a retry.
@@ -53,6 +66,8 @@ pub enum Verb {
     Reopen,
     SameBill,
     Replace,
+    Split,
+    Join,
     Retry,
 }
 
@@ -64,7 +79,9 @@ impl Action {
             Self::Reject => Verb::Reject,
             Self::Void => Verb::Void,
             Self::Reopen => Verb::Reopen,
-            Self::SameBill { .. } => Verb::SameBill,
+            Self::SameBill { .. } | Self::TakePlace { .. } => Verb::SameBill,
+            Self::Split { .. } => Verb::Split,
+            Self::Join { .. } => Verb::Join,
             Self::Replace { .. } => Verb::Replace,
         }
     }
@@ -72,14 +89,19 @@ impl Action {
     /// The other record that it names.
     pub fn other(&self) -> Option<&RecordId> {
         match self {
-            Self::SameBill { of: other } | Self::Replace { earlier: other } => Some(other),
+            Self::SameBill { of: other }
+            | Self::TakePlace { of: other }
+            | Self::Replace { earlier: other } => Some(other),
             _ => None,
         }
     }
 
     /// Whether the person means the document to be booked.
     pub fn files(&self) -> bool {
-        matches!(self, Self::Approve | Self::Correct { .. } | Self::Replace { .. })
+        matches!(
+            self,
+            Self::Approve | Self::Correct { .. } | Self::Replace { .. } | Self::TakePlace { .. }
+        )
     }
 
     /// Completes "Ada … it".
@@ -90,7 +112,9 @@ impl Action {
             Self::Reject => "rejected",
             Self::Void => "voided",
             Self::Reopen => "reopened",
-            Self::SameBill { .. } => "matched",
+            Self::SameBill { .. } | Self::TakePlace { .. } => "matched",
+            Self::Split { .. } => "split",
+            Self::Join { .. } => "joined",
         }
     }
 }

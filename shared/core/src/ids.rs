@@ -86,6 +86,15 @@ identity!(
     RecordId
 );
 
+identity!(
+    /// One bank transaction: `t`, then a hash of its account, date, amount, currency and rank.
+    TransactionId
+);
+identity!(
+    /// A hash of the tax id or the name under which a supplier was first known.
+    SupplierId
+);
+
 /// Joins parts with `/` so that different parts never give the same key.
 pub fn compound_key<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
     let escaped = parts.into_iter().map(|part| part.replace('%', "%25").replace('/', "%2F"));
@@ -116,6 +125,16 @@ impl DeliveryKey {
 
     pub fn api(credential: &str, reference: &str) -> Self {
         Self(format!("api/{}", hashed_key([credential, reference])))
+    }
+
+    /// A file that Docket made by splitting or joining others.
+    pub fn made(record: &RecordId) -> Self {
+        Self(format!("made/{record}"))
+    }
+
+    /// The same message in the same mailbox has one key, whatever the server numbers it.
+    pub fn mail(mailbox: &str, message: &ContentHash) -> Self {
+        Self(format!("mail/{}", hashed_key([mailbox, &message.to_string()])))
     }
 
     /// An email's attachment, which has no id of its own.

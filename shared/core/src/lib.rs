@@ -4,6 +4,7 @@
 //! [`ports`], so Lambda, the `docket` command and the simulation all run the same code.
 
 pub mod bill;
+pub mod categories;
 pub mod claims;
 pub mod correction;
 pub mod decision;
@@ -15,14 +16,17 @@ pub mod journal;
 pub mod media;
 pub mod money;
 pub mod names;
+pub mod payment;
 pub mod ports;
 pub mod posting;
 pub mod reading;
 pub mod record;
 pub mod second_look;
 pub mod summary;
+pub mod tax;
 pub mod text;
 pub mod typed;
 pub mod upload;
+pub mod valuation;
 
 pub use fault::{Fault, FaultKind};

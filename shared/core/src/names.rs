@@ -99,6 +99,21 @@ pub fn number_key(number: &str) -> Option<String> {
     Some(squashed.trim_start_matches('0').to_owned()).filter(|key| !key.is_empty())
 }
 
+/// Also overlooks the zeros that pad any part: "INV-2026-0042" is "INV 2026/42".
+pub fn same_number(one: &str, other: &str) -> bool {
+    let unpadded = |number: &str| {
+        let words = comparable_words(number);
+        let runs = words.iter().flat_map(|word| {
+            word.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
+        });
+        runs.flat_map(|run| run.iter().skip_while(|byte| **byte == b'0').chain(b" "))
+            .copied()
+            .collect::<Vec<_>>()
+    };
+    number_key(one).is_some()
+        && (number_key(one) == number_key(other) || unpadded(one) == unpadded(other))
+}
+
 /// "0042" and "INV-0042" do not: one reader may have kept a prefix that the other dropped.
 pub fn numbers_clearly_differ(one: &str, other: &str) -> bool {
     let extends = |long: &str, short: &str| {
@@ -106,7 +121,10 @@ pub fn numbers_clearly_differ(one: &str, other: &str) -> bool {
         long.strip_suffix(&short)
             .is_some_and(|prefix| !prefix.ends_with(|c: char| c.is_ascii_digit()))
     };
-    number_key(one) != number_key(other) && !extends(one, other) && !extends(other, one)
+    number_key(one) != number_key(other)
+        && !same_number(one, other)
+        && !extends(one, other)
+        && !extends(other, one)
 }
 
 #[cfg(test)]

@@ -30,6 +30,34 @@ pub struct Reading {
     /// The chance that vendor, date, currency and signed total are all right.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub confidence: Option<Permille>,
+    /// The bills that the file seems to hold, if it holds several.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pieces: Vec<Piece>,
+    /// Whether the bounds of those are beyond doubt.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub splits_surely: bool,
+    /// The invoices that a supplier's statement lists.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub listed: Vec<ListedInvoice>,
+    /// Its distinct words as far as they fit, for searching.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub words: String,
+}
+
+/// The part of a file that is one bill.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Piece {
+    /// From 1.
+    Pages(Vec<u16>),
+    /// Of a photo, once it is given so many quarter turns.
+    Crop { area: Area, quarter_turns: u8 },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ListedInvoice {
+    pub number: String,
+    pub amount: Decimal,
 }
 
 /// Thousandths. Whole numbers survive the journal unchanged, which floats may not.
@@ -112,6 +140,24 @@ pub struct Doubt {
 pub struct Match {
     pub record: RecordId,
     pub link: Option<String>,
+    #[serde(default)]
+    pub relation: Relation,
+}
+
+/// What another record is to this one, where booking both would count a cost twice.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Relation {
+    #[default]
+    Copy,
+    /// One is the other's receipt or card slip.
+    Receipt,
+    /// The invoice that this one replaces.
+    Original,
+    Replacement,
+    /// The advance that this final invoice counts in.
+    Deposit,
+    FinalInvoice,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -131,6 +177,10 @@ pub enum DoubtKind {
     NotACost,
     NearDuplicate,
     NewBankDetails,
+    /// Far from what the supplier has billed before.
+    Unusual,
+    /// It came by mail from an address that the books do not know, or that may be forged.
+    UnknownSender,
     NeedsApproval,
     Reopened,
 }

@@ -7,14 +7,16 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
-use crate::bill::{Bill, Field, Kind};
+use crate::bill::{Bill, Field};
 use crate::decision::{Action, Cause, Denial, Verb};
-use crate::ids::{DeliveryKey, RecordId, RequestId};
+use crate::ids::{DeliveryKey, RecordId, RequestId, SupplierId};
 use crate::media::Original;
+use crate::payment::{Payment, Settlement};
 use crate::reading::{Doubt, DoubtKind};
 use crate::summary::Outcome;
 use crate::text::one_line;
-use crate::upload::{MessageRef, Person};
+use crate::upload::{MessageRef, Person, Tie};
+use crate::valuation::Valuation;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Record {
@@ -34,6 +36,31 @@ pub struct Record {
     pub failure: Option<String>,
     /// What can be done about it, the likeliest first.
     pub actions: Vec<Verb>,
+    /// The rules that its latest revision taught or was changed by, a sentence each.
+    pub notes: Vec<String>,
+    pub payments: Vec<Payment>,
+    pub exported: Option<Exported>,
+    /// What it says, for searching.
+    pub words: String,
+    /// This and the two below depend on the rest of the books, so only their service fills them in.
+    pub supplier: Option<SupplierName>,
+    pub valuation: Valuation,
+    pub is_closed: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct SupplierName {
+    pub id: SupplierId,
+    pub name: String,
+}
+
+/// How a record stood in the latest export that held it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Exported {
+    pub revision: u32,
+    /// Absent if it had left the books by then.
+    pub booked_on: Option<Date>,
+    pub on: Date,
 }
 
 /// The delivery that first brought a document.
@@ -47,6 +74,8 @@ pub struct Origin {
     pub memo: Option<String>,
     pub message: Option<MessageRef>,
     pub permalink: Option<String>,
+    #[serde(default)]
+    pub tie: Option<Tie>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -83,6 +112,10 @@ pub enum Status {
     SameBill {
         of: RecordId,
     },
+    /// It was split or joined, and these files took its place.
+    Superseded {
+        by: Vec<Original>,
+    },
     /// It could not be read or checked before its attempts ran out.
     Failed {
         reason: String,
@@ -110,6 +143,7 @@ impl Status {
             Self::Rejected => "rejected",
             Self::Voided => "voided",
             Self::SameBill { .. } => "same_bill",
+            Self::Superseded { .. } => "superseded",
             Self::Failed { .. } => "failed",
         }
     }
@@ -120,7 +154,9 @@ impl Status {
             Self::InProgress => return None,
             Self::Filed => Outcome::Filed,
             Self::Review { .. } => Outcome::Review,
-            Self::Ignored { .. } | Self::Rejected | Self::Voided => Outcome::Ignored,
+            Self::Ignored { .. } | Self::Rejected | Self::Voided | Self::Superseded { .. } => {
+                Outcome::Ignored
+            }
             Self::Refused { .. } => Outcome::Refused,
             Self::SameBill { .. } => Outcome::Duplicate,
             Self::Failed { .. } => Outcome::Failed,
@@ -138,6 +174,10 @@ impl Status {
             Self::Review { doubts } => {
                 Some(doubts.iter().map(|doubt| doubt.text.as_str()).collect::<Vec<_>>().join(" "))
             }
+            Self::Superseded { by } => {
+                let records: Vec<_> = by.iter().map(|it| it.record().to_string()).collect();
+                Some(format!("It became {}.", records.join(", ")))
+            }
             _ => self.reason().map(str::to_owned),
         }
     }
@@ -147,6 +187,15 @@ impl Status {
             Self::Review { doubts } => doubts,
             _ => &[],
         }
+    }
+
+    /// Whether a doubt is of a kind that nobody may wave through with many others.
+    pub fn needs_its_own_look(&self) -> bool {
+        use DoubtKind::{NearDuplicate, NewBankDetails};
+        let is_grave = |it: &Doubt| {
+            matches!(it.kind, NearDuplicate | NewBankDetails) || it.field == Some(Field::Iban)
+        };
+        self.doubts().iter().any(is_grave)
     }
 
     pub fn doubted_fields(&self) -> Vec<Field> {
@@ -165,17 +214,32 @@ impl Status {
 }
 
 impl Record {
-    /// The bill's date or, lacking one, the day of arrival in UTC.
+    /// The day on which the bill counts or, lacking one, the day of arrival in UTC.
     pub fn day(&self) -> Date {
-        self.bill.date.unwrap_or_else(|| self.origin.at.to_zoned_datetime(TimeZone::UTC).date())
+        self.bill.day().unwrap_or_else(|| self.origin.at.to_zoned_datetime(TimeZone::UTC).date())
     }
 
-    /// The due date of a filed invoice that does not say it is paid.
+    /// `None` unless it is booked.
+    pub fn settlement(&self) -> Option<Settlement<'_>> {
+        (self.status == Status::Filed)
+            .then_some(Settlement { bill: &self.bill, payments: &self.payments })
+    }
+
+    /// When it falls due, while something is owed on it. With no due date, that is at once.
     pub fn payable_on(&self) -> Option<Date> {
-        let is_paid = self.bill.balance_due.is_some_and(|balance| balance.is_zero());
-        self.bill
-            .due_date
-            .filter(|_| self.status == Status::Filed && self.bill.kind == Kind::Invoice && !is_paid)
+        self.settlement()
+            .filter(|it| !it.owed().is_zero())
+            .and(self.bill.due_date.or(self.bill.date))
+    }
+
+    /// A field that a person can correct, as they would type it.
+    pub fn text_of(&self, field: Field) -> Option<String> {
+        if field == Field::Memo { self.origin.memo.clone() } else { self.bill.text_of(field) }
+    }
+
+    /// The supplier's name where there is one, which is the same on all its bills.
+    pub fn supplier_name(&self) -> Option<&str> {
+        self.supplier.as_ref().map(|it| it.name.as_str()).or(self.bill.vendor.as_deref())
     }
 
     /// Whether it waits for a person or for Docket.
@@ -207,11 +271,15 @@ impl Record {
     /// For someone who may see this record and no other.
     #[must_use]
     pub fn without_other_records(mut self) -> Self {
+        (self.notes, self.supplier) = (Vec::new(), None);
         let Status::Review { doubts } = &mut self.status else { return self };
         for doubt in doubts.iter_mut() {
             let text = match doubt.kind {
                 DoubtKind::NearDuplicate => "It may repeat another bill. A reviewer will decide.",
                 DoubtKind::NewBankDetails => "A reviewer must confirm its bank details.",
+                DoubtKind::Unusual => {
+                    "It is unlike this supplier's other bills. A reviewer will decide."
+                }
                 _ => continue,
             };
             *doubt = Doubt::new(doubt.kind, text);

@@ -6,9 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::bill::{Bill, Field, Kind};
 use crate::decision::Verb;
-use crate::ids::{DeliveryKey, RecordId};
+use crate::ids::{DeliveryKey, RecordId, SupplierId};
 use crate::money::{Currency, in_minor_units};
+use crate::payment::{Payment, PaymentStatus};
 use crate::record::{Record, Status};
+use crate::valuation::{HomeAmount, Share, Valuation};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -56,6 +58,23 @@ pub struct Summary {
     /// Why it was not filed, or what it matched.
     pub reason: Option<String>,
     pub delivery: Option<DeliveryKey>,
+    pub supplier: Option<SupplierId>,
+    pub supplier_name: Option<String>,
+    /// Null unless it is booked.
+    pub payment: Option<PaymentStatus>,
+    pub owed: Option<Decimal>,
+    pub paid_on: Option<Date>,
+    pub reclaimable_tax: Option<Decimal>,
+    pub import_tax: Option<Decimal>,
+    pub tax_lines: Vec<Share>,
+    pub home_total: Option<Decimal>,
+    pub home_tax: Option<Decimal>,
+    pub home_currency: Option<Currency>,
+    pub booked_on: Option<Date>,
+    pub payer: Option<String>,
+    pub project: Option<String>,
+    /// What else a person should know, such as a rule that was learned or applied.
+    pub notes: Vec<String>,
 }
 
 impl Summary {
@@ -77,17 +96,45 @@ impl Summary {
             due_date: bill.due_date,
             category: bill.category.clone(),
             status: Some(status.as_str().to_owned()),
-            reason: status.reason().map(str::to_owned),
+            reason: status.why().filter(|_| status.doubts().is_empty()),
+            import_tax: amount(bill.import_tax),
+            payer: bill.payer.clone(),
+            project: bill.project.clone(),
             ..Self::default()
         }
     }
 
     pub fn of_record(record: &Record) -> Self {
+        let of_bill = Self::of_bill(&record.origin.file_name, &record.bill, &record.status);
+        let settlement = record.settlement();
+        let payment = settlement.map(|it| it.status());
+        let paid_on = record.payments.iter().map(|it| it.date).max();
         Self {
             record: Some(record.id.clone()),
             delivery: Some(record.origin.delivery.clone()),
-            reason: record.failure.as_deref().or(record.status.reason()).map(str::to_owned),
-            ..Self::of_bill(&record.origin.file_name, &record.bill, &record.status)
+            reason: record.failure.clone().or(of_bill.reason.clone()),
+            supplier: record.supplier.as_ref().map(|it| it.id.clone()),
+            supplier_name: record.supplier.as_ref().map(|it| it.name.clone()),
+            payment,
+            owed: settlement.map(|it| in_minor_units(it.owed(), record.bill.currency)),
+            paid_on: paid_on.filter(|_| payment == Some(PaymentStatus::Paid)),
+            booked_on: settlement.and(record.bill.day()),
+            notes: record.notes.clone(),
+            ..of_bill
+        }
+        .valued(&record.valuation)
+    }
+
+    #[must_use]
+    pub fn valued(self, valuation: &Valuation) -> Self {
+        let reclaimable = in_minor_units(valuation.reclaimable_tax(), self.currency);
+        Self {
+            reclaimable_tax: (!valuation.shares.is_empty()).then_some(reclaimable),
+            tax_lines: valuation.shares.clone(),
+            home_total: valuation.home.map(|home| home.total.amount),
+            home_tax: valuation.home.map(|home| home.tax),
+            home_currency: valuation.home.map(|home| home.total.currency),
+            ..self
         }
     }
 
@@ -125,6 +172,11 @@ pub struct RecordSummary {
     /// Of the filed copy, within the books.
     pub copy: Option<String>,
     pub link: Option<String>,
+    pub payments: Vec<Payment>,
+    /// The rate behind `home_total`, with its date and source.
+    pub conversion: Option<HomeAmount>,
+    /// It is in a closed period.
+    pub closed: bool,
 }
 
 impl RecordSummary {
@@ -142,6 +194,9 @@ impl RecordSummary {
             submitted_by: record.map(|record| record.origin.submitter.to_string()),
             copy: record.and_then(|record| record.path.clone()),
             link: record.and_then(|record| record.link.clone()),
+            payments: record.map(|record| record.payments.clone()).unwrap_or_default(),
+            conversion: record.and_then(|record| record.valuation.home),
+            closed: record.is_some_and(|record| record.is_closed),
         }
     }
 

@@ -16,6 +16,13 @@ pub fn one_line(text: &str, chars_max: usize) -> String {
     clip(&words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" "), chars_max)
 }
 
+/// The entries of a typed list, each as one line. Blank ones are left out.
+pub fn items<'a>(text: &'a str, separators: &'a [char]) -> impl Iterator<Item = String> + 'a {
+    const ITEM_CHARS_MAX: usize = 200;
+    let items = text.split(separators).map(|item| one_line(item, ITEM_CHARS_MAX));
+    items.filter(|item| !item.is_empty())
+}
+
 /// Whether it holds a control character, a tab, a line break or a mark that reorders text.
 pub fn has_controls(text: &str) -> bool {
     text.contains(|c: char| c.is_control() || is_invisible(c))
@@ -45,6 +52,17 @@ pub fn fold(text: &str) -> String {
     folded.retain(|c| c.is_ascii_alphanumeric());
     folded.make_ascii_lowercase();
     folded
+}
+
+/// The one of `names` that `typed` is, or is a slip for.
+pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const SIMILARITY_MIN: f64 = 0.75;
+    let digits = |text: &str| text.replace(|c: char| !c.is_ascii_digit(), "");
+    let similarity = |name: &str| strsim::normalized_damerau_levenshtein(&fold(typed), &fold(name));
+    let numbered_alike = names.into_iter().filter(|name| digits(name) == digits(typed));
+    let best =
+        numbered_alike.map(|name| (similarity(name), name)).max_by(|a, b| a.0.total_cmp(&b.0));
+    best.filter(|(similarity, _)| *similarity >= SIMILARITY_MIN).map(|(_, name)| name)
 }
 
 /// The rows of a built-in table, written `heading: entries`. A comment starts with `//`.

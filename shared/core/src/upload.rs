@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::ids::{ChannelId, DeliveryKey, FileId, MessageTs, UserId};
+use crate::ids::{ChannelId, DeliveryKey, FileId, MessageTs, RecordId, UserId};
 use crate::media::Original;
 use crate::reading::Doubt;
 use crate::text::one_line;
@@ -32,12 +32,38 @@ pub struct Upload {
     /// What those gave cause to doubt.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub doubts: Vec<Doubt>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tie: Option<Tie>,
+    /// It came out of a zip, whose reply answers for it too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_archived: bool,
+}
+
+/// The records that a file is bound to from the start.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Tie {
+    /// It was split from that record, or joined from those.
+    MadeFrom(Vec<RecordId>),
+    /// It is kept beside that record's file, and books nothing.
+    AttachedTo(RecordId),
 }
 
 impl Upload {
     pub fn new(key: DeliveryKey, name: &str, source: Source, submitter: Person) -> Self {
         let (name, doubts) = (one_line(name, NAME_CHARS_MAX), Vec::new());
-        Self { key, name, source, submitter, memo: None, message: None, nesting: 0, doubts }
+        Self {
+            key,
+            name,
+            source,
+            submitter,
+            memo: None,
+            message: None,
+            nesting: 0,
+            doubts,
+            tie: None,
+            is_archived: false,
+        }
     }
 
     /// A blank memo is none.

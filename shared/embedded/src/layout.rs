@@ -12,6 +12,7 @@ pub const PRIVATE: &str = ".docket";
 pub const ORIGINALS: &str = "originals";
 pub const FILED: &str = "filed";
 pub const VOIDED: &str = "voided";
+pub const STATEMENTS: &str = "statements";
 pub const STAGED: &str = "staged";
 /// What `setup` and `serve` remember. None holds a secret.
 pub const SETTINGS: [&str; 4] = [".config-path", ".google.json", ".public-url", ".secrets-path"];
@@ -69,6 +70,10 @@ impl Layout {
 
     pub fn originals(&self) -> io::Result<Vec<Named<ContentHash>>> {
         self.find(&[ORIGINALS], hash_in)
+    }
+
+    pub fn statements(&self) -> io::Result<Vec<Named<()>>> {
+        self.find(&[STATEMENTS], |_| Some(()))
     }
 
     /// Filed and voided.

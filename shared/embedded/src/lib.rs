@@ -5,6 +5,8 @@
 //! ledger.csv       one current row for each booked record
 //! filed/ voided/   copies under readable names
 //! originals/       every document, under its hash
+//! statements/      every bank statement that was imported
+//! pictures/        pages for the console, made when wanted
 //! .docket/         locks, unfinished writes, and a note of the journal's latest entry
 //! ```
 

@@ -1,5 +1,6 @@
 //! What happens to an upload, from delivery to reply. Start at [`Pipeline::deliver`].
 
+mod bookkeeping;
 mod cache;
 mod containers;
 mod copies;

@@ -3,12 +3,15 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use docket_books::{Books, Delivery, Document};
+use docket_books::{
+    Books, Calendar, Delivery, Document, Import, MatchingRuns, Pictures, StatementReader,
+    Transaction,
+};
 use docket_core::Fault;
 use docket_core::ids::DestinationId;
 use docket_core::job::{Deadline, Job};
 use docket_core::journal::Journal;
-use docket_core::ports::{Chat, Destination, Listener, Metrics, Reader, Store};
+use docket_core::ports::{Chat, Destination, Http, Listener, Metrics, Reader, Store};
 use docket_core::second_look::SecondLook;
 use docket_jobs::{Handler, Registry};
 
@@ -20,6 +23,9 @@ pub struct Services {
     pub books: Books,
     pub store: Arc<dyn Store>,
     pub reader: Arc<dyn Reader>,
+    pub statements: Arc<dyn StatementReader>,
+    /// For the ECB's rates.
+    pub http: Arc<dyn Http>,
     pub chat: Option<Arc<dyn Chat>>,
     /// Tried in this order, so put those that give a link before the ledgers that show it.
     pub destinations: Vec<Arc<dyn Destination>>,
@@ -60,6 +66,11 @@ impl Handler for Pipeline {
         registry.add_resumed_by::<Delivery>(self.clone());
         registry.add_resumed_by::<SecondLook>(self.clone());
         registry.add_resumed_by::<Reactions>(self.clone());
+        registry.add_resumed_by::<Import>(self.clone());
+        registry.add_resumed_by::<Transaction>(self.clone());
+        registry.add_resumed_by::<MatchingRuns>(self.clone());
+        registry.add_resumed_by::<Calendar>(self.clone());
+        registry.add_resumed_by::<Pictures>(self.clone());
         registry.add_resumed_by::<Document>(self);
     }
 
@@ -75,6 +86,12 @@ impl Handler for Pipeline {
 
     async fn sweep(&self, deadline: Deadline) -> Result<(), Fault> {
         self.books().note_variables().await?;
-        self.books().upgrade(deadline).await.map(drop)
+        self.books().upgrade(deadline).await?;
+        self.books().match_again().await?;
+        // Totals name the bills that lack a rate, so the ECB's outage is no cause for an alarm.
+        if let Err(fault) = self.books().fetch_rates_if_wanted(self.services.http.as_ref()).await {
+            tracing::warn!(%fault, "exchange rates were not fetched");
+        }
+        Ok(())
     }
 }

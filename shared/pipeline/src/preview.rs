@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use bytes::Bytes;
-use docket_books::{Settings, status_as_read};
+use docket_books::{Rates, Settings, status_as_read, valuation};
 use docket_core::bill::Field;
 use docket_core::job::Deadline;
 use docket_core::media::Original;
-use docket_core::ports::{Attachment, Clock, ReadRequest, Reader};
+use docket_core::ports::{Attachment, Clock, ReadRequest, Reader, Rework};
 use docket_core::reading::{Candidate, Permille, Reading};
 use docket_core::summary::{Outcome, Summary};
 use docket_core::text::one_line;
@@ -39,9 +39,10 @@ pub async fn preview(
     name: &str,
     bytes: Bytes,
 ) -> Vec<Previewed> {
-    let mut files = vec![(Attachment { name: name.to_owned(), bytes, doubts: Vec::new() }, 0)];
+    let mut files =
+        vec![(Attachment { name: name.to_owned(), bytes, doubts: Vec::new() }, 0, false)];
     let mut summaries = Vec::new();
-    while let Some((Attachment { name, bytes, doubts }, nesting)) = files.pop() {
+    while let Some((Attachment { name, bytes, doubts }, nesting, is_piece)) = files.pop() {
         let name = one_line(&name, NAME_CHARS_MAX);
         let original = match Original::of(&bytes) {
             Ok(original) => original,
@@ -56,25 +57,41 @@ pub async fn preview(
             if containers::can_be_opened(original.media, nesting) {
                 let inside = containers::open(reader, bytes.clone(), &doubts).await?;
                 if !inside.is_empty() {
-                    files.extend(inside.into_iter().rev().map(|file| (file, nesting + 1)));
+                    files.extend(inside.into_iter().rev().map(|file| (file, nesting + 1, false)));
                     return Ok(None);
                 }
             }
             let now = clock.now();
             let (today, deadline) = (settings.day_of(now), Deadline::for_job_starting(now));
-            match reader.read(ReadRequest { bytes, media: original.media, today, deadline }).await {
+            let request =
+                ReadRequest { bytes: bytes.clone(), media: original.media, today, deadline };
+            let reading = match reader.read(request).await {
                 Err(fault) if fault.kind == FaultKind::Crashed => {
-                    Ok(Some(Reading::unreadable(fault.message)))
+                    Reading::unreadable(fault.message)
                 }
-                reading => reading.map(Some),
+                reading => reading?,
+            };
+            if reading.splits_surely
+                && !is_piece
+                && let Ok(pieces) =
+                    reader.rework(vec![bytes], Rework::Split(reading.pieces.clone())).await?
+            {
+                let count = pieces.len();
+                files.extend(pieces.into_iter().enumerate().rev().map(|(at, bytes)| {
+                    let name = format!("{name} ({} of {count})", at + 1);
+                    (Attachment { name, bytes, doubts: doubts.clone() }, nesting, true)
+                }));
+                return Ok(None);
             }
+            Ok(Some(reading))
         };
         let read: Result<Option<Reading>, Fault> = read.await;
         summaries.extend(match read {
             Ok(reading) => reading.map(|mut reading| {
                 reading.doubts.extend(doubts);
                 let status = status_as_read(&reading, &settings.approval_limits);
-                let summary = Summary::of_bill(&name, &reading.bill, &status);
+                let valuation = valuation(&reading.bill, &[], settings, &Rates::default());
+                let summary = Summary::of_bill(&name, &reading.bill, &status).valued(&valuation);
                 let summary = Summary { record: Some(original.record()), ..summary };
                 Previewed {
                     summary,

@@ -1,8 +1,10 @@
 //! The real ingress, worker and command over in-memory services and a virtual clock, replayable from a seed.
 #![allow(clippy::unwrap_used, reason = "a panic fails the run, and names its seed")]
 
+mod bookkeeping;
 pub mod chaos;
 mod command;
+mod figures;
 pub mod ledger;
 pub mod office;
 mod oracle;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
 use docket_app::{Adapters, App, Ports};
-use docket_books::{Actor, Books, BooksPorts, Settings};
+use docket_books::{Actor, Books, BooksPorts, Settings, StatementReader};
 use docket_core::Fault;
 use docket_core::ids::{RecordId, hashed_key};
 use docket_core::job::{Deadline, Job};
@@ -235,11 +235,15 @@ impl Office {
     }
 }
 
-struct Scripted(Arc<dyn Reader>);
+struct Scripted(Arc<Unreliable<PaperReader>>);
 
 impl Adapters for Scripted {
     fn reader(&self, _: &Settings, _: &Ports) -> Result<Arc<dyn Reader>, Fault> {
         Ok(self.0.clone())
+    }
+
+    fn statements(&self) -> Arc<dyn StatementReader> {
+        self.0.clone()
     }
 
     fn google_tokens(&self, _: &docket_google::Settings, _: &Ports) -> Arc<dyn Tokens> {

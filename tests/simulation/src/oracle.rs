@@ -1,4 +1,4 @@
-//! The four guarantees, judged by what Slack, the store, Drive, the ledgers and the receivers hold.
+//! The first four guarantees, judged by what Slack, the store, Drive, the ledgers and the receivers hold.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -23,6 +23,9 @@ pub enum Promise {
     NothingDoubtfulFiled,
     Explained,
     EventsOnce,
+    CostOnce,
+    TransactionOnce,
+    ClosedFiguresStay,
 }
 
 pub type Broken = Vec<(Promise, String)>;

@@ -3,8 +3,8 @@
 use bytes::Bytes;
 use docket_core::bill::{Bill, Field, Kind};
 use docket_core::ids::{ContentHash, RecordId};
-use docket_core::ports::Attachment;
-use docket_core::reading::{Doubt, DoubtKind, Reading, Verdict};
+use docket_core::ports::{Attachment, Rework};
+use docket_core::reading::{Doubt, DoubtKind, Piece, Reading, Verdict};
 use docket_core::{Fault, FaultKind};
 use jiff::civil::date;
 use serde::{Deserialize, Serialize};
@@ -20,6 +20,9 @@ pub struct Paper {
     /// Changes the bytes and nothing else, as a photo of the same bill would.
     pub scan: u32,
     pub kills_the_parser: bool,
+    /// The bills in it, one to a page, if it is a stack of them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pages: Vec<Paper>,
 }
 
 impl Paper {
@@ -40,6 +43,27 @@ impl Paper {
                 ..Bill::default()
             }
         })
+    }
+
+    /// It reads as its first bill, and in doubt unless it `splits_surely`.
+    pub fn stack(pages: &[Self], splits_surely: bool) -> Self {
+        let pieces = (1..=pages.len() as u16).map(|page| Piece::Pages(vec![page])).collect();
+        let doubts = vec![Doubt::new(DoubtKind::SeveralBills, "It holds several bills.")];
+        let reading = Reading { pieces, splits_surely, doubts, ..pages[0].reading.clone() };
+        Self { reading, pages: pages.to_vec(), ..Self::default() }
+    }
+
+    /// What joining these makes: the last page has the total.
+    pub fn joined(pages: &[Self]) -> Self {
+        Self {
+            reading: pages[pages.len() - 1].reading.clone(),
+            pages: pages.to_vec(),
+            ..Self::default()
+        }
+    }
+
+    pub fn dated(self, month: i8, day: i8) -> Self {
+        self.with(|bill| bill.date = Some(date(2026, month, day)))
     }
 
     pub fn with(mut self, change: impl FnOnce(&mut Bill)) -> Self {
@@ -93,6 +117,22 @@ impl PaperReader {
             }
             Ok(paper) => Ok(paper.reading),
             Err(_) => Ok(Reading::refused("The PDF is cut short.")),
+        }
+    }
+
+    pub fn rework(files: &[Bytes], how: &Rework) -> Result<Vec<Bytes>, String> {
+        let paper = |file: &Bytes| serde_json::from_slice(&file[PDF_HEADER.len()..]).unwrap();
+        let papers: Vec<Paper> = files.iter().map(paper).collect();
+        let piece = |piece: &Piece| match piece {
+            Piece::Pages(pages) => Some(papers[0].pages.get(usize::from(pages[0]) - 1)?.bytes()),
+            Piece::Crop { .. } => None,
+        };
+        match how {
+            Rework::Split(pieces) => {
+                pieces.iter().map(piece).collect::<Option<_>>().ok_or("It has no such page.".into())
+            }
+            Rework::Join => Ok(vec![Paper::joined(&papers).bytes()]),
+            Rework::Pictures => Ok(files.to_vec()),
         }
     }
 

@@ -10,6 +10,7 @@ use docket_testkit::MemoryJournal;
 use jiff::SignedDuration;
 
 use crate::chaos::{Call, Mishap, Plan, Service};
+use crate::figures;
 use crate::office::{Office, Setup};
 use crate::oracle::{Broken, Oracle, Promise};
 use crate::restore::restore_and_refile;
@@ -34,6 +35,7 @@ pub fn run_seed(seed: u64) -> Findings {
     let has_ledger = rng.u8(..20) == 0;
     // A folder's ledger is restored with its journal, which only a real folder can show.
     let is_restored = has_google && !has_ledger && rng.u8(..5) == 0;
+    let keeps_books = !is_restored && rng.u8(..4) == 0;
     let setup = Setup { seed, variables, has_ledger, has_google, has_events, receives_max };
     // A few kinds of fault at a time reach deeper than all of them together.
     let mishaps = Mishap::ALL.into_iter().filter(|_| rng.bool()).collect();
@@ -57,7 +59,14 @@ pub fn run_seed(seed: u64) -> Findings {
             scheduler.wait(chaos.up_to(BUSY_TIME)).await;
             is_restored.then(|| cast.office.database.backup())
         };
-        futures::join!(cast.clone().improvise(), weather, backup).2
+        let work = async {
+            if keeps_books {
+                cast.clone().keep_books().await
+            } else {
+                cast.clone().improvise().await
+            }
+        };
+        futures::join!(work, weather, backup).2
     })
 }
 
@@ -66,7 +75,8 @@ pub fn run_tour(mishap: Option<(usize, Mishap)>) -> Findings {
     run(Setup::default(), async move |cast| {
         let chaos = cast.office.chaos.clone();
         chaos.follow(Plan { at_call: mishap, ..Plan::default() });
-        cast.tour().await;
+        cast.clone().tour().await;
+        cast.tour_the_books().await;
         None
     })
 }
@@ -120,6 +130,7 @@ async fn conclude(office: &Office, diary: &Diary) -> Findings {
         }
     }
     let mut broken = Oracle::judge(office, diary);
+    broken.extend(figures::judge(office, &diary.quarter));
     if !has_finished {
         broken.push((Promise::NothingLost, format!("work never finished: {:?}", office.owing())));
     }

@@ -4,12 +4,15 @@ use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use bytes::Bytes;
+use docket_bank::{Answers, Statement, Unread};
+use docket_books::StatementReader;
 use docket_core::Fault;
 use docket_core::journal::{
     Append, Appended, Head, JournalStore, Page, Query, StoredEntry, StreamKey,
 };
 use docket_core::ports::{
-    Attachment, Http, HttpError, HttpLimits, Metric, Metrics, ReadRequest, Reader, Sms, Store,
+    Attachment, Http, HttpError, HttpLimits, Metric, Metrics, ReadRequest, Reader, Rework, Sms,
+    Store,
 };
 use docket_core::reading::Reading;
 use docket_standins::InProcess;
@@ -130,6 +133,26 @@ impl Reader for Unreliable<PaperReader> {
 
     async fn attachments(&self, email: Bytes) -> Result<Vec<Attachment>, Fault> {
         self.call("unpack".into(), |_| async move { Ok(PaperReader::attachments(&email)) }).await
+    }
+
+    async fn rework(
+        &self,
+        files: Vec<Bytes>,
+        how: Rework,
+    ) -> Result<Result<Vec<Bytes>, String>, Fault> {
+        self.call("rework".into(), |_| async move { Ok(PaperReader::rework(&files, &how)) }).await
+    }
+}
+
+#[async_trait]
+impl StatementReader for Unreliable<PaperReader> {
+    async fn statement(
+        &self,
+        file: Bytes,
+        answers: Answers,
+    ) -> Result<Result<Statement, Unread>, Fault> {
+        self.call("statement".into(), |_| async move { Ok(docket_bank::read(&file, answers)) })
+            .await
     }
 }
 

@@ -13,6 +13,7 @@ use http::{Request, StatusCode};
 use jiff::SignedDuration;
 use serde_json::{Value, json};
 
+use crate::figures::Quarter;
 use crate::office::Office;
 use crate::papers::Paper;
 use crate::services::Kept;
@@ -33,6 +34,7 @@ pub struct Diary {
     pub receipts: Kept<(String, Bytes)>,
     /// Every result that the claim was said to have.
     pub claim_results: Kept<Value>,
+    pub quarter: Quarter,
 }
 
 #[derive(Clone)]

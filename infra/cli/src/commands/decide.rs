@@ -2,14 +2,17 @@
 
 use std::process::ExitCode;
 
-use docket_books::{Books, Error};
+use docket_app::Finishing;
+use docket_books::Error;
 use docket_core::decision::{Action, DecisionRequest};
-use docket_core::ids::RequestId;
+
 use docket_core::record::Record;
+use docket_core::summary::Summary;
 
 use super::subject::find_record;
 use crate::context::Context;
 use crate::report::Report;
+use crate::site::Site;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -33,18 +36,18 @@ pub struct MatchArgs {
 }
 
 pub async fn run(context: &Context, args: Args, action: Action) -> anyhow::Result<ExitCode> {
-    decide(context, &args, |_, _| Ok(action)).await
+    decide(context, &args, async |_, _| Ok(action)).await
 }
 
 pub async fn same_bill(context: &Context, args: MatchArgs) -> anyhow::Result<ExitCode> {
-    let action = |_: &Books, record: &Record| {
+    let action = async |_: &Site, record: &Record| {
         Ok(Action::SameBill { of: record.matched(args.other.as_deref())? })
     };
     decide(context, &args.decision, action).await
 }
 
 pub async fn replace(context: &Context, args: MatchArgs) -> anyhow::Result<ExitCode> {
-    let action = |_: &Books, record: &Record| {
+    let action = async |_: &Site, record: &Record| {
         Ok(Action::Replace { earlier: record.matched(args.other.as_deref())? })
     };
     decide(context, &args.decision, action).await
@@ -54,25 +57,30 @@ pub async fn replace(context: &Context, args: MatchArgs) -> anyhow::Result<ExitC
 pub async fn decide(
     context: &Context,
     args: &Args,
-    action: impl FnOnce(&Books, &Record) -> anyhow::Result<Action>,
+    action: impl AsyncFnOnce(&Site, &Record) -> anyhow::Result<Action>,
 ) -> anyhow::Result<ExitCode> {
     let site = context.site().await?;
     let (record, finishing) =
         (find_record(context, &site, &args.record).await?, site.finishing().await?);
     let request = DecisionRequest {
-        id: RequestId::new(format!("command/{}", site.journal().token())),
+        id: site.new_request(),
         record: record.id.clone(),
         revision: args.revision.unwrap_or(record.revision),
-        action: action(&site.books, &record)?,
+        action: action(&site, &record).await?,
         reason: args.reason.clone(),
     };
     let summaries = match finishing.decide(&request).await {
         Err(Error::Denied(denial)) => anyhow::bail!("{} was not changed. {denial}", record.id),
         summaries => summaries?,
     };
+    Ok(report(context, &finishing, summaries).await)
+}
+
+/// Prints how the records stand, once the work that they left behind is done.
+pub async fn report(context: &Context, finishing: &Finishing, summaries: Vec<Summary>) -> ExitCode {
     let mut report = Report::new(context.json);
     summaries.into_iter().for_each(|summary| report.add(summary, None));
     finishing.follow_up().await;
     report.print();
-    Ok(report.exit_code())
+    report.exit_code()
 }

@@ -1,16 +1,12 @@
 //! `docket list`
 
-use std::collections::BTreeSet;
 use std::process::ExitCode;
 
-use docket_books::Filter;
-use docket_core::decision::Subject;
 use docket_core::summary::Summary;
 
 use crate::context::Context;
 use crate::output;
 use crate::report::{keep_whole, optional, outcome_cell, total_cell};
-use crate::site::Site;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,6 +37,21 @@ pub struct Args {
     /// Such as EUR
     #[arg(long)]
     currency: Option<String>,
+    /// Such as 2026-Q1, 2026 or 2026-01-15..2026-02-14
+    #[arg(long, conflicts_with = "month")]
+    period: Option<String>,
+    /// Part of the name of whoever sent it
+    #[arg(long)]
+    sender: Option<String>,
+    /// Part of the name of whoever paid it with their own money
+    #[arg(long)]
+    payer: Option<String>,
+    /// Part of the project's name
+    #[arg(long)]
+    project: Option<String>,
+    /// unpaid, part-paid or paid
+    #[arg(long)]
+    payment: Option<String>,
 }
 
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
@@ -49,7 +60,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     let site = context.site().await?;
-    let Args { words, all, vendor, number, amount, month, status, category, currency } = args;
+    let Args { words, all, vendor, number, amount, month, status, category, currency, .. } = args;
     let named = [
         ("vendor", vendor),
         ("number", number),
@@ -58,6 +69,11 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
         ("month", month),
         ("status", status),
         ("category", category),
+        ("period", args.period),
+        ("sender", args.sender),
+        ("payer", args.payer),
+        ("project", args.project),
+        ("payment", args.payment),
     ];
     let mut filter = site.books.filter(&words.join(" "), &named).map_err(|(name, error)| {
         anyhow::anyhow!("{}{error}", name.map(|name| format!("--{name}: ")).unwrap_or_default())
@@ -66,10 +82,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     if only_filed {
         filter.statuses.push("filed");
     }
-    let mut summaries = site.books.list(&site.actor, &filter).await?;
-    if filter.statuses.contains(&"in_progress") {
-        add_those_behind(&site, filter.clone(), &mut summaries).await?;
-    }
+    let summaries = site.books.list(&site.actor, &filter).await?;
 
     if context.json {
         summaries.iter().for_each(output::json);
@@ -82,27 +95,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// A booked bill is still open while a destination lacks it.
-async fn add_those_behind(
-    site: &Site,
-    mut filter: Filter,
-    summaries: &mut Vec<Summary>,
-) -> anyhow::Result<()> {
-    filter.statuses.clear();
-    let listed: BTreeSet<_> = summaries.iter().filter_map(|it| it.record.clone()).collect();
-    for subject in site.books.in_trouble(&site.actor).await? {
-        if let Subject::Record(id) = subject
-            && !listed.contains(&id)
-        {
-            let record = site.books.record(&site.actor, &id).await?;
-            summaries
-                .extend(record.filter(|it| filter.matches(it)).as_ref().map(Summary::of_record));
-        }
-    }
-    Ok(())
-}
-
-fn print(summaries: &[Summary]) {
+pub fn print(summaries: &[Summary]) {
     let mut table = output::new_table(&["Date", "Vendor", "Number", "Total", "Status", "Record"]);
     for summary in summaries {
         let file = format!("({})", summary.file);

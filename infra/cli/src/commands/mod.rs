@@ -3,21 +3,28 @@
 mod backfill;
 mod backup;
 mod bank;
+mod chart;
+mod close;
 mod completions;
 mod config;
 mod correct;
 mod decide;
 mod doctor;
+mod due;
 mod export;
 mod file;
 mod keys;
 mod list;
+mod mailbox;
 mod models;
 mod notifications;
+mod pay;
+mod rates;
 mod read;
 mod rebuild;
 mod restore;
 mod retry;
+mod rework;
 mod rules;
 mod runs;
 mod serve;
@@ -25,6 +32,7 @@ mod settings;
 mod setup;
 mod show;
 mod subject;
+mod suppliers;
 mod totals;
 mod verify;
 
@@ -44,7 +52,7 @@ pub enum Command {
     /// Run the ingress, the queue, the worker and the sweep in one process
     Serve(serve::Args),
     /// List or search the books
-    List(list::Args),
+    List(Box<list::Args>),
     /// Show a record and its trail, or why a file was skipped
     Show(show::Args),
     /// File a record that waits for review, even if it may be a duplicate
@@ -61,19 +69,39 @@ pub enum Command {
     SameBill(decide::MatchArgs),
     /// File a near duplicate in place of the record that it matched
     Replace(decide::MatchArgs),
-    /// Resume failed work at the step that failed
+    /// Make a record of each bill in a file
+Split(rework::SplitArgs),
+/// Make one record of several, such as two photos of a long receipt
+Join(rework::JoinArgs),
+/// Keep a file beside a record, such as its receipt or delivery note
+Attach(rework::AttachArgs),
+/// Resume failed work at the step that failed
     Retry(retry::Args),
     /// Import the bills in a Slack channel's older history
     Backfill(backfill::Args),
+    /// Take in the bills that have come by email
+    Mailbox(mailbox::Args),
     /// List or remove what corrections have taught
     Rules(rules::Args),
     /// List or change the settings that the books keep
     Settings(settings::Args),
-    /// Read bank statements
-    Bank(bank::Args),
-    /// Add up a month by currency, category and tax rate
+    /// List, merge or set up suppliers
+Suppliers(suppliers::Args),
+/// Import bank statements, and match their transactions to bills
+Bank(bank::Args),
+/// Record a payment by hand, to a supplier or to the person who paid a bill
+Pay(pay::Args),
+/// Show what is owed, by age
+Due(due::Args),
+/// Import or fetch the ECB's exchange rates
+Rates(rates::Args),
+    /// Add up a period by currency, category and tax rate
     Totals(totals::Args),
-    /// Write the month-end zip for an accountant
+    /// Close the books up to the end of a month, or reopen them
+    Close(close::Args),
+    /// Import a chart of accounts, and map categories and tax to it
+    Chart(chart::Args),
+    /// Write a period's zip for an accountant
     Export(export::Args),
     /// Check the journal, the files and the ledgers against each other
     Verify(verify::Args),
@@ -93,7 +121,7 @@ pub enum Command {
     Config(config::Args),
     /// Get the OCR models, for reading photos and scans
     Models(models::Args),
-    /// Connect Slack and store the config file, or connect Google
+    /// Connect Slack and store the config file, or connect Google or a mailbox
     Setup(setup::Args),
     /// Try each link with a real call, and print the fix for any that fails
     Doctor(doctor::Args),
@@ -107,7 +135,7 @@ impl Command {
             Self::File(args) => file::run(context, args).await,
             Self::Read(args) => read::run(context, args).await,
             Self::Serve(args) => serve::run(context, args).await,
-            Self::List(args) => list::run(context, args).await,
+            Self::List(args) => list::run(context, *args).await,
             Self::Show(args) => show::run(context, args).await,
             Self::Approve(args) => decide::run(context, args, Action::Approve).await,
             Self::Correct(args) => correct::run(context, *args).await,
@@ -118,10 +146,20 @@ impl Command {
             Self::Replace(args) => decide::replace(context, args).await,
             Self::Retry(args) => retry::run(context, args).await,
             Self::Backfill(args) => backfill::run(context, args).await,
+            Self::Mailbox(args) => mailbox::run(context, args).await,
             Self::Rules(args) => rules::run(context, args).await,
             Self::Settings(args) => settings::run(context, args).await,
-            Self::Bank(args) => bank::run(context, args).await,
+            Self::Suppliers(args) => suppliers::run(context, args).await,
+Self::Pay(args) => pay::run(context, args).await,
+Self::Due(args) => due::run(context, args).await,
+Self::Rates(args) => rates::run(context, args).await,
+Self::Split(args) => rework::split(context, args).await,
+Self::Join(args) => rework::join(context, args).await,
+Self::Attach(args) => rework::attach(context, args).await,
+Self::Bank(args) => bank::run(context, args).await,
             Self::Totals(args) => totals::run(context, args).await,
+            Self::Close(args) => close::run(context, args).await,
+            Self::Chart(args) => chart::run(context, args).await,
             Self::Export(args) => export::run(context, args).await,
             Self::Verify(args) => verify::run(context, args).await,
             Self::Rebuild(args) => rebuild::run(context, args).await,

@@ -5,8 +5,8 @@ mod reading;
 
 use std::sync::Arc;
 
-use docket_books::Settings;
 use docket_books::settings::values;
+use docket_books::{Settings, StatementReader};
 use docket_core::Fault;
 use docket_core::ports::Reader;
 use docket_google::auth::{StoredCredentials, Tokens};
@@ -25,6 +25,10 @@ impl Adapters for Live {
         reader(settings, ModelAccess::of(ports))
     }
 
+    fn statements(&self) -> Arc<dyn StatementReader> {
+        reading::statements()
+    }
+
     fn google_tokens(&self, settings: &docket_google::Settings, ports: &Ports) -> Arc<dyn Tokens> {
         let (Ports { secrets, http, .. }, clock) = (ports.clone(), ports.journal.clock().clone());
         Arc::new(StoredCredentials::new(secrets, http, clock, settings.api_url.as_ref()))
@@ -39,5 +43,6 @@ impl Adapters for Live {
 pub fn check_settings(settings: &Settings) -> Result<(), Fault> {
     reading::ReaderSettings::of(settings)?;
     settings.read("cache-size", values::count::<usize>)?;
+    docket_mailbox::MailSettings::of(settings)?;
     google_settings(settings).map(drop)
 }

@@ -6,12 +6,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 use async_trait::async_trait;
 use bytes::Bytes;
 use docket_analyser::{Analyser, find_ocr_models};
-use docket_books::Settings;
+use docket_bank::{Answers, Statement, Unread};
 use docket_books::settings::values;
+use docket_books::{Settings, StatementReader};
 use docket_core::Fault;
 use docket_core::journal::Journal;
 use docket_core::ports::{
-    Attachment, ExposeSecret, Http, ReadRequest, Reader, SecretName, SecretString, Secrets,
+    Attachment, ExposeSecret, Http, ReadRequest, Reader, Rework, SecretName, SecretString, Secrets,
 };
 use docket_core::reading::Reading;
 use docket_models::{DAILY_CALLS_DEFAULT, DailyCap, Endpoint, ModelName, Service, Vision};
@@ -154,5 +155,30 @@ impl Reader for KeyedReader {
 
     async fn attachments(&self, email: Bytes) -> Result<Vec<Attachment>, Fault> {
         self.analyser().await?.attachments(email).await
+    }
+
+    async fn rework(
+        &self,
+        files: Vec<Bytes>,
+        how: Rework,
+    ) -> Result<Result<Vec<Bytes>, String>, Fault> {
+        self.analyser().await?.rework(files, how).await
+    }
+}
+
+struct Statements(Analyser);
+
+pub fn statements() -> Arc<dyn StatementReader> {
+    Arc::new(Statements(Analyser::new(Preferences::default(), Arc::new(SystemClock))))
+}
+
+#[async_trait]
+impl StatementReader for Statements {
+    async fn statement(
+        &self,
+        file: Bytes,
+        answers: Answers,
+    ) -> Result<Result<Statement, Unread>, Fault> {
+        self.0.statement(file, answers).await
     }
 }

@@ -90,6 +90,21 @@ pub fn of_text(text: &str) -> Result<Vec<Row>, Unread> {
     Ok(rows)
 }
 
+/// A table that is no statement, under the separator that gives its first rows the most cells.
+pub fn plain(text: &str) -> Result<Vec<Row>, Unread> {
+    let merit = |separator: &u8| {
+        let widths: Vec<_> =
+            records(text, *separator).take(OTHER_ROWS_MAX).map(|it| it.len()).collect();
+        widths.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0] - 1).sum::<usize>()
+    };
+    let separator = [b',', b'\t', b';'].into_iter().max_by_key(merit).unwrap_or(b',');
+    let mut rows = Vec::new();
+    for (number, record) in (1..).zip(records(text, separator)) {
+        push(&mut rows, number, record.iter().map(bare).collect())?;
+    }
+    Ok(rows)
+}
+
 /// A quotation mark that is never closed takes the rows after it into one cell.
 fn holds_rows(cell: &str, separator: u8) -> bool {
     cell.lines().skip(1).any(|line| {

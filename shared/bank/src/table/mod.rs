@@ -12,7 +12,7 @@ mod entries;
 mod facts;
 mod faults;
 mod figures;
-mod grid;
+pub(crate) mod grid;
 mod sign;
 
 use docket_core::typed::DateOrder;

@@ -21,7 +21,7 @@ fn outcome_with(file: impl AsRef<[u8]>, answers: Answers) -> String {
         Question::DateOrder { .. } => "date order?",
         Question::Spending { .. } => "spending?",
         Question::Fees { .. } => "fees?",
-        Question::Currency { .. } => "currency?",
+        Question::Currency { .. } | Question::NoCurrency => "currency?",
     };
     let pieces: Vec<String> = match docket_bank::read(file.as_ref(), answers) {
         Ok(it) => it.transactions.iter().map(|it| format!("{} {}", it.date, it.amount)).collect(),

@@ -6,11 +6,12 @@ use std::fmt;
 use std::ops::{Bound, RangeBounds};
 
 use docket_core::money::Currency;
+use docket_core::payment::PaymentStatus;
 use docket_core::record::Record;
 use docket_core::text::{clip, comparable_words};
-use docket_core::typed::Month;
+use docket_core::typed::Period;
 use jiff::civil::Date;
-pub use parse::FILTER_NAMES;
+pub use parse::{Customs, FILTER_NAMES};
 use rust_decimal::Decimal;
 
 const OPEN_STATUSES: [&str; 3] = ["review", "failed", "in_progress"];
@@ -21,11 +22,15 @@ pub struct Filter {
     pub vendor: Option<String>,
     pub number: Option<String>,
     pub amount: Option<AmountRange>,
-    pub month: Option<Month>,
+    pub period: Option<Period>,
     /// Any one of these, named as by `Status::as_str`.
     pub statuses: Vec<&'static str>,
     pub category: Option<String>,
     pub currency: Option<Currency>,
+    pub sender: Option<String>,
+    pub payer: Option<String>,
+    pub project: Option<String>,
+    pub payment: Option<PaymentStatus>,
     terms: Vec<Term>,
 }
 
@@ -37,13 +42,15 @@ pub struct AmountRange(Bound<Decimal>, Bound<Decimal>);
 #[derive(Debug, Clone, PartialEq, Eq)]
 struct Term {
     text: String,
+    /// As a document's own words are kept, if it is one word.
+    word: Option<String>,
     money: Option<(Decimal, Option<Currency>)>,
     date: Option<Date>,
 }
 
 impl Filter {
-    pub fn in_month(month: Month) -> Self {
-        Self { month: Some(month), ..Self::default() }
+    pub fn in_period(period: impl Into<Period>) -> Self {
+        Self { period: Some(period.into()), ..Self::default() }
     }
 
     pub fn matches(&self, record: &Record) -> bool {
@@ -58,7 +65,13 @@ impl Filter {
             && holds(&bill.number, &self.number)
             && holds(&bill.category, &self.category)
             && self.amount.as_ref().is_none_or(is_in)
-            && self.month.is_none_or(|month| month == Month::of(record.day()))
+            && holds(&bill.payer, &self.payer)
+            && holds(&bill.project, &self.project)
+            && self.sender.as_ref().is_none_or(|wanted| is_sent_by(record, wanted))
+            && self
+                .payment
+                .is_none_or(|wanted| record.settlement().is_some_and(|it| it.status() == wanted))
+            && self.period.is_none_or(|period| period.contains(record.day()))
             && self.currency.is_none_or(|currency| bill.currency == Some(currency))
             && (self.statuses.is_empty() || self.statuses.iter().any(|status| has(record, status)))
             && self.terms.iter().all(|term| term.matches(record))
@@ -68,6 +81,10 @@ impl Filter {
     pub(crate) fn matches_bare(&self, status: &str) -> bool {
         *self == Self { statuses: self.statuses.clone(), ..Self::default() }
             && (self.statuses.is_empty() || self.statuses.contains(&status))
+    }
+
+    pub(crate) fn of_any_status(&self) -> Self {
+        Self { statuses: Vec::new(), ..self.clone() }
     }
 
     pub(crate) fn wants_only_open(&self) -> bool {
@@ -93,14 +110,31 @@ impl Term {
             let mut names = [&bill.number, &bill.vendor].into_iter().flatten();
             return is_total || names.any(|text| text.contains(&self.text));
         }
-        let texts = [&bill.vendor, &bill.number, &bill.category, &record.origin.memo];
+        let texts = [
+            &bill.vendor,
+            &bill.number,
+            &bill.category,
+            &record.origin.memo,
+            &bill.payer,
+            &bill.project,
+        ];
         let codes = [record.id.as_str(), record.status.as_str(), bill.kind.as_str()];
         let mut codes = codes.into_iter().chain(bill.currency.map(Currency::code));
         texts.into_iter().flatten().any(|text| contains(text, &self.text))
             || contains(&record.origin.file_name, &self.text)
+            || is_sent_by(record, &self.text)
+            || self
+                .word
+                .as_ref()
+                .is_some_and(|word| record.words.split(' ').any(|it| it.starts_with(word)))
             || codes.any(|code| code.eq_ignore_ascii_case(&self.text))
             || self.date.is_some_and(|date| bill.date == Some(date))
     }
+}
+
+fn is_sent_by(record: &Record, wanted: &str) -> bool {
+    let sender = &record.origin.submitter;
+    sender.name.iter().chain([&sender.id]).any(|name| contains(name, wanted))
 }
 
 /// Without regard to case, accents, spaces or punctuation, unless punctuation is all there is.
@@ -142,7 +176,11 @@ impl fmt::Display for Filter {
             named("amount", self.amount.as_ref().map(ToString::to_string)),
             named("in", self.currency.map(String::from)),
             named("status", Some(self.statuses.join(" or ")).filter(|any| !any.is_empty())),
-            self.month.map(Month::name),
+            named("from", self.sender.as_ref().map(quoted)),
+            named("paid by", self.payer.as_ref().map(quoted)),
+            named("project", self.project.as_ref().map(quoted)),
+            self.payment.map(|payment| payment.name().to_owned()),
+            self.period.map(Period::name),
         ];
         let terms = self.terms.iter().map(|term| quoted(&term.text));
         let all: Vec<_> = terms.chain(conditions.into_iter().flatten()).collect();

@@ -3,6 +3,7 @@
 use std::ops::Bound;
 
 use docket_core::money::Currency;
+use docket_core::payment::PaymentStatus;
 use docket_core::text::comparable_words;
 use docket_core::typed::{self, Locale, Mistyped, Month};
 use jiff::civil::Date;
@@ -13,11 +14,13 @@ use super::{AmountRange, Filter, OPEN_STATUSES, Term};
 const QUERY_CHARS_MAX: usize = 500;
 
 /// The names that [`Filter::set`] knows.
-pub const FILTER_NAMES: [&str; 7] =
-    ["vendor", "number", "amount", "month", "status", "category", "currency"];
+pub const FILTER_NAMES: [&str; 12] = [
+    "vendor", "number", "amount", "month", "period", "status", "category", "currency", "sender",
+    "payer", "project", "payment",
+];
 
 /// As `Status::as_str` gives them.
-const STATUSES: [&str; 9] = [
+const STATUSES: [&str; 10] = [
     "filed",
     "review",
     "failed",
@@ -27,11 +30,22 @@ const STATUSES: [&str; 9] = [
     "rejected",
     "voided",
     "same_bill",
+    "superseded",
 ];
+
+/// What typed dates and amounts are read by.
+#[derive(Debug, Clone, Copy)]
+pub struct Customs {
+    pub today: Date,
+    pub locale: Locale,
+    /// The month in which the financial year begins, from 1.
+    pub year_start: i8,
+}
 
 impl Filter {
     /// Reads `acme march`, `119,00`, `>500 status:review` or `vendor:"May & Co" last month`.
-    pub fn parse(query: &str, today: Date, locale: Locale) -> Result<Self, Mistyped> {
+    pub fn parse(query: &str, customs: Customs) -> Result<Self, Mistyped> {
+        let Customs { today, locale, .. } = customs;
         if query.chars().nth(QUERY_CHARS_MAX).is_some() {
             return Err(Mistyped(format!(
                 "A search can have {QUERY_CHARS_MAX} characters at most."
@@ -45,11 +59,11 @@ impl Filter {
             match named.filter(|(name, _)| FILTER_NAMES.contains(&name.as_str())) {
                 Some((name, "")) => {
                     let value = words.next().map(|word| word.text).unwrap_or_default();
-                    filter.set(&name, &value, today, locale)?;
+                    filter.set(&name, &value, customs)?;
                 }
-                Some((name, value)) => filter.set(&name, value, today, locale)?,
+                Some((name, value)) => filter.set(&name, value, customs)?,
                 None if is_quoted => filter.add_term(text, today, locale),
-                None if is_range(&text) => filter.set("amount", &text, today, locale)?,
+                None if is_range(&text) => filter.set("amount", &text, customs)?,
                 None => {
                     let pair =
                         words.peek().and_then(|next| month_of_pair(&text, &next.text, today));
@@ -57,13 +71,13 @@ impl Filter {
                         words.next();
                     }
                     match pair.or_else(|| month_of_word(&text, today)) {
-                        Some(month) if filter.month.is_some_and(|other| other != month) => {
+                        Some(month) if filter.period.is_some_and(|other| other != month.into()) => {
                             return Err(Mistyped(
                                 "Search one month at a time. Put a name like \"May\" in quotes."
                                     .into(),
                             ));
                         }
-                        Some(month) => filter.month = Some(month),
+                        Some(month) => filter.period = Some(month.into()),
                         None => filter.add_term(text, today, locale),
                     }
                 }
@@ -73,13 +87,8 @@ impl Filter {
     }
 
     /// Sets one of [`FILTER_NAMES`] from the value of a flag, or from what follows `name:`.
-    pub fn set(
-        &mut self,
-        name: &str,
-        value: &str,
-        today: Date,
-        locale: Locale,
-    ) -> Result<(), Mistyped> {
+    pub fn set(&mut self, name: &str, value: &str, customs: Customs) -> Result<(), Mistyped> {
+        let Customs { today, locale, year_start } = customs;
         let value = value.trim();
         if value.is_empty() {
             return Err(Mistyped(format!("Say which {name} to look for.")));
@@ -88,7 +97,12 @@ impl Filter {
             "vendor" => self.vendor = Some(value.into()),
             "number" => self.number = Some(value.into()),
             "category" => self.category = Some(value.into()),
-            "month" => self.month = Some(typed::month(value, today)?),
+            "sender" => self.sender = Some(value.into()),
+            "payer" => self.payer = Some(value.into()),
+            "project" => self.project = Some(value.into()),
+            "payment" => self.payment = Some(payment_named(value)?),
+            "month" => self.period = Some(typed::month(value, today)?.into()),
+            "period" => self.period = Some(typed::period(value, today, locale, year_start)?),
             "currency" => self.currency = Some(typed::currency(value, locale)?),
             "amount" => self.set_amount(value, locale)?,
             "status" => {
@@ -130,7 +144,8 @@ impl Filter {
     fn add_term(&mut self, text: String, today: Date, locale: Locale) {
         let money = money(&text, None, locale).ok();
         let date = typed::date(&text, today, locale).ok().filter(|_| money.is_none());
-        self.terms.push(Term { text, money, date });
+        let word = <[String; 1]>::try_from(comparable_words(&text)).ok().map(|[word]| word);
+        self.terms.push(Term { text, word, money, date });
     }
 }
 
@@ -143,6 +158,12 @@ fn money(
     let decimal_mark = Some(if text.contains(',') { '.' } else { ',' });
     typed::money(text, usual, locale)
         .or_else(|_| typed::money(text, usual, Locale { decimal_mark, ..locale }))
+}
+
+fn payment_named(name: &str) -> Result<PaymentStatus, Mistyped> {
+    let all = [PaymentStatus::Unpaid, PaymentStatus::PartPaid, PaymentStatus::Paid];
+    let found = all.into_iter().find(|it| comparable_words(it.name()) == comparable_words(name));
+    found.ok_or_else(|| Mistyped("Use unpaid, part-paid or paid.".into()))
 }
 
 fn statuses_named(name: &str) -> Result<Vec<&'static str>, Mistyped> {

@@ -3,6 +3,7 @@
 use docket_core::bill::Bill;
 use docket_core::correction::{Correction, amount_error, date_is_plausible};
 use docket_core::decision::{Action, Cause, DecisionRequest, Denial, Verb};
+use docket_core::reading::Relation;
 use docket_core::record::Status;
 use jiff::civil::Date;
 
@@ -13,18 +14,23 @@ pub const REVISIONS_MAX: usize = 60;
 
 /// Every decision that a status allows, the likeliest first.
 pub fn allowed_actions(status: &Status, bill: &Bill) -> Vec<Verb> {
-    use Verb::{Approve, Correct, Reject, Reopen, Replace, SameBill, Void};
+    use Verb::{Approve, Correct, Join, Reject, Reopen, Replace, SameBill, Split, Void};
+    let mut relations = status.doubts().iter().filter_map(|it| Some(it.matched.as_ref()?.relation));
+    // As a mere copy of the earlier bill, a replacement or a final invoice would go unbooked.
+    let is_successor = relations.any(|it| matches!(it, Relation::Original | Relation::Deposit));
     let verbs: &[Verb] = match status {
         Status::Review { .. } => {
             match (status.matches().next().is_some(), bill.missing_essentials().is_empty()) {
-                (true, true) => &[SameBill, Replace, Approve, Correct, Reject],
-                (true, false) => &[SameBill, Correct, Reject],
-                (false, true) => &[Approve, Correct, Reject],
-                (false, false) => &[Correct, Reject],
+                (true, true) if is_successor => &[Replace, Approve, Correct, Reject, Split, Join],
+                (true, true) => &[SameBill, Replace, Approve, Correct, Reject, Split, Join],
+                (true, false) => &[SameBill, Correct, Reject, Split, Join],
+                (false, true) => &[Approve, Correct, Reject, Split, Join],
+                (false, false) => &[Correct, Reject, Split, Join],
             }
         }
-        Status::Filed => &[Correct, Void],
-        Status::Ignored { .. } | Status::Rejected | Status::Voided | Status::SameBill { .. } => {
+        Status::Filed => &[Correct, Void, Split, Join],
+        Status::Ignored { .. } => &[Reopen, Split, Join],
+        Status::Rejected | Status::Voided | Status::SameBill { .. } | Status::Superseded { .. } => {
             &[Reopen]
         }
         Status::InProgress | Status::Refused { .. } | Status::Failed { .. } => &[],
@@ -64,7 +70,9 @@ impl RecordState {
 
         let changes = match action {
             Action::Correct { changes } => changes.as_ref(),
-            Action::Approve | Action::Replace { .. } => &Correction::default(),
+            Action::Approve | Action::Replace { .. } | Action::TakePlace { .. } => {
+                &Correction::default()
+            }
             _ => return Ok(current.bill.clone()),
         };
         if let Some((_, error)) = changes.check(&current.bill, today).pop_first() {
@@ -98,6 +106,11 @@ fn disallowed(action: &Action, status: &Status, bill: &Bill) -> Denial {
         (Action::Void, Status::Review { .. }) => {
             "It is not filed, so there is nothing to void. Reject it instead."
         }
+        (Action::SameBill { .. } | Action::TakePlace { .. }, Status::Review { .. })
+            if bill.missing_essentials().is_empty() =>
+        {
+            "It follows the other bill, and is no copy of it. Replace that one, or approve this."
+        }
         (_, Status::Review { .. }) => {
             return Cause::Invalid.because(unbookable(bill).unwrap_or_default());
         }
@@ -106,6 +119,7 @@ fn disallowed(action: &Action, status: &Status, bill: &Bill) -> Denial {
         (_, Status::Rejected) => "It was rejected. Reopen it first.",
         (_, Status::Voided) => "It was voided. Reopen it first.",
         (_, Status::SameBill { .. }) => "It is kept as a copy of another bill. Reopen it first.",
+        (_, Status::Superseded { .. }) => "It was split or joined. Reopen it first.",
         _ => "The file was refused. Send a sound copy instead.",
     })
 }

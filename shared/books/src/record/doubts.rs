@@ -20,7 +20,11 @@ impl RecordState {
     /// A correction answers the doubts of the fields that it sets or confirms, and an approval
     /// those that were shown. Rejecting, voiding and reopening answer none.
     pub fn open_doubts(&self) -> Vec<Doubt> {
-        let mut doubts = self.reading.as_ref().map(doubts_as_read).unwrap_or_default();
+        self.unanswered(self.reading.as_ref().map(doubts_as_read).unwrap_or_default())
+    }
+
+    /// Those of the `doubts` about the reading that no person has answered.
+    pub(crate) fn unanswered(&self, mut doubts: Vec<Doubt>) -> Vec<Doubt> {
         for pair in self.revisions.windows(2) {
             doubts.retain(|doubt| !pair[0].is_booked() && !answers(&pair[0], &pair[1], doubt));
         }
@@ -31,11 +35,26 @@ impl RecordState {
 fn answers(seen: &Revision, next: &Revision, doubt: &Doubt) -> bool {
     match next.action() {
         Some(Action::Approve | Action::Replace { .. }) => {
-            seen.status.as_ref().is_some_and(|status| status.doubts().contains(doubt))
+            // What is usual for a supplier, and so the wording, changes with each of its bills.
+            let is_it = |shown: &Doubt| {
+                shown == doubt
+                    || (shown.kind, doubt.kind, shown.field)
+                        == (DoubtKind::Unusual, DoubtKind::Unusual, doubt.field)
+            };
+            seen.status.as_ref().is_some_and(|status| status.doubts().iter().any(is_it))
         }
         Some(Action::Correct { changes }) => match (doubt.kind, doubt.field) {
             // Typing a value again says nothing of whose bill it is, or of who sent the account.
-            (DoubtKind::NotACost | DoubtKind::NewBankDetails, _) => false,
+            (DoubtKind::NotACost | DoubtKind::NewBankDetails | DoubtKind::UnknownSender, _) => {
+                false
+            }
+            (DoubtKind::Unusual, _)
+                if next.decided.as_ref().is_some_and(|it| it.as_sender)
+                    && next.bill.total == seen.bill.total
+                    && next.bill.date == seen.bill.date =>
+            {
+                false
+            }
             (_, Some(field)) => changes.covers(field),
             (DoubtKind::Missing, None) => next.bill.missing_essentials().is_empty(),
             // In format 1 no doubt named its field.

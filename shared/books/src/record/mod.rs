@@ -5,14 +5,15 @@
 
 mod decisions;
 mod doubts;
+mod payments;
 mod placements;
 
 use docket_core::bill::Bill;
 use docket_core::decision::{Action, Answer, Denial};
 use docket_core::ids::{RecordId, RequestId};
 use docket_core::media::Original;
-use docket_core::reading::{DoubtKind, Reading};
-use docket_core::record::{Decided, Origin, Status};
+use docket_core::reading::{DoubtKind, Piece, Reading};
+use docket_core::record::{Decided, Exported, Origin, Status};
 use docket_core::upload::Person;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -20,9 +21,12 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::decisions::REVISIONS_MAX;
 pub use self::decisions::allowed_actions;
 pub(crate) use self::doubts::doubts_as_read;
+use self::payments::PaymentEntry;
 use crate::bounded::push_bounded;
-use crate::event::DocumentEvent;
+use crate::event::{Closed, DocumentEvent};
 
+/// Ends the reason that is journalled on a record which another has replaced.
+pub(crate) const REPLACES_IT: &str = "replaces it.";
 /// How many denials are remembered, so that a repeated request gets the same one.
 const DENIALS_MAX: usize = 20;
 
@@ -41,6 +45,10 @@ pub struct RecordState {
     pub changes: u32,
     /// The change at which some work last ran out of attempts.
     pub failed_at: u32,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) payments: Vec<PaymentEntry>,
+    pub closed: Option<Closed>,
+    pub exported: Option<Exported>,
 }
 
 #[serde_with::skip_serializing_none]
@@ -51,6 +59,13 @@ pub struct Revision {
     pub decided: Option<Decided>,
     /// Absent until the revision has been checked.
     pub status: Option<Status>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+}
+
+pub enum Reworking<'a> {
+    Split(&'a [Piece]),
+    Join(&'a [RecordId]),
 }
 
 impl Revision {
@@ -72,20 +87,31 @@ impl RecordState {
             }
             Event::Analysed { reading } => {
                 let bill = reading.bill.clone();
-                self.revisions.push(Revision { bill, decided: None, status: None });
+                self.revisions.push(Revision {
+                    bill,
+                    decided: None,
+                    status: None,
+                    notes: Vec::new(),
+                });
                 self.reading = Some(*reading);
             }
             Event::Decided { request, by, action, bill, reason, as_sender } => {
                 let decided = Some(Decided { request, by, action, at, reason, as_sender });
-                self.revisions.push(Revision { bill: *bill, decided, status: None });
+                self.revisions.push(Revision {
+                    bill: *bill,
+                    decided,
+                    status: None,
+                    notes: Vec::new(),
+                });
                 self.failure = None;
             }
             Event::DecisionRefused { request, denial, .. } => {
                 push_bounded(&mut self.denials, (request, denial), DENIALS_MAX);
             }
-            Event::Validated { revision, status, bill } => {
+            Event::Validated { revision, status, bill, notes } => {
+                self.closed = None;
                 if let Some(revision) = self.revisions.get_mut(revision as usize) {
-                    revision.status = Some(status);
+                    (revision.status, revision.notes) = (Some(status), notes);
                     revision.bill = bill.map_or_else(|| revision.bill.clone(), |bill| *bill);
                 }
                 self.changes += 1;
@@ -103,6 +129,9 @@ impl RecordState {
                 self.changes += 1;
                 self.failed_at = self.changes;
             }
+            Event::Paid { proof, serial, payment } => self.note_payment(proof, serial, payment),
+            Event::Closed(closed) => self.closed = Some(closed),
+            Event::Exported { exported, .. } => self.exported = Some(exported),
             Event::RebuildRequested => self.changes += 1,
             Event::Duplicate { .. }
             | Event::Enrolled { .. }
@@ -170,9 +199,35 @@ impl RecordState {
         decided.filter(|(_, action)| matches!(action, Action::Approve | Action::Replace { .. }))
     }
 
+    /// The bill of the current revision.
+    pub fn bill(&self) -> Option<&Bill> {
+        self.revisions.last().map(|revision| &revision.bill)
+    }
+
+    /// What the current revision needs done to the file, before it can have a status.
+    pub fn rework(&self) -> Option<Reworking<'_>> {
+        let reading = self.reading.as_ref()?;
+        match self.revisions.last().filter(|it| it.status.is_none())?.action() {
+            Some(Action::Split { pieces }) => Some(Reworking::Split(pieces)),
+            Some(Action::Join { records }) => Some(Reworking::Join(records)),
+            // A file that was made or attached is left whole, so that no split goes on for ever.
+            None if reading.splits_surely && self.origin.as_ref()?.tie.is_none() => {
+                Some(Reworking::Split(&reading.pieces))
+            }
+            _ => None,
+        }
+    }
+
     /// Before any rule or correction renamed it.
     pub fn vendor_as_read(&self) -> Option<&str> {
         self.reading.as_ref()?.bill.vendor.as_deref()
+    }
+
+    /// Whether it left the books because another record, or its own parts, took its place.
+    pub fn was_replaced(&self) -> bool {
+        let reason = self.revisions.last().and_then(|it| it.decided.as_ref()?.reason.as_deref());
+        matches!(self.status(), Some(Status::Superseded { .. }))
+            || reason.is_some_and(|it| it.ends_with(REPLACES_IT))
     }
 
     /// Whether nothing could be read, and nobody has stepped in since.

@@ -34,7 +34,8 @@ impl ApprovalLimits {
         let by_another = decided.is_some_and(|it| it.action.files() && !record.was_sent_by(&it.by));
         let was_approved = record.previous_revision().is_some_and(|previous| {
             previous.is_booked()
-                && (previous.bill.money(), &previous.bill.iban) == (bill.money(), &bill.iban)
+                && (previous.bill.money(), &previous.bill.iban, &previous.bill.payer)
+                    == (bill.money(), &bill.iban, &bill.payer)
         });
         self.exceeded_by(bill) && !by_another && !was_approved
     }

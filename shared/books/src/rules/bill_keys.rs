@@ -8,28 +8,22 @@ use std::collections::BTreeMap;
 
 use docket_core::Fault;
 use docket_core::bill::{Bill, Kind};
-use docket_core::decision::Action;
+
 use docket_core::ids::{RecordId, hashed_key};
 use docket_core::journal::{Journal, State, Stream};
+use docket_core::money::Money;
 use docket_core::names::{number_key, numbers_clearly_differ, vendor_key, vendors_clearly_differ};
-use docket_core::reading::{Doubt, DoubtKind, Match};
-use docket_core::record::Status;
+
 use jiff::Timestamp;
 use jiff::civil::Time;
 use serde::{Deserialize, Serialize};
 
 use crate::bounded::push_bounded;
-use crate::document::Document;
-use crate::record::{RecordState, Revision};
 
-/// More would not help a reviewer. Approving these brings up any others.
-const MATCHES_SHOWN_MAX: usize = 5;
+use crate::record::RecordState;
 
 /// Keeps the stream inside a DynamoDB item. Past it, the oldest record is forgotten.
 const MEMBERS_MAX: usize = 500;
-
-/// Records that stand for one another in a row. Real books have two or three.
-const CHAIN_MAX: usize = 20;
 
 docket_core::identity!(BillKeyId);
 
@@ -57,6 +51,7 @@ pub struct Marks {
     vendor_as_read: Option<String>,
     number: Option<String>,
     time: Option<Time>,
+    shows_tax: Option<bool>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -108,7 +103,10 @@ impl Marks {
             (self.kind, other.kind),
             (Kind::Invoice, Kind::Receipt) | (Kind::Receipt, Kind::Invoice)
         );
-        vendors_differ || are_two_sales && !may_be_its_receipt
+        // So has the card slip beside a till's bill, which shows no tax.
+        let may_be_its_slip = (self.kind, other.kind) == (Kind::Receipt, Kind::Receipt)
+            && self.shows_tax.zip(other.shows_tax).is_some_and(|(one, other)| one != other);
+        vendors_differ || are_two_sales && !may_be_its_receipt && !may_be_its_slip
     }
 
     fn names(&self) -> impl Iterator<Item = &str> {
@@ -132,6 +130,7 @@ fn keys_of(bill: &Bill, vendor_as_read: Option<&str>) -> BTreeMap<BillKeyId, Key
         vendor_as_read: vendor_as_read.map(str::to_owned),
         number: bill.number.clone(),
         time: bill.time,
+        shows_tax: Some(bill.shows_tax()),
     };
     let quoted = bill.quoted_invoice.as_ref().filter(|_| bill.kind == Kind::Receipt);
     let numbers = [
@@ -147,37 +146,46 @@ fn keys_of(bill: &Bill, vendor_as_read: Option<&str>) -> BTreeMap<BillKeyId, Key
         }
     }
     if let Some((date, money)) = bill.date.zip(bill.money()) {
-        let id = BillKeyId::new(format!("total/{date}/{}/{}", money.currency, money.amount));
-        keys.insert(id, Key { marks, shares: "the same date and total" });
+        // A card slip adds its tip to the total of the till's bill.
+        let before_tip = bill.tip.map(|tip| Money::new(money.amount - tip, money.currency));
+        for Money { amount, currency } in before_tip.into_iter().chain([money]) {
+            let id = BillKeyId::new(format!("total/{date}/{currency}/{amount}"));
+            keys.insert(id, Key { marks: marks.clone(), shares: "the same date and total" });
+        }
     }
     keys
 }
 
-fn current_keys(record: &RecordState) -> BTreeMap<BillKeyId, Key> {
-    record.revisions.last().map(|it| keys_of(&it.bill, record.vendor_as_read())).unwrap_or_default()
+fn keys_of_record(record: &RecordState) -> BTreeMap<BillKeyId, Key> {
+    record.bill().map(|bill| keys_of(bill, record.vendor_as_read())).unwrap_or_default()
 }
 
-/// By their current revisions.
-pub fn may_be_one_bill(one: &RecordState, other: &RecordState) -> bool {
-    are_alike(&current_keys(one), &current_keys(other))
+/// What the record and the bill share, by its current revision. It completes "It has … as".
+pub fn shared_with(
+    bill: &Bill,
+    vendor_as_read: Option<&str>,
+    other: &RecordState,
+) -> Option<&'static str> {
+    let theirs = keys_of_record(other);
+    let is_shared = |id: &BillKeyId, key: &Key| {
+        theirs.get(id).is_some_and(|it| !key.marks.set_apart_from(&it.marks))
+    };
+    keys_of(bill, vendor_as_read)
+        .into_iter()
+        .find(|(id, key)| is_shared(id, key))
+        .map(|(_, key)| key.shares)
 }
 
-fn are_alike(ours: &BTreeMap<BillKeyId, Key>, theirs: &BTreeMap<BillKeyId, Key>) -> bool {
-    ours.iter()
-        .any(|(id, key)| theirs.get(id).is_some_and(|it| !key.marks.set_apart_from(&it.marks)))
-}
-
-/// Lists the record under the bill's keys, and returns a doubt for each other record that may be
-/// the same bill and has the better claim to it.
-pub async fn near_duplicates(
+/// Lists the record under the bill's keys. Returns the others there that may be the same bill, each
+/// with what it shares and whether it was listed earlier.
+pub async fn list(
     journal: &Journal,
     id: &RecordId,
     record: &RecordState,
     bill: &Bill,
-) -> Result<Vec<Doubt>, Fault> {
-    let keys = keys_of(bill, record.vendor_as_read());
+) -> Result<BTreeMap<RecordId, (&'static str, bool)>, Fault> {
     let mut suspects = BTreeMap::new();
-    for (key_id, Key { marks, shares }) in &keys {
+    for (key_id, Key { marks, shares }) in &keys_of(bill, record.vendor_as_read()) {
         let mut is_earlier = true;
         for member in join(journal, key_id, id, record.current_revision(), marks).await?.members {
             if member.record == *id {
@@ -187,71 +195,19 @@ pub async fn near_duplicates(
             }
         }
     }
-    let mut doubts = Vec::new();
-    for (suspect, (shares, is_earlier)) in suspects {
-        if doubts.len() == MATCHES_SHOWN_MAX || record.was_cleared_of(&suspect) {
-            continue;
-        }
-        let other = journal.load::<Document>(&suspect).await?.facts;
-        // A rule may yet rename a reading that is being checked, so its entry is taken on trust.
-        let is_alike =
-            other.record.status().is_none() || are_alike(&keys, &current_keys(&other.record));
-        if is_alike && gives_way(id, record, &other.record, is_earlier) {
-            doubts.push(near_duplicate(suspect, &other, shares));
-        }
-    }
-    Ok(doubts)
+    Ok(suspects)
 }
 
-/// Whether `record` must wait for a person because of `other`, which looks like the same bill.
-fn gives_way(id: &RecordId, record: &RecordState, other: &RecordState, is_earlier: bool) -> bool {
-    if other.is_bound_for_the_books() {
-        // "File anyway" on the other holds for as long as this one stays booked.
-        return !(record.booked().is_some() && other.was_cleared_of(id));
-    }
-    other.claims_its_bill()
-        && match record.revisions.last().and_then(Revision::action) {
-            None => is_earlier,
-            // A person's word outranks a copy that only waits, and that will meet this one when it
-            // is approved. A copy that is being checked may have looked already.
-            Some(Action::Approve | Action::Correct { .. } | Action::Replace { .. }) => {
-                is_earlier && other.status().is_none()
-            }
-            Some(_) => true,
-        }
-}
-
-/// The record that stands for the bill of `id`: itself, or the one that it is kept as a copy of.
-pub async fn standing_for(
+/// The records that have been listed as this invoice of this vendor.
+pub async fn invoices(
     journal: &Journal,
-    id: &RecordId,
-) -> Result<(RecordId, RecordState), Fault> {
-    let mut last = (id.clone(), journal.load::<Document>(id).await?.facts.record);
-    for _ in 0..CHAIN_MAX {
-        let Some(Status::SameBill { of }) = last.1.status() else { break };
-        last = (of.clone(), journal.load::<Document>(of).await?.facts.record);
-    }
-    Ok(last)
-}
-
-/// The record that stands for `other`, or why the match that a person was shown no longer holds.
-pub async fn still_matches(
-    journal: &Journal,
-    record: &RecordState,
-    other: &RecordId,
-) -> Result<Result<RecordId, String>, Fault> {
-    let (id, standing) = standing_for(journal, other).await?;
-    Ok(if !standing.claims_its_bill() {
-        Err(format!("{other} has left the books, so it cannot stand for this bill."))
-    } else if standing.original == record.original || !may_be_one_bill(record, &standing) {
-        Err(has_changed(other))
-    } else {
-        Ok(id)
-    })
-}
-
-pub fn has_changed(other: &RecordId) -> String {
-    format!("{other} has changed since it was matched. Look at both again before you decide.")
+    vendor: &str,
+    number: &str,
+) -> Result<Vec<RecordId>, Fault> {
+    let (vendor, number) = (Some(vendor.to_owned()), Some(number.to_owned()));
+    let invoice = Bill { kind: Kind::Invoice, vendor, number, ..Bill::default() };
+    let Some((id, _)) = keys_of(&invoice, None).pop_first() else { return Ok(Vec::new()) };
+    Ok(journal.load::<BillKey>(&id).await?.facts.members.into_iter().map(|it| it.record).collect())
 }
 
 async fn join(
@@ -276,18 +232,6 @@ async fn join(
         )
     };
     Ok(journal.open(id, decide).await?.0.facts)
-}
-
-fn near_duplicate(record: RecordId, other: &Document, shares: &str) -> Doubt {
-    let described = other.record.revisions.last().map(|it| it.bill.describe()).unwrap_or_default();
-    let state = match other.record.status() {
-        Some(Status::Filed) => "is filed",
-        Some(_) => "waits for review",
-        None => "arrived at the same time",
-    };
-    let text = format!("It has {shares} as {record} ({described}), which {state}.");
-    let matched = Some(Match { record, link: other.link() });
-    Doubt { matched, ..Doubt::new(DoubtKind::NearDuplicate, text) }
 }
 
 #[cfg(test)]

@@ -4,13 +4,14 @@
 use docket_core::decision::{Cause, Denial, Verb};
 use docket_core::ports::Member;
 use docket_core::reading::{Doubt, DoubtKind};
-use docket_core::record::Record;
+use docket_core::record::{Record, Status};
 use docket_core::upload::Person;
 
 use super::Books;
 
 /// What a way in has established about whoever is asking.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Caller {
     /// They can open the books' folder or stack, so nothing could be kept from them.
     Operator(Person),
@@ -85,6 +86,11 @@ impl Actor {
         self.is_reviewer().then_some(()).ok_or_else(|| Cause::Forbidden.because(reason))
     }
 
+    /// For what is about the whole books, such as the bank and the suppliers.
+    pub fn ensure_sees_all(&self) -> Result<(), Denial> {
+        if self.sees_all() { Ok(()) } else { self.ensure_reviewer() }
+    }
+
     pub fn sees_all(&self) -> bool {
         matches!(self.rights, Rights::Reviewer | Rights::Reader { of_all: true })
     }
@@ -110,6 +116,8 @@ impl Actor {
             Rights::Reviewer => true,
             Rights::Sender if self.person.is(&record.origin.submitter) => match verb {
                 Verb::Correct | Verb::Reject | Verb::Retry => true,
+                // Splitting a filed bill would take it out of the books.
+                Verb::Split | Verb::Join => record.status != Status::Filed,
                 // That is no more than confirming each of those fields.
                 Verb::Approve => record.status.doubts().iter().all(is_about_the_reading),
                 Verb::Void | Verb::Reopen | Verb::SameBill | Verb::Replace => false,
@@ -124,5 +132,9 @@ impl Actor {
 }
 
 fn is_about_the_reading(doubt: &Doubt) -> bool {
-    doubt.field.is_some() && !matches!(doubt.kind, DoubtKind::NewBankDetails | DoubtKind::NotACost)
+    doubt.field.is_some()
+        && !matches!(
+            doubt.kind,
+            DoubtKind::NewBankDetails | DoubtKind::NotACost | DoubtKind::Unusual
+        )
 }

@@ -1,4 +1,4 @@
-//! Changing what the books remember about themselves: settings, destinations and learned rules.
+//! Changing what the books remember about themselves: settings and destinations.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,7 +8,7 @@ use docket_core::ids::DestinationId;
 use docket_core::journal::{Entry, State};
 
 use super::{Actor, Books, Error};
-use crate::rules::vendors::{self, VendorRule};
+
 use crate::settings::{
     Journalled, SETTINGS, Setting, SettingChange, SettingValue, Settings, SettingsEvent,
     VALUE_BYTES_MAX, variable_of,
@@ -51,6 +51,9 @@ impl Books {
             })
         };
         let (state, _) = self.journal().append_if(&Journalled::id(), change).await?;
+        if name == "home-currency" {
+            self.want_rates().await?;
+        }
         Ok(setting.resolve(&state.facts.values, &self.ports.variables))
     }
 
@@ -105,16 +108,5 @@ impl Books {
                 .then_some(SettingsEvent::DestinationsChanged { destinations })
         };
         Ok(self.journal().append_if(&Journalled::id(), enrol).await?.0.facts.destinations)
-    }
-
-    pub async fn rules(&self, actor: &Actor) -> Result<Vec<VendorRule>, Error> {
-        actor.ensure_reviewer()?;
-        Ok(vendors::rules(self.journal()).await?)
-    }
-
-    /// False if there is no rule for that vendor.
-    pub async fn forget_rule(&self, actor: &Actor, vendor: &str) -> Result<bool, Error> {
-        actor.ensure_reviewer()?;
-        Ok(vendors::forget(self.journal(), vendor, actor.person()).await?)
     }
 }

@@ -6,27 +6,49 @@ use docket_core::Fault;
 use docket_core::decision::Subject;
 use docket_core::ids::RecordId;
 use docket_core::journal::{Page, Query, State};
+use docket_core::reading::Reading;
 use docket_core::record::Record;
 use docket_core::summary::Summary;
-use docket_core::typed::{Mistyped, Month};
-use jiff::ToSpan;
+use docket_core::typed::{self, Mistyped, Period};
+use futures::{StreamExt, TryStreamExt, stream};
 
-use super::{Actor, Books};
+use super::{Actor, Books, CALLS_AT_ONCE};
 use crate::delivery::Delivery;
 use crate::document::Document;
-use crate::filter::Filter;
+use crate::filter::{Customs, Filter};
 use crate::record::Revision;
-use crate::rules::bill_keys;
+use crate::rules::matches;
+use crate::settings::Settings;
 use crate::totals::Totals;
 use crate::trail::{self, Trail};
-
-/// Docket is not told of payments, so it presumes that a bill overdue by more than this was paid.
-const OVERDUE_DAYS_MAX: i32 = 7;
 
 impl Books {
     /// `None` also for a record that this person may not see.
     pub async fn record(&self, actor: &Actor, id: &RecordId) -> Result<Option<Record>, Fault> {
-        Ok(self.journal().load::<Document>(id).await?.facts.view().and_then(|it| actor.view(it)))
+        Ok(self.present(actor, &[self.journal().load::<Document>(id).await?.facts]).await?.pop())
+    }
+
+    /// These records as they stand now, whatever an index says, in the same order.
+    pub async fn records(
+        &self,
+        actor: &Actor,
+        ids: impl IntoIterator<Item = RecordId>,
+    ) -> Result<Vec<Record>, Fault> {
+        self.present(actor, &self.documents(ids.into_iter().collect()).await?).await
+    }
+
+    pub(super) async fn documents(&self, ids: Vec<RecordId>) -> Result<Vec<Document>, Fault> {
+        let load =
+            |id: RecordId| async move { Ok(self.journal().load::<Document>(&id).await?.facts) };
+        stream::iter(ids).map(load).buffered(CALLS_AT_ONCE).try_collect().await
+    }
+
+    /// What the reader made of a record, with the rival values and where they are printed.
+    pub async fn reading(&self, actor: &Actor, id: &RecordId) -> Result<Option<Reading>, Fault> {
+        let record = self.journal().load::<Document>(id).await?.facts.record;
+        Ok(record
+            .reading
+            .filter(|_| record.origin.is_some_and(|it| actor.sees_what_is_from(&it.submitter))))
     }
 
     /// With the bill and the status that an earlier revision had, so that a repeated or a stale
@@ -39,7 +61,7 @@ impl Books {
     ) -> Result<Option<Record>, Fault> {
         let document = self.journal().load::<Document>(id).await?.facts;
         let then = document.record.revisions.get(revision as usize).cloned();
-        let record = document.view().map(|now| match then {
+        let record = self.in_context(&[document]).await?.pop().map(|now| match then {
             Some(Revision { bill, status: Some(status), .. }) => {
                 Record { revision, bill, status, ..now }
             }
@@ -76,20 +98,26 @@ impl Books {
         words: &str,
         named: &[(&'a str, Option<String>)],
     ) -> Result<Filter, (Option<&'a str>, Mistyped)> {
-        let (today, locale) = (self.today(), self.settings().locale);
-        let mut filter = Filter::parse(words, today, locale).map_err(|error| (None, error))?;
+        let Settings { locale, year_start, .. } = *self.settings();
+        let customs = Customs { today: self.today(), locale, year_start };
+        let mut filter = Filter::parse(words, customs).map_err(|error| (None, error))?;
         for (name, value) in named {
             if let Some(value) = value {
-                filter.set(name, value, today, locale).map_err(|error| (Some(*name), error))?;
+                filter.set(name, value, customs).map_err(|error| (Some(*name), error))?;
             }
         }
         Ok(filter)
     }
 
+    /// Reads a typed period by the books' financial year.
+    pub fn period(&self, text: &str) -> Result<Period, Mistyped> {
+        typed::period(text, self.today(), self.settings().locale, self.settings().year_start)
+    }
+
     /// Every match, oldest first.
     pub async fn search(&self, actor: &Actor, filter: &Filter) -> Result<Vec<Record>, Fault> {
         let mut records =
-            self.read(actor, query_for(filter), |_| true, |it| filter.matches(it)).await?;
+            self.read(actor, queries_for(filter), |_| true, |it| filter.matches(it)).await?;
         records.sort_by_cached_key(Record::day);
         Ok(records)
     }
@@ -102,17 +130,56 @@ impl Books {
         limit: usize,
         cursor: Option<String>,
     ) -> Result<Page<Record>, Fault> {
-        let query = Query { descending: true, limit, cursor, ..query_for(filter) };
-        let view = |_, state: State<Document>| {
-            actor.view(state.facts.view()?).filter(|record| filter.matches(record))
+        let mut queries = queries_for(filter);
+        // Over several months, a cursor starts with the number of those that are still to come.
+        let is_several = queries.len() > 1;
+        let place = cursor.as_deref().filter(|_| is_several).and_then(|it| it.split_once('.'));
+        queries.truncate(place.and_then(|(left, _)| left.parse().ok()).unwrap_or(queries.len()));
+        let mut cursor = place
+            .map_or(cursor.clone(), |(_, rest)| Some(rest.to_owned()).filter(|it| !it.is_empty()));
+        let mut found = Vec::new();
+        while found.len() < limit
+            && let Some(query) = queries.last().cloned()
+        {
+            let query = Query { descending: true, limit: limit - found.len(), cursor, ..query };
+            let view = |_, State { facts, .. }: State<Document>| {
+                facts
+                    .view()
+                    .and_then(|it| actor.view(it))
+                    .is_some_and(|it| filter.matches(&it))
+                    .then_some(facts)
+            };
+            let Page { items, next } = self.journal().list_filtered(query, view).await?;
+            found.extend(items);
+            cursor = next;
+            if cursor.is_some() {
+                break;
+            }
+            queries.pop();
+        }
+        let next = match is_several {
+            true => (!queries.is_empty())
+                .then(|| format!("{}.{}", queries.len(), cursor.unwrap_or_default())),
+            false => cursor,
         };
-        self.journal().list_filtered(query, view).await
+        Ok(Page { items: self.present(actor, &found).await?, next })
     }
 
     /// [`Self::search`], followed by the matching files that were refused or have not been fetched.
     pub async fn list(&self, actor: &Actor, filter: &Filter) -> Result<Vec<Summary>, Fault> {
-        let mut summaries: Vec<_> =
-            self.search(actor, filter).await?.iter().map(Summary::of_record).collect();
+        let mut records = self.search(actor, filter).await?;
+        if filter.statuses.contains(&"in_progress") && actor.is_reviewer() {
+            // A booked bill is still open while a destination lacks it.
+            let of_any_status = filter.of_any_status();
+            let behind =
+                self.in_trouble(actor).await?.into_iter().filter_map(|subject| match subject {
+                    Subject::Record(id) if records.iter().all(|it| it.id != id) => Some(id),
+                    _ => None,
+                });
+            let behind = self.records(actor, behind.collect::<Vec<_>>()).await?;
+            records.extend(behind.into_iter().filter(|it| of_any_status.matches(it)));
+        }
+        let mut summaries: Vec<_> = records.iter().map(Summary::of_record).collect();
         for (status, query) in [
             ("refused", Delivery::refused()),
             ("failed", Delivery::failed()),
@@ -128,57 +195,48 @@ impl Books {
         Ok(summaries)
     }
 
-    pub async fn totals(&self, actor: &Actor, month: Month) -> Result<Totals, Fault> {
-        Ok(Totals::of(&self.search(actor, &Filter::in_month(month)).await?))
-    }
-
-    /// Unpaid invoices that fall due within `days`, or fell due in the past week. Soonest first.
-    pub async fn due_soon(&self, actor: &Actor, days: u16) -> Result<Vec<Record>, Fault> {
-        let first = self.today().saturating_sub(OVERDUE_DAYS_MAX.days());
-        let end = self.today().saturating_add((i32::from(days) + 1).days());
-        // Backwards from the horizon, because the partition also holds the bills of years before.
-        let query =
-            Query { before: Some(end.to_string()), descending: true, ..Document::payable() };
-        let is_recent = |record: &Record| record.payable_on().is_none_or(|due| due >= first);
-        let is_due = |it: &Record| it.payable_on().is_some_and(|due| (first..end).contains(&due));
-        let mut records = self.read(actor, query, is_recent, is_due).await?;
-        records.extend(self.read(actor, Document::open(), |_| true, is_due).await?);
-        records.sort_by_key(|record| (record.payable_on(), record.id.clone()));
-        records.dedup_by_key(|record| record.id.clone());
-        Ok(records)
+    pub async fn totals(&self, actor: &Actor, filter: &Filter) -> Result<Totals, Fault> {
+        Ok(Totals::of(&self.search(actor, filter).await?, self.settings().home_currency))
     }
 
     /// For a record that is kept as a copy of `of`: whether the bill that it leads to has left the
-    /// books.
+    /// books, with no other in its place.
     pub async fn has_left_the_books(&self, of: &RecordId) -> Result<bool, Fault> {
-        Ok(!bill_keys::standing_for(self.journal(), of).await?.1.claims_its_bill())
+        let standing = matches::standing_for(self.journal(), of).await?.1;
+        Ok(!standing.claims_its_bill() && !standing.was_replaced())
     }
 
     /// Holds one page and the records that `keep` accepts. Ends after a page that fails `go_on`.
     pub(super) async fn read(
         &self,
         actor: &Actor,
-        query: Query,
+        queries: impl IntoIterator<Item = Query>,
         go_on: impl Fn(&Record) -> bool,
         keep: impl Fn(&Record) -> bool,
     ) -> Result<Vec<Record>, Fault> {
         // By id, because a record that moves while the partition is read can be met twice.
-        let (mut pages, mut kept, mut goes_on) =
-            (self.journal().pages(query), BTreeMap::new(), true);
-        while goes_on && let Some(page) = pages.next::<Document>().await? {
-            for record in page.iter().filter_map(|(_, state)| state.facts.view()) {
-                goes_on &= go_on(&record);
-                kept.extend(actor.view(record).filter(&keep).map(|it| (it.id.clone(), it)));
+        let mut kept = BTreeMap::new();
+        for query in queries.into_iter().collect::<Vec<_>>() {
+            let (mut pages, mut goes_on) = (self.journal().pages(query), true);
+            while goes_on && let Some(page) = pages.next::<Document>().await? {
+                for (id, State { facts: document, .. }) in page {
+                    let Some(record) = document.view() else { continue };
+                    goes_on &= go_on(&record);
+                    kept.extend(
+                        actor.view(record).is_some_and(|it| keep(&it)).then_some((id, document)),
+                    );
+                }
             }
         }
-        Ok(kept.into_values().collect())
+        self.present(actor, &kept.into_values().collect::<Vec<_>>()).await
     }
 }
 
-fn query_for(filter: &Filter) -> Query {
-    match filter.month {
-        Some(month) => Document::in_month(month),
-        None if filter.wants_only_open() => Document::open(),
-        None => Query::all::<Document>(),
+/// Oldest first.
+fn queries_for(filter: &Filter) -> Vec<Query> {
+    match filter.period {
+        Some(period) => period.months().into_iter().map(Document::in_month).collect(),
+        None if filter.wants_only_open() => vec![Document::open()],
+        None => vec![Query::all::<Document>()],
     }
 }

@@ -4,11 +4,27 @@
 //! from it is queued.
 
 mod access;
+mod bank;
 mod channels;
+mod chart;
 mod configure;
+mod consequences;
+mod context;
 mod decide;
+mod dismissals;
+mod exports;
 mod find;
+mod matching;
+mod payments;
+mod periods;
+mod pictures;
+mod rates;
 mod retry;
+mod rework;
+mod sign_in;
+mod statements;
+mod suppliers;
+mod transactions;
 mod upgrade;
 mod uploads;
 mod waiting;
@@ -16,18 +32,35 @@ mod waiting;
 use std::sync::Arc;
 
 use docket_core::Fault;
-use docket_core::decision::Denial;
+use docket_core::decision::{Cause, Denial};
 use docket_core::journal::{Journal, State, Stream};
 use docket_core::ports::Queue;
+use docket_core::typed::Mistyped;
 use docket_jobs::{Registry, wake};
 use jiff::civil::Date;
 
 pub use self::access::{Actor, Caller};
+pub use self::exports::{Change, ChangeKind, ExportHistory};
+pub use self::payments::{AGES, Debt, Owed};
+pub use self::periods::LooseEnds;
+pub use self::pictures::{Pictured, Pictures};
+pub use self::sign_in::{LINK_TIME, SESSION_TIME, console_origin, is_loopback};
+pub use self::statements::{ImportView, StatementReader};
+pub use self::suppliers::{SupplierChanges, SupplierView};
+pub use self::transactions::{TransactionFilter, TransactionStatus, TransactionView};
 pub use self::uploads::UploadOutcome;
 pub use self::waiting::Waiting;
+use crate::bank::accounts::Bank;
+use crate::chart::Chart;
+use crate::exports::MonthExports;
+use crate::lessons::Lessons;
+use crate::rates::{RateFetches, Rates};
 use crate::rules::bill_keys::BillKey;
-use crate::rules::vendors::Vendor;
 use crate::settings::{Journalled, Settings, Variables};
+use crate::suppliers::Supplier;
+
+/// On AWS each call is a round trip, and a statement or a month is thousands of them.
+const CALLS_AT_ONCE: usize = 16;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
@@ -45,6 +78,12 @@ impl From<Error> for Fault {
             Error::Denied(denial) => Self::misconfigured(denial.reason),
             Error::Fault(fault) => fault,
         }
+    }
+}
+
+impl From<Mistyped> for Error {
+    fn from(Mistyped(reason): Mistyped) -> Self {
+        Cause::Invalid.because(reason).into()
     }
 }
 
@@ -75,7 +114,15 @@ impl Books {
     /// The kinds of stream that owe no work. The pipeline registers those that do.
     pub fn register(registry: &mut Registry) {
         registry.add::<BillKey>();
-        registry.add::<Vendor>();
+        registry.add::<Supplier>();
+        registry.add::<Lessons>();
+        registry.add::<Bank>();
+        registry.add::<Rates>();
+        registry.add::<RateFetches>();
+        registry.add::<Chart>();
+        registry.add::<MonthExports>();
+        registry.add::<sign_in::Pass>();
+        registry.add::<sign_in::Revocations>();
         registry.add::<Journalled>();
         registry.add::<upgrade::Upgrade>();
     }

@@ -14,7 +14,6 @@ use serde::{Deserialize, Serialize};
 use super::Books;
 use crate::document::Document;
 use crate::row::Row;
-use crate::rules::vendors;
 
 docket_core::identity!(UpgradeId);
 
@@ -81,7 +80,7 @@ impl Books {
             Err(fault) if fault.kind == FaultKind::Misconfigured => return Ok(()),
             Err(fault) => return Err(fault),
         };
-        vendors::note_booked(self.journal(), &id, &document.record).await?;
+        self.enter_in_register(&id, &document.record).await?;
         // Format 1 wrote control characters into `ledger.csv`, so such a row is written again.
         if document.filing().and_then(|it| Row::of_filing(&it)).is_some_and(|it| it.has_controls())
         {

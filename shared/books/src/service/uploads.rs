@@ -14,7 +14,7 @@ use crate::trail::same_file_as;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct UploadOutcome {
     pub summary: Summary,
-    /// For an email or an archive, each file in it at any depth. It has no outcome of its own.
+    /// For an email, an archive or a stack of bills, each file in it at any depth. It has no outcome of its own.
     pub parts: Vec<Summary>,
 }
 
@@ -51,7 +51,9 @@ impl Books {
         let mut parts = Vec::new();
         keys.reverse();
         while let Some(key) = keys.pop() {
-            match self.look_at(actor, &key).await?.unwrap_or_default() {
+            let unadmitted =
+                || (Summary { delivery: Some(key.clone()), ..Summary::default() }, Vec::new());
+            match self.look_at(actor, &key).await?.unwrap_or_else(unadmitted) {
                 (summary, inner) if inner.is_empty() => parts.push(summary),
                 (_, inner) => keys.extend(inner.into_iter().rev()),
             }
@@ -78,7 +80,9 @@ impl Books {
         let upload = delivery.upload.as_ref().filter(|it| actor.sees_what_is_from(&it.submitter));
         let Some(upload) = upload else { return Ok(None) };
         let record = match delivery.record() {
-            Some(id) => self.journal().load::<Document>(&id).await?.facts.view(),
+            Some(id) => {
+                self.in_context(&[self.journal().load::<Document>(&id).await?.facts]).await?.pop()
+            }
             None => None,
         };
         let record = record.map(|record| actor.censor(record));
@@ -102,9 +106,6 @@ impl Books {
         };
         let (file, delivery_key) = (upload.name.clone(), Some(key.clone()));
         let summary = Summary { file, outcome, reason, delivery: delivery_key, ..summary };
-        Ok(Some(match delivery.payload {
-            Some(Payload::Unpacked { parts }) => (summary, parts),
-            _ => (summary, Vec::new()),
-        }))
+        Ok(Some((summary, delivery.parts(record.as_ref()))))
     }
 }

@@ -55,7 +55,7 @@ impl Waiting {
 impl Books {
     /// What has waited longest comes first.
     pub async fn waiting(&self, actor: &Actor) -> Result<Vec<Waiting>, Fault> {
-        let records = self.read(actor, Document::open(), |_| true, Record::is_open).await?;
+        let records = self.read(actor, [Document::open()], |_| true, Record::is_open).await?;
         let mut waiting: Vec<_> =
             records.into_iter().map(|it| Waiting::Record(it.into())).collect();
         for query in [Delivery::failed(), Delivery::awaited()] {

@@ -1,5 +1,6 @@
 //! Every setting. A test holds `docs/configuration.md` to this list.
 
+use docket_core::ports::SecretName;
 use docket_core::text::one_line;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -22,6 +23,9 @@ pub(crate) const INTAKE_CHANNELS: &str = "intake-channels";
 
 pub const SETTINGS: &[Setting] = &[
     of_the_books("own-company"),
+    of_the_books("own-tax-id"),
+    of_the_books("home-currency"),
+    of_the_books("year-start"),
     of_the_books("locale"),
     of_the_books("time-zone"),
     of_the_books("categories"),
@@ -35,15 +39,18 @@ pub const SETTINGS: &[Setting] = &[
     of_the_books("drive-folder"),
     of_the_books("sheet"),
     of_the_books("audit-tab"),
+    of_the_books("mail-senders"),
+    of_the_books("mail-channel"),
+    of_the_books("mail-daily-cap"),
+    of_a_process("mailbox"),
+    of_a_process("rates-url"),
+    of_a_process("console-url"),
     of_a_process("model-url"),
     of_a_process("slack-api-url"),
     of_a_process("google-api-url"),
     of_a_process("ocr-models"),
     of_a_process("cache-size"),
 ];
-
-const SECRETS: [&str; 5] =
-    ["slack-signing-secret", "slack-bot-token", "model-key", "google-credentials", "config"];
 
 pub fn variable_of(name: &str) -> String {
     format!("DOCKET_{}", name.to_uppercase().replace('-', "_"))
@@ -59,7 +66,7 @@ impl Setting {
             Some(_) => {
                 Err(format!("{name} belongs to one process. Set {} there.", variable_of(name)))
             }
-            None if SECRETS.contains(&name) => Err(format!(
+            None if SecretName::ALL.iter().any(|secret| secret.as_str() == name) => Err(format!(
                 "{name} is a secret, and the journal never holds one. Run `docket setup`, or set {}.",
                 variable_of(name)
             )),

@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use docket_core::Fault;
 use docket_core::ids::{ChannelId, UserId};
+use docket_core::money::Currency;
 use docket_core::typed::Locale;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
@@ -56,6 +57,11 @@ pub struct Settings {
     /// Decides what day it is.
     pub time_zone: TimeZone,
     pub locale: Locale,
+    pub home_currency: Option<Currency>,
+    /// Without it, no tax is reclaimable.
+    pub own_tax_id: Option<String>,
+    /// The month in which the financial year begins, from 1.
+    pub year_start: i8,
     pub approval_limits: ApprovalLimits,
     /// With none, the workspace's admins and owners review.
     pub reviewers: Vec<UserId>,
@@ -95,15 +101,25 @@ impl Settings {
             all: SETTINGS.iter().map(|it| it.resolve(journalled, variables)).collect(),
             time_zone: TimeZone::UTC,
             locale: Locale::default(),
+            home_currency: None,
+            own_tax_id: None,
+            year_start: 1,
             approval_limits: ApprovalLimits::default(),
             reviewers: Vec::new(),
             intake_channels: None,
             digest_channel: None,
             digest_hour: None,
         };
+        let locale: Locale = texts.parse("locale")?.unwrap_or_default();
         Ok(Self {
             time_zone: texts.read("time-zone", values::time_zone)?.unwrap_or(TimeZone::UTC),
-            locale: texts.parse("locale")?.unwrap_or_default(),
+            locale,
+            home_currency: match texts.is_turned_off("home-currency") {
+                true => None,
+                false => texts.parse("home-currency")?.or(locale.currency),
+            },
+            own_tax_id: texts.read("own-tax-id", values::tax_id)?.flatten(),
+            year_start: texts.read("year-start", values::month_of_year)?.unwrap_or(1),
             approval_limits: texts.parse("approval-limit")?.unwrap_or_default(),
             reviewers: texts.read("reviewers", values::reviewers)?.unwrap_or_default(),
             intake_channels: texts.read(INTAKE_CHANNELS, values::channels)?,

@@ -4,6 +4,8 @@ use std::str::FromStr;
 
 use docket_core::ids::{ChannelId, UserId};
 use docket_core::text::one_line;
+use docket_core::typed::{self, Month};
+use jiff::civil::Date;
 use jiff::tz::{TimeZone, TimeZoneDatabase};
 
 /// Without the quotes that `docker --env-file` and some shells leave around it. Blank is unset.
@@ -23,6 +25,21 @@ pub fn time_zone(text: &str) -> Result<TimeZone, String> {
     TimeZoneDatabase::bundled()
         .get(&text.replace(' ', "_"))
         .map_err(|_| unlike(text, "a time zone", "use a name like Europe/Berlin or UTC"))
+}
+
+/// Or `none`, for a business that is not registered.
+pub fn tax_id(text: &str) -> Result<Option<String>, String> {
+    let id = text.replace(|c: char| !c.is_ascii_alphanumeric(), "").to_ascii_uppercase();
+    match id.bytes().filter(u8::is_ascii_digit).count() {
+        _ if id == "NONE" => Ok(None),
+        5.. if id.len() <= 20 => Ok(Some(id)),
+        _ => Err(unlike(text, "a VAT or GST number", "write it like GB123456789, or none")),
+    }
+}
+
+pub fn month_of_year(text: &str) -> Result<i8, String> {
+    let month = typed::month(text, Date::constant(2000, 12, 31)).map(Month::number);
+    month.map_err(|_| unlike(text, "a month", "use a name like April, or 1 to 12"))
 }
 
 pub fn count<T: FromStr>(text: &str) -> Result<T, String> {

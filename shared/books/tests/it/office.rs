@@ -103,11 +103,12 @@ impl Office {
             memo: self.memo.map(str::to_owned),
             message: None,
             permalink: None,
+            tie: None,
         };
         let events = vec![
             DocumentEvent::Received { original, origin: Box::new(origin) },
             DocumentEvent::Analysed { reading: Box::new(Reading { bill, ..Reading::default() }) },
-            DocumentEvent::Validated { revision: 0, status, bill: None },
+            DocumentEvent::Validated { notes: Vec::new(), revision: 0, status, bill: None },
         ];
         let id = original.record();
         let opened = self.journal.open::<Document, _>(&id, |_| (events.clone(), ())).await;

@@ -1,4 +1,4 @@
-use docket_books::{Sum, Totals};
+use docket_books::{Filter, Sum, Totals};
 use docket_core::bill::Bill;
 use docket_core::record::Status;
 use proptest::prelude::*;
@@ -11,8 +11,15 @@ fn shown(label: impl std::fmt::Display, sum: &Sum) -> String {
     format!("{label}: {} + {} = {}", sum.net, sum.tax, sum.total)
 }
 
+async fn totals_of(bill: Bill) -> Totals {
+    let office = Office::new();
+    office.file(bill).await;
+    let (books, clerk) = office.open(&[]).await;
+    books.totals(&clerk, &Filter::default()).await.expect("the books are in memory")
+}
+
 async fn by_rate(bill: Bill) -> Vec<String> {
-    let totals = Totals::of([&Office::new().file(bill).await]);
+    let totals = totals_of(bill).await;
     totals.currencies[0].by_tax_rate.iter().map(|rate| shown(rate.label(), &rate.sum)).collect()
 }
 
@@ -33,7 +40,8 @@ async fn only_filed_bills_count_and_currencies_stay_apart() {
     office.add(lunch("900 EUR"), Status::Voided).await;
 
     let (books, clerk) = office.open(&[]).await;
-    let totals = books.totals(&clerk, "2026-03".parse().unwrap()).await.unwrap();
+    let totals =
+        books.totals(&clerk, &Filter::in_period(books.period("2026-03").unwrap())).await.unwrap();
     let sums: Vec<_> = totals.currencies.iter().map(|it| shown(it.currency, &it.sum)).collect();
     assert_eq!(sums, ["EUR: 90.10 + 19.00 = 109.10", "JPY: 1200 + 0 = 1200"]);
     let euros = totals.currencies[0].by_category.iter().map(|it| shown(it.label(), &it.sum));
@@ -98,7 +106,7 @@ proptest! {
             lines.into_iter().map(|(rate, net, tax)| (rate.into(), net.map(amount), amount(tax))).collect();
         let bill = taxed(lunch(&format!("{} {currency}", amount(total))), &lines);
         let bill = Bill { tip: tip.map(amount), tax: bill.tax.map(|tax| tax + amount(tax_error)), ..bill };
-        let totals = Totals::of([&futures::executor::block_on(Office::new().file(bill))]);
+        let totals = futures::executor::block_on(totals_of(bill));
 
         let [currency] = totals.currencies.as_slice() else { panic!("one currency") };
         let rates = || currency.by_tax_rate.iter().map(|rate| rate.sum);

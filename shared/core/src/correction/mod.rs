@@ -1,5 +1,6 @@
 //! A person's changes to a bill, and the checks on the bill that results.
 
+mod rates;
 mod typing;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -9,9 +10,11 @@ use jiff::civil::Date;
 use rust_decimal::{Decimal, dec};
 use serde::{Deserialize, Serialize};
 
+pub use self::rates::TypedRate;
 pub use self::typing::{CORRECTABLE, TypedCorrection};
 use crate::bill::{Bill, FIELD_CHARS_MAX, Field, Kind};
-use crate::money::{AMOUNT_MAX, Currency, in_minor_units};
+use crate::money::{AMOUNT_MAX, Currency, Money, in_minor_units};
+use crate::tax::ChosenTreatment;
 use crate::text::one_line;
 
 /// How far a new total may exceed the one that its tax was charged on: a generous tip.
@@ -43,6 +46,16 @@ pub struct Correction {
     pub category: Option<Option<String>>,
     #[serde(with = "serde_with::rust::double_option")]
     pub iban: Option<Option<String>>,
+    pub tax_rates: Option<Vec<TypedRate>>,
+    pub treatments: Option<Vec<ChosenTreatment>>,
+    #[serde(with = "serde_with::rust::double_option")]
+    pub home_total: Option<Option<Money>>,
+    #[serde(with = "serde_with::rust::double_option")]
+    pub payer: Option<Option<String>>,
+    #[serde(with = "serde_with::rust::double_option")]
+    pub project: Option<Option<String>>,
+    /// Empty for none.
+    pub memo: Option<String>,
     /// Fields that the person says are right as they stand.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub confirmed: BTreeSet<Field>,
@@ -60,7 +73,7 @@ impl Correction {
                 Field::Total | Field::Subtotal | Field::Tip => self.total.is_some(),
                 Field::Number => self.number.is_some(),
                 Field::DueDate => self.due_date.is_some(),
-                Field::Tax | Field::TaxByRate => self.tax.is_some(),
+                Field::Tax | Field::TaxByRate => self.tax.is_some() || self.tax_rates.is_some(),
                 Field::Category => self.category.is_some(),
                 Field::Iban => self.iban.is_some(),
                 _ => false,
@@ -80,6 +93,17 @@ impl Correction {
         // It is already tomorrow in some time zones.
         if let Some(date) = self.date.filter(|date| *date > today.saturating_add(1.day())) {
             refuse(Field::Date, format!("{date} is in the future. Give the day it was issued."));
+        }
+        if let Some(text) = self.tax_rates.as_ref().and_then(|_| rates::misfit(&bill)) {
+            refuse(Field::TaxByRate, text);
+        }
+        let rates = || bill.tax_by_rate.iter().map(|line| line.percent);
+        let mut chosen = self.treatments.iter().flatten().filter_map(|it| it.percent);
+        if let Some(percent) = chosen.find(|percent| !rates().any(|it| it == *percent)) {
+            refuse(
+                Field::Treatment,
+                format!("The bill has no tax at {percent}%. Type that rate first."),
+            );
         }
         if self.total.is_none() && self.tax.is_none() && self.currency.is_none() {
             return errors;
@@ -139,11 +163,38 @@ impl Correction {
         }
         if bill.total != before.0 {
             bill.balance_due = bill.balance_due.filter(Decimal::is_zero);
+            // The new total leaves a deposit out, so it no longer counts that bill in.
+            if !old.paid_before().is_zero()
+                && bill.total == before.0.map(|it| it - old.paid_before())
+            {
+                (bill.prepaid, bill.preceding_invoice) = (None, None);
+            }
         }
 
         bill.vendor = self.vendor.as_ref().and_then(tidy).or(bill.vendor);
         bill.date = self.date.or(old.date);
         bill.currency = self.currency.or(old.currency);
+        if bill.money() != old.money() {
+            (bill.converted, bill.home_total) = (None, None);
+        }
+        let typed_rates = match (&self.tax_rates, &old.tax_by_rate[..]) {
+            (Some(rates), _) => Some(rates.clone()),
+            // A bill with one rate keeps it, if the new amounts still fit.
+            (None, [only]) if bill.tax_by_rate.is_empty() && rates::fits(&bill, only.percent) => {
+                Some(vec![TypedRate { percent: only.percent, tax: None }])
+            }
+            _ => None,
+        };
+        if let Some(rates) = typed_rates {
+            let is_tax_outdated = bill.total != before.0 && self.tax.is_none();
+            rates::apply(&mut bill, &rates, is_tax_outdated);
+        }
+        bill.booked_on = bill.booked_on.filter(|_| self.date.is_none());
+        bill.treatments = self.treatments.clone().unwrap_or(bill.treatments);
+        bill.home_total = self.home_total.unwrap_or(bill.home_total);
+        bill.payer = text(&self.payer, &old.payer);
+        bill.project = text(&self.project, &old.project);
+        bill.memo = self.memo.clone().or(bill.memo);
         bill.due_date = self.due_date.unwrap_or(old.due_date);
         bill.number = text(&self.number, &old.number);
         bill.category = text(&self.category, &old.category);

@@ -5,12 +5,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use iban::IbanLike as _;
 use jiff::civil::Date;
 
-use super::{Correction, FieldErrors};
+use super::{Correction, FieldErrors, TypedRate};
 use crate::bill::{Bill, FIELD_CHARS_MAX, Field};
+use crate::money::{Currency, Money};
+use crate::tax;
 use crate::text::one_line;
 use crate::typed::{self, Locale, Mistyped};
+use crate::upload::MEMO_CHARS_MAX;
 
-pub const CORRECTABLE: [Field; 10] = [
+const RATES_MAX: usize = 16;
+
+pub const CORRECTABLE: [Field; 16] = [
     Field::Vendor,
     Field::Total,
     Field::Currency,
@@ -21,6 +26,12 @@ pub const CORRECTABLE: [Field; 10] = [
     Field::DueDate,
     Field::Category,
     Field::Iban,
+    Field::TaxByRate,
+    Field::Treatment,
+    Field::HomeTotal,
+    Field::Payer,
+    Field::Project,
+    Field::Memo,
 ];
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -36,6 +47,7 @@ impl TypedCorrection {
         old: &Bill,
         today: Date,
         locale: Locale,
+        home: Option<Currency>,
     ) -> Result<Correction, FieldErrors> {
         let mut fields = Parser { texts: &self.texts, errors: FieldErrors::new() };
         for field in self.texts.keys().filter(|field| !CORRECTABLE.contains(field)) {
@@ -58,6 +70,18 @@ impl TypedCorrection {
             tax: fields.optional(Field::Tax, |text| typed::amount(text, in_force, locale)),
             due_date: fields
                 .optional(Field::DueDate, |text| typed::due_date(text, issued, today, locale)),
+            tax_rates: fields
+                .optional(Field::TaxByRate, |text| rates(text, in_force, locale))
+                .map(Option::unwrap_or_default),
+            treatments: fields
+                .optional(Field::Treatment, |text| each(text, str::parse))
+                .map(Option::unwrap_or_default),
+            home_total: fields.optional(Field::HomeTotal, |text| home_total(text, home, locale)),
+            payer: fields.optional(Field::Payer, line),
+            project: fields.optional(Field::Project, line),
+            memo: fields
+                .optional(Field::Memo, |text| within(text, MEMO_CHARS_MAX))
+                .map(Option::unwrap_or_default),
             total: total.map(|(amount, _)| amount),
             confirmed: self.confirmed.clone(),
             currency,
@@ -100,10 +124,45 @@ impl Parser<'_> {
 }
 
 fn line(text: &str) -> Result<String, Mistyped> {
-    match text.chars().nth(FIELD_CHARS_MAX) {
+    within(text, FIELD_CHARS_MAX)
+}
+
+fn within(text: &str, chars_max: usize) -> Result<String, Mistyped> {
+    match text.chars().nth(chars_max) {
         None => Ok(text.to_owned()),
-        Some(_) => Err(Mistyped(format!("That is longer than {FIELD_CHARS_MAX} characters."))),
+        Some(_) => Err(Mistyped(format!("That is longer than {chars_max} characters."))),
     }
+}
+
+/// Semicolons part the entries, since amounts have commas.
+fn each<T>(text: &str, parse: impl Fn(&str) -> Result<T, Mistyped>) -> Result<Vec<T>, Mistyped> {
+    if text.split(';').count() > RATES_MAX {
+        return Err(Mistyped(format!("A bill can have {RATES_MAX} tax rates at most.")));
+    }
+    text.split(';').filter(|entry| !entry.trim().is_empty()).map(parse).collect()
+}
+
+/// `20%`, or `5%: 15.00; 20%: 22.00`.
+fn rates(
+    text: &str,
+    currency: Option<Currency>,
+    locale: Locale,
+) -> Result<Vec<TypedRate>, Mistyped> {
+    let rates = each(text, |entry| {
+        let (rate, tax) =
+            entry.split_once([':', '=']).map_or((entry, None), |it| (it.0, Some(it.1)));
+        let tax = tax.map(|tax| typed::amount(tax, currency, locale)).transpose()?;
+        Ok(TypedRate { percent: tax::percent(rate)?, tax })
+    })?;
+    if rates.len() > 1 && rates.iter().any(|rate| rate.tax.is_none()) {
+        return Err(Mistyped("Give each rate its tax, like 5%: 15.00; 20%: 22.00.".into()));
+    }
+    Ok(rates)
+}
+
+fn home_total(text: &str, home: Option<Currency>, locale: Locale) -> Result<Money, Mistyped> {
+    let home = home.ok_or_else(|| Mistyped("Set home-currency first.".into()))?;
+    Ok(Money::new(typed::amount(text, Some(home), locale)?.abs(), home))
 }
 
 /// A filed account becomes the vendor's known one, so a slip must not get that far.
@@ -122,7 +181,7 @@ mod tests {
         let old = Bill { currency: "USD".parse().ok(), ..Bill::default() };
         let texts = texts.iter().map(|(field, text)| (*field, (*text).to_owned())).collect();
         TypedCorrection { texts, ..TypedCorrection::default() }
-            .parse(&old, jiff::civil::date(2026, 4, 1), Locale::default())
+            .parse(&old, jiff::civil::date(2026, 4, 1), Locale::default(), None)
             .map_err(|errors| errors.into_keys().collect())
     }
 

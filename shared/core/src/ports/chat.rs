@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::Fault;
 use crate::ids::{ChannelId, DeliveryKey, MessageTs, UserId};
 use crate::record::Record;
-use crate::summary::Outcome;
+use crate::summary::{Outcome, Summary};
 use crate::upload::{MessageRef, Person, SlackFile, Source, Thread};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -74,6 +74,8 @@ pub enum ReplyBody {
     Origin(Box<Record>),
     /// The same bytes were here already.
     Duplicate(Box<Record>),
+    /// What became of each file in a zip.
+    Archive(Vec<Summary>),
     Refused {
         reason: String,
     },

@@ -15,7 +15,7 @@ pub use chat::{
 };
 pub use destination::{Announcement, Destination, Finding, FinishedDelivery, Listener, Severity};
 pub use http::{Http, HttpError, HttpLimits};
-pub use reader::{Attachment, ReadRequest, Reader};
+pub use reader::{Attachment, ReadRequest, Reader, Rework};
 pub use secrets::{ExposeSecret, FixedSecrets, SecretName, SecretString, Secrets};
 pub use storage::{DeadLetter, DeadLetters, Queue, Store};
 pub use system::{Clock, DuplicateLayer, Entropy, Metric, Metrics, NoMetrics, Presence};

@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use crate::Fault;
 use crate::job::Deadline;
 use crate::media::Media;
-use crate::reading::{Doubt, Reading};
+use crate::reading::{Doubt, Piece, Reading};
 
 #[derive(Debug, Clone)]
 pub struct ReadRequest {
@@ -35,4 +35,21 @@ pub trait Reader: Send + Sync {
     /// The files attached to an email, without logos and signatures, in a stable order. With none,
     /// the email is itself the document. So is one that kills the parser.
     async fn attachments(&self, email: Bytes) -> Result<Vec<Attachment>, Fault>;
+
+    /// Makes new files of the pages of these. The inner error says why they do not allow it.
+    async fn rework(
+        &self,
+        files: Vec<Bytes>,
+        how: Rework,
+    ) -> Result<Result<Vec<Bytes>, String>, Fault>;
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum Rework {
+    /// One file for each piece.
+    Split(Vec<Piece>),
+    /// One PDF with every page.
+    Join,
+    /// A JPEG of each page, for people to look at.
+    Pictures,
 }

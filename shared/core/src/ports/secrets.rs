@@ -16,15 +16,18 @@ pub enum SecretName {
     GoogleCredentials,
     /// The text of the configuration file, which can hold webhook secrets.
     Config,
+    /// An app password, or the JSON of OAuth credentials.
+    MailboxPassword,
 }
 
 impl SecretName {
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 6] = [
         Self::SlackSigningSecret,
         Self::SlackBotToken,
         Self::ModelKey,
         Self::GoogleCredentials,
         Self::Config,
+        Self::MailboxPassword,
     ];
 
     pub fn as_str(self) -> &'static str {
@@ -34,6 +37,7 @@ impl SecretName {
             Self::ModelKey => "model-key",
             Self::GoogleCredentials => "google-credentials",
             Self::Config => "config",
+            Self::MailboxPassword => "mailbox-password",
         }
     }
 }

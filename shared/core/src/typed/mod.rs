@@ -7,6 +7,7 @@ mod calendar;
 mod locale;
 mod month;
 mod number;
+mod period;
 mod signs;
 mod written_date;
 
@@ -15,6 +16,7 @@ pub use calendar::{date, due_date, month};
 pub use locale::{DateOrder, Locale};
 pub use month::Month;
 pub use number::{Number, Shape};
+pub use period::{Period, period};
 pub use signs::{Sign, currencies_written};
 pub use written_date::{DATE_FILLERS, MONTH_NAMES, MonthName, WrittenDate};
 

@@ -1,4 +1,4 @@
-//! The period that books are searched, totalled and exported by.
+//! A calendar month.
 
 use std::fmt;
 use std::str::FromStr;
@@ -38,6 +38,19 @@ impl Month {
     #[must_use]
     pub fn previous(self) -> Self {
         self.0.yesterday().map_or(self, Self::of)
+    }
+
+    pub fn first_day(self) -> Date {
+        self.0
+    }
+
+    pub fn last_day(self) -> Date {
+        self.0.last_of_month()
+    }
+
+    #[must_use]
+    pub fn next(self) -> Self {
+        self.last_day().tomorrow().map_or(self, Self::of)
     }
 
     /// `March 2026`

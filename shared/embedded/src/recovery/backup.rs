@@ -16,7 +16,8 @@ use super::compare::records;
 use crate::database::Database;
 use crate::disk::{self, unless_absent};
 use crate::layout::{
-    DATABASE_NAME, EDITED_LEDGER, FILED, Layout, Named, ORIGINALS, SETTINGS, VOIDED, hash_in,
+    DATABASE_NAME, EDITED_LEDGER, FILED, Layout, Named, ORIGINALS, SETTINGS, STATEMENTS, VOIDED,
+    hash_in,
 };
 use crate::{Folder, store};
 
@@ -88,6 +89,9 @@ fn write_zip(
             let extension = key.rsplit('.').next().unwrap_or_default();
             add(&format!("{ORIGINALS}/{hash}.{extension}"), &bytes)?;
         }
+    }
+    for Named { key, .. } in layout.statements()? {
+        read(&key)?.map(|bytes| add(&key, &bytes)).transpose()?;
     }
     for entry in fs::read_dir(&layout.root)? {
         let entry = entry?;
@@ -175,7 +179,7 @@ fn read_whole(entry: impl Read) -> io::Result<Vec<u8>> {
 
 fn belongs_in_books(key: &str) -> bool {
     let in_folder = key.split_once('/').is_some_and(|(folder, rest)| {
-        [ORIGINALS, FILED, VOIDED].contains(&folder)
+        [ORIGINALS, FILED, VOIDED, STATEMENTS].contains(&folder)
             && rest.split('/').all(|part| !matches!(part, "" | "." | ".."))
     });
     in_folder || is_loose_file(key)

@@ -34,6 +34,7 @@ pub fn filing(vendor: &str) -> Filing {
         memo: None,
         message: None,
         permalink: None,
+        tie: None,
     };
     let (record, placement) = (original.record(), Placement { role: Role::Booked, bill });
     Filing {

@@ -96,6 +96,12 @@ fn by_itself(record: Record) -> Record {
 fn for_another_organisation(record: Record) -> Record {
     let mut record = by_itself(record);
     (record.bill.iban, record.bill.category) = (None, None);
+    (record.bill.payer, record.bill.project, record.bill.booked_on) = (None, None, None);
+    record.bill.treatments.clear();
+    // The sender's own memo is in the channel already. An edited one is not.
+    if record.bill.memo.take().is_some() {
+        record.origin.memo = None;
+    }
     record.failure = record.failure.map(|_| "Some of its filing is unfinished.".to_owned());
     if let Some(decided) = &mut record.decided {
         decided.reason = None;

@@ -4,7 +4,7 @@ use docket_books::originals::{load_original, store_original};
 use docket_books::{Delivery, DeliveryEvent};
 use docket_core::Fault;
 use docket_core::journal::Lease;
-use docket_core::media::Original;
+use docket_core::media::{Media, Original};
 use docket_core::ports::{Chat, Fetched, Part, Progress, UploadDetails};
 use docket_core::reading::Doubt;
 use docket_core::text::one_line;
@@ -39,6 +39,9 @@ impl Pipeline {
                 submitter_name: details.submitter_name,
             },
             Obtained::Parts(parts) => self.admit_parts(upload, parts).await?,
+            Obtained::Members(parts) => {
+                self.admit_parts(&Upload { is_archived: true, ..upload.clone() }, parts).await?
+            }
             Obtained::Refused { reason } => DeliveryEvent::Refused { reason },
         };
         lease.record([event]).await
@@ -78,6 +81,7 @@ impl Pipeline {
         Ok(match source {
             Source::Stored(original) => match self.attachments(upload, &original).await? {
                 parts if parts.is_empty() => Obtained::Document { original, name },
+                parts if original.media == Media::Zip => Obtained::Members(parts),
                 parts => Obtained::Parts(parts),
             },
             Source::Refused { reason } => Obtained::Refused { reason },
@@ -117,7 +121,14 @@ impl Pipeline {
 type Parts = Vec<(Part, Vec<Doubt>)>;
 
 enum Obtained {
-    Document { original: Original, name: Option<String> },
+    Document {
+        original: Original,
+        name: Option<String>,
+    },
     Parts(Parts),
-    Refused { reason: String },
+    /// Of a zip.
+    Members(Parts),
+    Refused {
+        reason: String,
+    },
 }

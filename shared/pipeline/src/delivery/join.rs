@@ -94,5 +94,6 @@ fn as_origin(delivery: &Delivery) -> Option<Origin> {
         memo: upload.memo,
         message: upload.message,
         permalink: delivery.permalink.clone(),
+        tie: upload.tie,
     })
 }

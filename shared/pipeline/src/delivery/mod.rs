@@ -8,6 +8,7 @@ mod download;
 mod join;
 mod reactions;
 mod reply;
+mod summary;
 
 use async_trait::async_trait;
 use docket_books::{Delivery, DeliveryEvent};
@@ -36,7 +37,9 @@ impl Resume<Delivery> for Pipeline {
 
     async fn adopt(&self, key: &DeliveryKey) -> Result<bool, Fault> {
         let upload = self.journal().load::<Delivery>(key).await?.facts.upload;
-        Ok(upload.is_some_and(|upload| upload.submitter.route == Route::Command))
+        Ok(upload.is_some_and(|it| {
+            matches!(it.submitter.route, Route::Command | Route::Email) && it.message.is_none()
+        }))
     }
 }
 

@@ -12,6 +12,7 @@ use docket_core::posting::{PostStep, post_once};
 use docket_core::record::Record;
 use docket_core::summary::Outcome;
 
+use super::summary::is_left_to_the_summary;
 use crate::pipeline::Pipeline;
 
 impl Pipeline {
@@ -24,11 +25,20 @@ impl Pipeline {
         let delivery = lease.facts().clone();
         let record = document.and_then(Document::view);
         let outcome = delivery.outcome_given(record.as_ref());
-        let Some((upload, body)) = delivery.upload.as_ref().zip(body_of(&delivery, record)) else {
+        let body = match body_of(&delivery, record) {
+            None => self.summary_of(&delivery).await?,
+            body => body,
+        };
+        let Some((upload, body)) = delivery.upload.as_ref().zip(body) else {
             return Ok(());
         };
         let Some(asked) = &upload.message else { return Ok(()) };
 
+        let changed = outcome.filter(|_| outcome != delivery.outcome);
+        if is_left_to_the_summary(&delivery, outcome) {
+            let Some(outcome) = changed else { return Ok(()) };
+            return self.show_outcome(&upload.key, asked, outcome, delivery.outcome).await;
+        }
         let chat = self.chat()?;
         let message =
             Message::Reply(self.disclose(lease.work(), upload, &asked.channel, body).await?);
@@ -45,7 +55,7 @@ impl Pipeline {
             lease.ensure_time()?;
             chat.update(&asked.channel, ts, &message).await?;
         }
-        if let Some(outcome) = outcome.filter(|_| outcome != delivery.outcome) {
+        if let Some(outcome) = changed {
             self.show_outcome(&upload.key, asked, outcome, delivery.outcome).await?;
         }
         Ok(())
@@ -125,6 +135,7 @@ fn finished(
     ];
     let detail = match body_of(delivery, record.clone())? {
         ReplyBody::Failed { reason } | ReplyBody::Refused { reason } => Some(reason),
+        ReplyBody::Archive(_) => None,
         ReplyBody::Duplicate(record) => Some(same_file_as(&record)),
         ReplyBody::Origin(record) => record.failure.or(record.status.why()),
     };

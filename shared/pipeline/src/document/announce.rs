@@ -14,6 +14,7 @@ impl Pipeline {
         let change = document.record.changes;
         let checked = document.record.revisions.iter().take_while(|it| it.status.is_some());
         let revisions = checked.count() as u32;
+        self.books().draw_consequences(lease.id(), &document.record).await?;
         for announcement in announcements(document) {
             for listener in &self.services.listeners {
                 listener.announce(&announcement).await?;

@@ -5,6 +5,7 @@
 
 mod announce;
 mod read;
+mod rework;
 mod save;
 
 use async_trait::async_trait;
@@ -94,7 +95,7 @@ impl Pipeline {
     async fn advance(&self, lease: &mut Lease<Document>) -> Result<Option<Fault>, Fault> {
         while let Some(step) = lease.facts().next_step(lease.now(), &self.at_hand) {
             match (step, lease.exhausted(ATTEMPTS_MAX)) {
-                (Step::Read | Step::Check, Some(reason)) => {
+                (Step::Read | Step::Rework | Step::Check, Some(reason)) => {
                     self.fail(lease, DocumentEvent::Failed { reason }).await?;
                 }
                 // These attempts ended with their worker, so the destination could not count them.
@@ -102,6 +103,7 @@ impl Pipeline {
                     self.fail(lease, DocumentEvent::SaveFailed { destination, reason }).await?;
                 }
                 (Step::Read, _) => self.read(lease).await?,
+                (Step::Rework, _) => self.rework(lease).await?,
                 (Step::Check, _) => self.check(lease).await?,
                 (Step::Enrol, _) => _ = self.enrol(lease).await?,
                 (Step::Save(destination), _) => self.save(lease, &destination).await?,

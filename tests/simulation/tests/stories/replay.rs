@@ -24,6 +24,9 @@ fn the_tour_that_the_exhaustive_pass_breaks_reaches_every_kind_of_effect() {
         "sms",
         "POST /in",
         "append claim",
+        "rework",
+        "append transaction",
+        "append calendar",
     ];
     for effect in effects {
         assert!(tour.calls.iter().any(|call| call.name.contains(effect)), "{effect}");

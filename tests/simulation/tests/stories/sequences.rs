@@ -109,7 +109,7 @@ fn sorted(mut rows: Vec<(RecordId, Decimal)>) -> Vec<(RecordId, Decimal)> {
 fn exported(story: &Story) -> Vec<(RecordId, Decimal)> {
     let ((books, actor), mut zip) = (story.office.true_books(), Cursor::new(Vec::new()));
     let (store, month) = (story.office.outside.store.as_ref(), Month::of(date(2026, 3, 1)));
-    let pack = Pack { books: &books, actor: &actor, store, month };
+    let pack = Pack { books: &books, actor: &actor, store, period: month.into() };
     futures::executor::block_on(pack.write(&mut zip)).unwrap();
     let mut ledger = Vec::new();
     zip::ZipArchive::new(zip)

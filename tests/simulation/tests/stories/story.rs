@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use docket_books::{Actor, Books, Caller, Error};
+use docket_books::{Actor, Books, Caller, Error, Filter};
 use docket_core::correction::Correction;
 use docket_core::decision::{Action, Answer, DecisionRequest};
 use docket_core::ids::RequestId;
@@ -202,7 +202,9 @@ impl Story {
     /// What `docket totals` gives for March 2026, in cents.
     pub fn totalled_cents(&self) -> i64 {
         let month = Month::of(date(2026, 3, 1));
-        let totals = self.ask(move |books, actor| async move { books.totals(&actor, month).await });
+        let totals = self.ask(move |books, actor| async move {
+            books.totals(&actor, &Filter::in_period(month)).await
+        });
         let total: Decimal = totals.unwrap().currencies.iter().map(|it| it.sum.total).sum();
         (total * Decimal::ONE_HUNDRED).try_into().unwrap()
     }

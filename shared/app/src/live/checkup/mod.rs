@@ -116,7 +116,24 @@ impl Doctor {
             Err(fault) => vec![Check::failed("model", &fault, "Correct that setting.")],
         };
         checks.extend(self.check_google().await);
+        checks.extend(self.check_mailbox().await.unwrap_or_else(|fault| {
+            Some(Check::failed("mailbox", &fault, "Run `docket setup mailbox`."))
+        }));
         checks
+    }
+
+    async fn check_mailbox(&self) -> Result<Option<Check>, Fault> {
+        let mailbox = self.ports.mailbox(self.ports.books().await?, None);
+        if !mailbox.is_set() {
+            return Ok(None);
+        }
+        let reads = format!("Docket reads {}.", mailbox.try_login().await?);
+        Ok(Some(match mailbox.hold_up().await? {
+            Some(why) => {
+                Check::warning("mailbox", format!("{reads} {why}"), "Run `docket mailbox fetch`.")
+            }
+            None => Check::ok("mailbox", reads),
+        }))
     }
 
     async fn check_google(&self) -> [Check; 2] {

@@ -1,0 +1,189 @@
+//! The last passes: amounts that an exchange rate, a tip, a discount or a sum explains, and then
+//! what can only be suggested.
+
+use std::collections::{BTreeMap, HashMap};
+
+use docket_core::money::Money;
+use docket_core::typed::Period;
+use rust_decimal::{Decimal, dec};
+
+use super::names::Naming;
+use super::{Matcher, Proposal, Reason};
+
+/// A bank's margin, and the rate's drift over some days.
+const EXCHANGE_TOLERANCE: Decimal = dec!(0.06);
+const TIP_SHARE_MAX: Decimal = dec!(0.25);
+const TIP_DAYS: i32 = 7;
+const DISCOUNT_PERCENTS: [Decimal; 7] =
+    [dec!(1), dec!(1.5), dec!(2), dec!(2.5), dec!(3), dec!(4), dec!(5)];
+const DISCOUNT_DAYS: i32 = 21;
+/// Among more open bills than this, some sum would fit by chance.
+const SUMMED_AMONG_MAX: usize = 24;
+const SUMMED_MAX: usize = 4;
+const AMOUNT_ALONE_DAYS: i32 = 7;
+
+impl Matcher<'_> {
+    pub(super) fn link_explained(&mut self) {
+        self.link_unrivalled(|matcher, row, bills| {
+            let reason = |bill: usize| {
+                let claim = &matcher.claims[bill];
+                let is_prompt = claim.likely().contains(matcher.outlays[row].date);
+                match () {
+                    () if is_prompt && matcher.is_exchanged(row, bill) == Some(true) => {
+                        Some(Reason::Exchange)
+                    }
+                    () if claim.is_tipped && matcher.is_tip(row, bill) => Some(Reason::Tip),
+                    () => matcher.is_discounted(row, bill).then_some(Reason::Discount),
+                }
+            };
+            bills.iter().filter_map(|bill| Some(matcher.whole(&[*bill], reason(*bill)?))).collect()
+        });
+        self.link_unrivalled(Self::sums);
+    }
+
+    /// Links each row that has one explanation, unless another row wants one of its bills too.
+    fn link_unrivalled(&mut self, explain: impl Fn(&Self, usize, &[usize]) -> Vec<Proposal>) {
+        let (mut explained, mut wanted) = (Vec::new(), HashMap::<usize, usize>::new());
+
+        for row in self.unlinked() {
+            let mut bills = self.of_named(row, Naming::Full);
+            bills.retain(|bill| !self.is_for_another(row, *bill));
+            let proposals = explain(self, row, &bills);
+            proposals
+                .iter()
+                .flat_map(|it| &it.parts)
+                .for_each(|(bill, _)| *wanted.entry(*bill).or_default() += 1);
+            explained.push((row, proposals));
+        }
+        for (row, proposals) in explained {
+            // An earlier pass may have found a likelier bill, which only lacks proof.
+            let is_open =
+                |it: &Proposal| it.parts.iter().all(|(bill, _)| !self.claims[*bill].open.is_zero());
+            let has_rival = self.verdicts[row]
+                .suggestions
+                .iter()
+                .any(|it| is_open(it) && proposals.iter().all(|own| own.parts != it.parts));
+            match &proposals[..] {
+                [only] if !has_rival && only.parts.iter().all(|(bill, _)| wanted[bill] == 1) => {
+                    self.link(row, only.clone())
+                }
+                _ => proposals.into_iter().for_each(|it| self.suggest(row, it)),
+            }
+        }
+    }
+
+    /// `None` in the same currency, or with no rate.
+    pub(super) fn is_exchanged(&self, row: usize, bill: usize) -> Option<bool> {
+        let (outlay, claim) = (&self.outlays[row], &self.claims[bill]);
+        let from = Some(claim.total.currency).filter(|it| *it != outlay.paid.currency)?;
+        if let Some(original) = outlay.original.filter(|it| it.currency == from) {
+            return Some(original.amount == claim.open);
+        }
+        let expected = claim
+            .open
+            .checked_mul(self.rates.between(from, outlay.paid.currency, outlay.date)?.0)?;
+        Some((outlay.paid.amount - expected).abs() <= expected.abs() * EXCHANGE_TOLERANCE)
+    }
+
+    fn is_tip(&self, row: usize, bill: usize) -> bool {
+        let (outlay, claim) = (&self.outlays[row], &self.claims[bill]);
+        let tip = outlay.paid.amount - claim.open;
+        outlay.paid.currency == claim.total.currency
+            && Period::around(claim.date, 0, TIP_DAYS).contains(outlay.date)
+            && tip > Decimal::ZERO
+            && tip <= claim.open * TIP_SHARE_MAX
+    }
+
+    pub(super) fn is_discounted(&self, row: usize, bill: usize) -> bool {
+        let (outlay, claim) = (&self.outlays[row], &self.claims[bill]);
+        let less =
+            |percent| Money::new(claim.open * percent / dec!(100), claim.total.currency).amount;
+        let is_less =
+            |percent| (claim.open - less(percent) - outlay.paid.amount).abs() <= dec!(0.01);
+        claim.is_on_terms
+            && claim.open == claim.total.amount
+            && outlay.paid.currency == claim.total.currency
+            && Period::around(claim.date, 0, DISCOUNT_DAYS).contains(outlay.date)
+            && DISCOUNT_PERCENTS.into_iter().any(is_less)
+    }
+
+    /// Each set of a few of the bills that adds up to the row.
+    fn sums(&self, row: usize, bills: &[usize]) -> Vec<Proposal> {
+        let paid = self.outlays[row].paid;
+        let is_summed = |bill: &usize| {
+            let claim = &self.claims[*bill];
+            claim.total.currency == paid.currency
+                && (claim.is_on_terms || claim.open < Decimal::ZERO)
+        };
+        let bills: Vec<_> = bills.iter().copied().filter(is_summed).collect();
+        let (mut sets, mut found) = (vec![(Vec::new(), 0, Decimal::ZERO)], Vec::new());
+        while let Some((set, from, sum)) = sets.pop().filter(|_| bills.len() <= SUMMED_AMONG_MAX) {
+            if set.len() > 1 && sum == paid.amount {
+                found.push(self.whole(&set, Reason::SeveralBills));
+            }
+            for at in (from..bills.len()).filter(|_| set.len() < SUMMED_MAX) {
+                sets.push((
+                    [&set[..], &[bills[at]]].concat(),
+                    at + 1,
+                    sum + self.claims[bills[at]].open,
+                ));
+            }
+        }
+        found
+    }
+
+    /// The whole bill or, if the row is for less, that part of it.
+    pub(super) fn loosely(&self, row: usize, bill: usize, reason: Reason) -> Proposal {
+        let (paid, claim) = (self.outlays[row].paid, &self.claims[bill]);
+        let is_less = paid.currency == claim.total.currency
+            && paid.amount > Decimal::ZERO
+            && paid.amount < claim.open;
+        Proposal { parts: vec![(bill, if is_less { paid.amount } else { claim.open })], reason }
+    }
+
+    pub(super) fn suggest_the_rest(&mut self) {
+        let mut by_amount = BTreeMap::<_, Vec<usize>>::new();
+        for (at, claim) in self.claims.iter().enumerate() {
+            by_amount.entry((claim.total.currency, claim.open)).or_default().push(at);
+        }
+        for row in self.unlinked() {
+            let outlay = &self.outlays[row];
+            let mut proposals = Vec::new();
+            for bill in self.of_named(row, Naming::Partial).into_iter().rev() {
+                let claim = &self.claims[bill];
+                let is_foreign = claim.total.currency != outlay.paid.currency;
+                let is_same_way =
+                    claim.open.is_sign_negative() == outlay.paid.amount.is_sign_negative();
+                let reason = match () {
+                    () if !is_foreign && claim.open == outlay.paid.amount => {
+                        Reason::SupplierAndAmount
+                    }
+                    () if self.is_tip(row, bill) => Reason::Tip,
+                    () if is_foreign
+                        && is_same_way
+                        && claim.likely().contains(outlay.date)
+                        && self.is_exchanged(row, bill) != Some(false) =>
+                    {
+                        Reason::Supplier
+                    }
+                    () => continue,
+                };
+                proposals.push(self.whole(&[bill], reason));
+            }
+            let equal = by_amount
+                .get(&(outlay.paid.currency, outlay.paid.amount))
+                .map_or(&[][..], Vec::as_slice);
+            let days = Period::around(outlay.date, AMOUNT_ALONE_DAYS, AMOUNT_ALONE_DAYS);
+            let is_near = |bill: &&usize| {
+                days.contains(self.claims[**bill].date) && self.may_pay(row, **bill)
+            };
+            proposals.extend(
+                self.around(row, equal)
+                    .iter()
+                    .filter(is_near)
+                    .map(|bill| self.whole(&[*bill], Reason::Amount)),
+            );
+            proposals.into_iter().for_each(|proposal| self.suggest(row, proposal));
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Telling which of a statement's transactions the books have already.
+//!
+//! Equals, of one account, day and amount, are numbered by rank. Each row of a statement claims one
+//! rank, and no two rows of one statement claim the same. So an overlap adds nothing, and two equal
+//! purchases stay two.
+
+use docket_core::Fault;
+use docket_core::ids::TransactionId;
+use docket_core::journal::{Journal, State};
+use docket_core::text::comparable_words;
+
+use super::transaction::{ImportId, Line, Transaction, TransactionEvent};
+
+type Ranked = Vec<(TransactionId, State<Transaction>)>;
+
+/// How surely a row is a transaction that is known, from least to most.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Sameness {
+    Alike,
+    SameText,
+    SameBankId,
+    SameBalance,
+}
+
+/// `None` if something shows that they are two purchases, as where files part in mid-day.
+fn sameness(known: &Line, row: &Line) -> Option<Sameness> {
+    let words = |line: &Line| {
+        let mut words = comparable_words(&line.text());
+        words.retain(|word| word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_alphabetic()));
+        words
+    };
+    let (ours, theirs) = (words(known), words(row));
+    let shares_a_word = ours.is_empty()
+        || theirs.is_empty()
+        || ours.iter().any(|word| theirs.concat().contains(word))
+        || theirs.iter().any(|word| ours.concat().contains(word));
+    let step = known.balance.zip(row.balance).map(|(one, other)| (one - other).abs());
+    match step {
+        Some(step) if step.is_zero() => Some(Sameness::SameBalance),
+        Some(step) if step == row.amount.abs() => None,
+        _ if known.bank_id.is_some() && known.bank_id == row.bank_id => Some(Sameness::SameBankId),
+        _ if ours == theirs => Some(Sameness::SameText),
+        _ => shares_a_word.then_some(Sameness::Alike),
+    }
+}
+
+async fn ranked(journal: &Journal, like: &Line) -> Result<Ranked, Fault> {
+    let mut known = Vec::new();
+    loop {
+        let id = like.id(known.len() + 1);
+        match journal.load::<Transaction>(&id).await? {
+            state if state.exists() => known.push((id, state)),
+            _ => return Ok(known),
+        }
+    }
+}
+
+/// For each of the equal `rows`, the place in `known` of the transaction that it is.
+fn pair(known: &Ranked, rows: &[Line], import: &ImportId) -> Vec<Option<usize>> {
+    let claimed = |row: &Line| {
+        known.iter().position(|(_, it)| it.facts.imports.get(import) == Some(&row.row))
+    };
+    let mut places: Vec<_> = rows.iter().map(claimed).collect();
+    let mut pairs = Vec::new();
+    for (at, row) in rows.iter().enumerate().filter(|(at, _)| places[*at].is_none()) {
+        let live =
+            known.iter().enumerate().filter_map(|(place, (_, it))| Some((place, it.facts.live()?)));
+        pairs.extend(live.filter_map(|(place, line)| {
+            Some((std::cmp::Reverse(sameness(line, row)?), at, place))
+        }));
+    }
+    pairs.sort();
+    for (_, at, place) in pairs {
+        if places[at].is_none() && !places.contains(&Some(place)) {
+            places[at] = Some(place);
+        }
+    }
+    places
+}
+
+/// Enters one statement's equal rows. Returns how many no other statement shows.
+pub async fn add(journal: &Journal, import: &ImportId, rows: &[Line]) -> Result<usize, Fault> {
+    'again: loop {
+        let known = ranked(journal, &rows[0]).await?;
+        let places = pair(&known, rows, import);
+        let mut vacant =
+            (0..).filter(|place| known.get(*place).is_none_or(|(_, it)| it.facts.live().is_none()));
+        let mut added = 0;
+        for (row, place) in rows.iter().zip(places) {
+            let place = place.or_else(|| vacant.next()).unwrap_or_default();
+            let (id, seen) =
+                known.get(place).cloned().unwrap_or_else(|| (row.id(place + 1), State::default()));
+            let imports = seen.facts.imports.clone();
+            let claim = |State { facts, .. }: &State<Transaction>| match facts.imports.get(import) {
+                Some(claimed) => (Vec::new(), *claimed == row.row),
+                // Another statement came between, so the pairs may be others now.
+                None if facts.imports != imports => (Vec::new(), false),
+                None => (
+                    vec![TransactionEvent::Imported {
+                        import: import.clone(),
+                        line: Box::new(row.clone()),
+                    }],
+                    true,
+                ),
+            };
+            match journal.update_from(&id, seen, claim).await? {
+                (state, true) => added += usize::from(state.facts.imports.len() == 1),
+                (_, false) => continue 'again,
+            }
+        }
+        return Ok(added);
+    }
+}
+
+/// Takes one statement's word off its equal rows. Returns those that are gone with it.
+pub async fn withdraw(journal: &Journal, import: &ImportId, like: &Line) -> Result<Ranked, Fault> {
+    let mut gone = Vec::new();
+    for (id, seen) in ranked(journal, like).await? {
+        let withdraw = |state: &State<Transaction>| {
+            let withdrawn = TransactionEvent::Withdrawn { import: import.clone() };
+            let is_ours = state.facts.imports.contains_key(import);
+            (Vec::from_iter(is_ours.then_some(withdrawn)), is_ours)
+        };
+        let (state, was_ours) = journal.update_from(&id, seen, withdraw).await?;
+        gone.extend((was_ours && state.facts.live().is_none()).then_some((id, state)));
+    }
+    Ok(gone)
+}

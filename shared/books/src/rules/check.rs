@@ -1,0 +1,174 @@
+//! Putting one revision to the rules.
+
+use docket_core::Fault;
+use docket_core::bill::Bill;
+use docket_core::decision::Action;
+use docket_core::ids::RecordId;
+use docket_core::journal::Journal;
+use docket_core::ports::Queue;
+use docket_core::reading::{Doubt, DoubtKind, Reading};
+use docket_core::record::{Decided, Status};
+use docket_core::typed::Month;
+use docket_core::upload::Tie;
+
+use super::approval::{ApprovalLimits, needs_approval};
+use super::matches::{self, Rival};
+use super::pairing::{Pair, Withdrawal};
+use super::status::{set_aside, status_at_once};
+use super::{learned, statement};
+use crate::calendar::Calendar;
+use crate::event::DocumentEvent;
+use crate::record::RecordState;
+use crate::suppliers::ListedBill;
+use crate::suppliers::accounts::AccountCheck;
+use crate::suppliers::outline::Outline;
+use crate::suppliers::register::{Keys, Register};
+
+/// The current revision of one record, before the rules. Checking it again does no harm.
+pub(crate) struct Check<'a> {
+    pub journal: &'a Journal,
+    pub queue: &'a dyn Queue,
+    pub limits: &'a ApprovalLimits,
+    pub own_tax_id: Option<&'a str>,
+    pub id: &'a RecordId,
+    pub record: &'a RecordState,
+}
+
+impl Check<'_> {
+    /// The entry that gives the revision its status.
+    pub async fn run(&self) -> Result<DocumentEvent, Fault> {
+        let Self { journal, record, own_tax_id, .. } = *self;
+        let (Some(reading), Some(revision)) = (&record.reading, record.revisions.last()) else {
+            return Err(Fault::misconfigured("It has no reading. Run `docket verify --repair`."));
+        };
+        let (mut bill, mut notes) = (revision.bill.clone(), Vec::new());
+        let tie = record.origin.as_ref().and_then(|origin| origin.tie.as_ref());
+        let status = match (&revision.decided, set_aside(reading), tie) {
+            (Some(decided), ..) => {
+                notes = learned::learn(journal, record, decided, own_tax_id).await?;
+                self.status_as_decided(&bill, decided).await?
+            }
+            (None, Some(refused @ Status::Refused { .. }), _) => refused,
+            (None, _, Some(Tie::AttachedTo(of))) => Status::SameBill { of: of.clone() },
+            (None, Some(ignored), _) => self.with_lacking_invoices(ignored, reading).await?,
+            (None, None, _) => {
+                let doubt;
+                (notes, doubt) =
+                    learned::apply(journal, self.id, reading, &mut bill, own_tax_id).await?;
+                self.weigh(&bill, doubt).await?
+            }
+        };
+        if status == Status::Filed {
+            notes.extend(self.enter_in_calendar(&mut bill).await?);
+        }
+        let bill = (bill != revision.bill).then(|| Box::new(bill));
+        Ok(DocumentEvent::Validated { revision: record.current_revision(), status, bill, notes })
+    }
+
+    fn keys(&self, bill: &Bill) -> Keys {
+        Keys::of(bill, self.record.reading.as_ref(), self.own_tax_id)
+    }
+
+    async fn with_lacking_invoices(
+        &self,
+        ignored: Status,
+        reading: &Reading,
+    ) -> Result<Status, Fault> {
+        let (register, keys) = (&mut Register::new(self.journal), self.keys(&reading.bill));
+        Ok(match (statement::lacking(register, self.id, &keys, reading).await?, ignored) {
+            (Some(lacking), Status::Ignored { reason }) => {
+                Status::Ignored { reason: format!("{reason} {lacking}") }
+            }
+            (_, status) => status,
+        })
+    }
+
+    async fn status_as_decided(&self, bill: &Bill, decided: &Decided) -> Result<Status, Fault> {
+        let why = match &decided.action {
+            Action::Reopen => {
+                "It was reopened. Check what was read, then approve, edit or reject it.".into()
+            }
+            Action::SameBill { of } => {
+                match matches::still_matches(self.journal, self.record, of).await? {
+                    Ok((of, _)) => return Ok(Status::SameBill { of }),
+                    Err(why) => why,
+                }
+            }
+            Action::Replace { earlier: other } | Action::TakePlace { of: other } => {
+                // Both halves or neither: the other leaves the books only once nothing stands in
+                // this one's way, and from then on nothing can.
+                let withdrawal = self.withdrawal(other, decided);
+                if !withdrawal.is_done().await?
+                    && let status @ Status::Review { .. } = self.weigh(bill, None).await?
+                {
+                    return Ok(status);
+                }
+                match withdrawal.run().await? {
+                    Ok(()) => return Ok(Status::Filed),
+                    Err(why) => why,
+                }
+            }
+            action => {
+                return match status_at_once(action) {
+                    Some(status) => Ok(status),
+                    None => self.weigh(bill, None).await,
+                };
+            }
+        };
+        self.weigh(bill, Some(Doubt::new(DoubtKind::Reopened, why))).await
+    }
+
+    fn withdrawal<'a>(&'a self, other: &'a RecordId, decided: &'a Decided) -> Withdrawal<'a> {
+        let Self { journal, queue, id, record, .. } = *self;
+        Withdrawal { journal, queue, id, record, other, decided }
+    }
+
+    /// Adds to the reading's open doubts those that only the books can raise.
+    async fn weigh(&self, bill: &Bill, doubt: Option<Doubt>) -> Result<Status, Fault> {
+        let Self { journal, id, record, .. } = *self;
+        let (register, keys) = (&mut Register::new(journal), &self.keys(bill));
+        let (revision, outline) = (record.current_revision(), Outline::of(bill));
+        register.list(keys, &ListedBill { record: id.clone(), revision, outline }).await?;
+        let siblings = register.siblings(keys, id).await?;
+        let rivals = matches::rivals(journal, id, record, bill, &siblings).await?;
+
+        let mut doubts: Vec<_> = doubt.into_iter().chain(record.open_doubts()).collect();
+        let pair = Pair::of(record, bill, &rivals).filter(|_| doubts.is_empty());
+        if let Some(Pair::Supports(of)) = pair {
+            return Ok(Status::SameBill { of: of.id.clone() });
+        }
+        let as_doubts =
+            |rivals: &[Rival]| rivals.iter().map(|it| it.doubt(bill)).collect::<Vec<_>>();
+        doubts.extend(as_doubts(if pair.is_none() { &rivals } else { &[] }));
+        doubts.extend(record.unanswered(register.unusual(bill, &siblings).await?));
+        doubts.extend(self.limits.needs_second_person(record, bill).then(needs_approval));
+        // Last, because only a bill that is being filed makes its account known.
+        doubts.extend(
+            AccountCheck { id, record, bill, keys }.run(register, doubts.is_empty()).await?,
+        );
+        if let Some(Pair::Displaces(other)) = pair {
+            let decided = Pair::decision(journal, id, other)?;
+            if !doubts.is_empty() || self.withdrawal(&other.id, &decided).run().await?.is_err() {
+                doubts.extend(as_doubts(&rivals));
+            }
+        }
+        if doubts.is_empty() {
+            register.establish(keys, bill).await?;
+        }
+        Ok(Status::given(doubts))
+    }
+
+    /// Moves a bill of a closed period to the first open day, and says so.
+    async fn enter_in_calendar(&self, bill: &mut Bill) -> Result<Option<String>, Fault> {
+        let calendar = Calendar::join(self.journal, self.id).await?;
+        let booked = self.record.booked().and_then(|(_, it)| it.bill.day());
+        // A close waits for a correction that was accepted before it, which so keeps its month.
+        let stays = booked.map(Month::of) == bill.day().map(Month::of);
+        let Some(day) = bill.day().filter(|day| calendar.is_closed(*day) && !stays) else {
+            return Ok(None);
+        };
+        let open = calendar.open_day(day);
+        bill.booked_on = Some(open);
+        Ok(Some(format!("{} is closed, so it is booked on {open}.", Month::of(day).name())))
+    }
+}

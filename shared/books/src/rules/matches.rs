@@ -1,0 +1,207 @@
+//! The other records that may be the same cost as this one, and which has the better claim to it.
+
+use docket_core::Fault;
+use docket_core::bill::{Bill, Kind};
+
+use docket_core::ids::RecordId;
+use docket_core::journal::Journal;
+use docket_core::money::Money;
+use docket_core::reading::{Doubt, DoubtKind, Match, Relation};
+use docket_core::record::Status;
+
+use super::bill_keys;
+use crate::document::Document;
+use crate::record::{RecordState, Revision};
+use crate::suppliers::history::Sibling;
+use crate::suppliers::outline::Outline;
+use crate::suppliers::register::{Keys, Register};
+
+/// More would not help a reviewer. Approving these brings up any others.
+const MATCHES_SHOWN_MAX: usize = 5;
+/// Records that stand for one another in a row. Real books have two or three.
+const CHAIN_MAX: usize = 20;
+
+/// Another record with a better claim to the cost.
+pub struct Rival {
+    pub id: RecordId,
+    pub document: Document,
+    relation: Relation,
+    /// Completes "It has … as".
+    shares: Option<&'static str>,
+    pub is_of_the_supplier: bool,
+}
+
+/// Lists the record under the bill's keys, and then looks at the others there and at its `siblings`.
+pub async fn rivals(
+    journal: &Journal,
+    id: &RecordId,
+    record: &RecordState,
+    bill: &Bill,
+    siblings: &[Sibling],
+) -> Result<Vec<Rival>, Fault> {
+    let outline = Outline::of(bill);
+    let listed = bill_keys::list(journal, id, record, bill).await?;
+    let related = siblings.iter().filter(|it| outline.relation(&it.outline).is_some());
+    let mut suspects: Vec<_> =
+        related.map(|it| it.record.clone()).chain(listed.keys().cloned()).collect();
+    suspects.sort();
+    suspects.dedup();
+
+    let mut rivals = Vec::new();
+    for suspect in suspects {
+        if rivals.len() == MATCHES_SHOWN_MAX || record.was_cleared_of(&suspect) {
+            continue;
+        }
+        let document = journal.load::<Document>(&suspect).await?.facts;
+        let (other, sibling) = (&document.record, siblings.iter().find(|it| it.record == suspect));
+        let listed = listed.get(&suspect).copied();
+        // A rule may yet rename a reading that is being checked, so its entries are taken on trust.
+        let (shares, relation) = match other.status().and(other.bill()) {
+            None => (listed.map(|it| it.0), sibling.and_then(|it| outline.relation(&it.outline))),
+            Some(theirs) => {
+                let shares = bill_keys::shared_with(bill, record.vendor_as_read(), other);
+                let is_one = shares.is_some()
+                    || sibling.is_some() && is_one_supplier(journal, record, bill, other).await?;
+                (shares, outline.relation(&Outline::of(theirs)).filter(|_| is_one))
+            }
+        };
+        let is_earlier = listed.is_some_and(|it| it.1) || sibling.is_some_and(|it| it.is_earlier);
+        if (shares.is_some() || relation.is_some()) && gives_way(id, record, other, is_earlier) {
+            let (relation, is_of_the_supplier) = (relation.unwrap_or_default(), sibling.is_some());
+            rivals.push(Rival { id: suspect, document, relation, shares, is_of_the_supplier });
+        }
+    }
+    Ok(rivals)
+}
+
+/// Whether `record` must wait for a person because of `other`, which looks like the same cost.
+fn gives_way(id: &RecordId, record: &RecordState, other: &RecordState, is_earlier: bool) -> bool {
+    if other.is_bound_for_the_books() {
+        // "File anyway" on the other holds for as long as this one stays booked.
+        return !(record.booked().is_some() && other.was_cleared_of(id));
+    }
+    other.claims_its_bill()
+        && match record.revisions.last().and_then(Revision::action) {
+            None => is_earlier,
+            // A person's word outranks a copy that only waits, and that will meet this one when it
+            // is approved. A copy that is being checked may have looked already.
+            Some(action) if action.files() => is_earlier && other.status().is_none(),
+            Some(_) => true,
+        }
+}
+
+async fn is_one_supplier(
+    journal: &Journal,
+    record: &RecordState,
+    bill: &Bill,
+    other: &RecordState,
+) -> Result<bool, Fault> {
+    let (mut register, mut roots) = (Register::new(journal), [Vec::new(), Vec::new()]);
+    for ((record, bill), roots) in
+        [(record, Some(bill)), (other, other.bill())].into_iter().zip(&mut roots)
+    {
+        let keys =
+            bill.map(|bill| Keys::of(bill, record.reading.as_ref(), None)).unwrap_or_default();
+        for id in keys.iter() {
+            roots.push(register.root(id).await?);
+        }
+    }
+    Ok(roots[0].iter().any(|root| roots[1].contains(root)))
+}
+
+/// By their current revisions.
+pub async fn may_be_one_cost(
+    journal: &Journal,
+    one: &RecordState,
+    other: &RecordState,
+) -> Result<bool, Fault> {
+    let (Some(ours), Some(theirs)) = (one.bill(), other.bill()) else { return Ok(false) };
+    Ok(bill_keys::shared_with(ours, one.vendor_as_read(), other).is_some()
+        || Outline::of(ours).relation(&Outline::of(theirs)).is_some()
+            && is_one_supplier(journal, one, ours, other).await?)
+}
+
+/// Of two papers for one sum, whether this is the one to book: it shows the tax, or is the invoice.
+pub fn is_better_evidence(bill: &Bill, other: &Bill) -> bool {
+    let merit = |it: &Bill| (it.shows_tax(), it.kind == Kind::Invoice);
+    let is_invoice_of = (bill.kind, other.kind) == (Kind::Invoice, Kind::Receipt);
+    let size = |it: &Bill| it.total.map(|total| total.abs());
+    // A receipt may be for part of an invoice, which must then not be booked in its place.
+    let is_whole = bill.money() == other.money() && merit(bill) > merit(other)
+        || is_invoice_of && size(bill) > size(other);
+    is_whole && bill.currency == other.currency && bill.missing_essentials().is_empty()
+}
+
+/// The record that stands for the bill of `id`: itself, or the one that it is kept as a copy of.
+pub async fn standing_for(
+    journal: &Journal,
+    id: &RecordId,
+) -> Result<(RecordId, RecordState), Fault> {
+    let mut last = (id.clone(), journal.load::<Document>(id).await?.facts.record);
+    for _ in 0..CHAIN_MAX {
+        let Some(Status::SameBill { of }) = last.1.status() else { break };
+        last = (of.clone(), journal.load::<Document>(of).await?.facts.record);
+    }
+    Ok(last)
+}
+
+/// The record that stands for `other`, or why the match that a person was shown no longer holds.
+pub async fn still_matches(
+    journal: &Journal,
+    record: &RecordState,
+    other: &RecordId,
+) -> Result<Result<(RecordId, RecordState), String>, Fault> {
+    let (id, standing) = standing_for(journal, other).await?;
+    Ok(if !standing.claims_its_bill() {
+        Err(format!("{other} has left the books, so it cannot stand for this bill."))
+    } else if standing.original == record.original
+        || !may_be_one_cost(journal, record, &standing).await?
+    {
+        Err(has_changed(other))
+    } else {
+        Ok((id, standing))
+    })
+}
+
+pub fn has_changed(other: &RecordId) -> String {
+    format!("{other} has changed since it was matched. Look at both again before you decide.")
+}
+
+impl Rival {
+    pub fn doubt(&self, bill: &Bill) -> Doubt {
+        let theirs = self.document.record.bill().cloned().unwrap_or_default();
+        let state = match self.document.record.status() {
+            Some(Status::Filed) => "is filed",
+            Some(_) => "waits for review",
+            None => "arrived at the same time",
+        };
+        let other = format!("{} ({}), which {state}", self.id, theirs.describe());
+        let text = match (self.relation, self.shares) {
+            (Relation::Copy | Relation::Receipt, Some(shares)) => {
+                format!("It has {shares} as {other}.")
+            }
+            (Relation::Copy, None) => format!("It has the same supplier and number as {other}."),
+            (Relation::Receipt, None) => {
+                format!("It may be one cost with {other}: an invoice and its receipt.")
+            }
+            (Relation::Original, _) => format!("It says that it replaces {other}."),
+            (Relation::Replacement, _) => format!("It is replaced by {other}."),
+            (Relation::FinalInvoice, _) => format!("It is a deposit that is counted in {other}."),
+            (Relation::Deposit, _) => {
+                let rest = bill
+                    .currency
+                    .zip(bill.total)
+                    .map(|(currency, total)| Money::new(total - bill.paid_before(), currency));
+                let rest = rest
+                    .map(|rest| format!(", or correct this one to the rest, {rest}, with its tax"));
+                format!(
+                    "Its total counts in the deposit {other}. Replace that with this one{}.",
+                    rest.unwrap_or_default()
+                )
+            }
+        };
+        let matched =
+            Match { record: self.id.clone(), link: self.document.link(), relation: self.relation };
+        Doubt { matched: Some(matched), ..Doubt::new(DoubtKind::NearDuplicate, text) }
+    }
+}

@@ -1,0 +1,117 @@
+//! A supplier's other bills: the same cost again, and what is usual.
+
+use docket_core::Fault;
+use docket_core::bill::{Bill, Field};
+use docket_core::ids::RecordId;
+use docket_core::money::Money;
+use docket_core::reading::{Doubt, DoubtKind};
+use jiff::ToSpan;
+use rust_decimal::{Decimal, dec};
+
+use super::outline::Outline;
+use super::register::{Keys, Register};
+use super::{ListedBill, Supplier, SupplierEvent};
+use crate::document::Document;
+
+/// How many bills make a run.
+const RUN_MIN: usize = 3;
+const RUN_MAX: usize = 6;
+/// From the least to the greatest of a steady run.
+const STEADY_RATIO_MAX: Decimal = dec!(1.15);
+/// A lost decimal point makes ten times, and a quarter billed at once only three.
+const OUTLIER_RATIO_MIN: Decimal = dec!(4);
+const YEARS_EARLIER_MAX: i16 = 2;
+
+/// Another bill of the same supplier, as it was listed.
+pub struct Sibling {
+    pub record: RecordId,
+    pub outline: Outline,
+    /// Whether it may have been listed first.
+    pub is_earlier: bool,
+}
+
+impl Register<'_> {
+    pub async fn list(&mut self, keys: &Keys, listed: &ListedBill) -> Result<(), Fault> {
+        let list = |supplier: &Supplier| {
+            let ours = supplier.bills.iter().find(|it| it.record == listed.record);
+            let is_listed = ours
+                .is_some_and(|it| it.revision > listed.revision || it.outline == listed.outline);
+            (!is_listed).then(|| SupplierEvent::Listed { bill: Box::new(listed.clone()) })
+        };
+        for id in keys.iter() {
+            self.append_if(id, list).await?;
+        }
+        Ok(())
+    }
+
+    /// Oldest first. A bill is listed before it asks, so of two that race the later sees the earlier.
+    pub async fn siblings(&mut self, keys: &Keys, of: &RecordId) -> Result<Vec<Sibling>, Fault> {
+        let mut siblings: Vec<Sibling> = Vec::new();
+        for id in keys.iter() {
+            for (_, supplier) in self.family(id).await? {
+                let ours = supplier.bills.iter().position(|it| it.record == *of);
+                for (at, ListedBill { record, outline, .. }) in
+                    supplier.bills.into_iter().enumerate()
+                {
+                    let is_earlier = ours.is_none_or(|ours| at < ours);
+                    match siblings.iter_mut().find(|it| it.record == record) {
+                        Some(known) => known.is_earlier |= is_earlier,
+                        None if record == *of => {}
+                        None => siblings.push(Sibling { record, outline, is_earlier }),
+                    }
+                }
+            }
+        }
+        siblings.sort_by_key(|sibling| sibling.outline.date);
+        Ok(siblings)
+    }
+
+    /// Doubts about a total or a date that the supplier's booked bills speak against.
+    pub async fn unusual(&self, bill: &Bill, siblings: &[Sibling]) -> Result<Vec<Doubt>, Fault> {
+        let ours = Outline::of(bill);
+        let alike = siblings.iter().filter(|it| it.outline.kind == ours.kind);
+        let listed: Vec<_> = alike.clone().map(|it| it.outline.clone()).collect();
+        if outliers(&ours, &listed).is_empty() {
+            return Ok(Vec::new());
+        }
+        // The list also holds bills that were rejected, or that wait.
+        let mut booked = Vec::new();
+        for sibling in alike.rev().take(2 * RUN_MAX).collect::<Vec<_>>().into_iter().rev() {
+            let record = self.journal.load::<Document>(&sibling.record).await?.facts.record;
+            booked.extend(record.booked().map(|(_, revision)| Outline::of(&revision.bill)));
+        }
+        Ok(outliers(&ours, &booked))
+    }
+}
+
+/// `others` are oldest first.
+fn outliers(ours: &Outline, others: &[Outline]) -> Vec<Doubt> {
+    let unusual = |field, text: String| Doubt::new(DoubtKind::Unusual, text).about(field);
+    let total = ours.money.and_then(|money| {
+        let usual = steady_amount(money, others)?;
+        let (low, high) =
+            (usual.abs().min(money.amount.abs()), usual.abs().max(money.amount.abs()));
+        (high >= low * OUTLIER_RATIO_MIN).then(|| {
+            format!("The total, {money}, is far from this supplier's steady run of about {usual}.")
+        })
+    });
+    let earliest = others.iter().filter_map(|it| it.date).min().filter(|_| others.len() >= RUN_MIN);
+    let date = ours.date.zip(earliest).and_then(|(date, earliest)| {
+        (date < earliest.saturating_sub(YEARS_EARLIER_MAX.years())).then(|| {
+            format!("The date, {date}, is years before this supplier's other bills, which start on {earliest}.")
+        })
+    });
+    let total = total.map(|text| unusual(Field::Total, text));
+    total.into_iter().chain(date.map(|text| unusual(Field::Date, text))).collect()
+}
+
+/// The latest amount, if the latest bills are on different days and for much the same.
+fn steady_amount(like: Money, others: &[Outline]) -> Option<Decimal> {
+    let dated = others.iter().rev().filter_map(|it| it.date.zip(it.money));
+    let mut run: Vec<_> =
+        dated.filter(|(_, it)| it.currency == like.currency).take(RUN_MAX).collect();
+    let sizes = run.iter().map(|(_, money)| money.amount.abs());
+    let is_steady = sizes.clone().max()? <= sizes.min()? * STEADY_RATIO_MAX;
+    run.dedup_by_key(|(date, _)| *date);
+    Some(run[0].1.amount).filter(|usual| is_steady && run.len() >= RUN_MIN && !usual.is_zero())
+}
