@@ -8,7 +8,7 @@ use docket_core::reading::{Doubt, DoubtKind, Reading, Verdict};
 use docket_core::{Fault, FaultKind};
 use docket_models::{Declined, Exhibit, Extraction, Prompt, Question, Reply, Vision};
 use docket_reader::model::{self, Answer};
-use docket_reader::{Context, Preferences};
+use docket_reader::{Context, Preferences, doubt_pieces};
 use jiff::SignedDuration;
 use jiff::civil::Date;
 
@@ -60,7 +60,10 @@ impl Consultation<'_> {
         let Self { preferences, today, .. } = self;
         let check = move || {
             let context = Context { preferences: &preferences, today };
-            Reading { model_calls, ..model::check(&first, second.as_ref(), &text, context) }
+            let checked = model::check(&first, second.as_ref(), &text, context);
+            let mut reading = Reading { model_calls, pieces: by_rules.pieces, ..checked };
+            doubt_pieces(&mut reading);
+            reading
         };
         tokio::task::spawn_blocking(check)
             .await

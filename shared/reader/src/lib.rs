@@ -10,6 +10,7 @@
 //! | Words | [`rules::read`] |
 //! | A model's answer | [`model::check`] |
 
+mod accounts;
 mod countries;
 pub mod einvoice;
 mod layout;
@@ -23,3 +24,4 @@ pub mod witness;
 
 pub use page::{Page, Text, TextSource, Word};
 pub use preferences::{Context, Preferences};
+pub use validate::doubt_pieces;

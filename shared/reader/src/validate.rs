@@ -1,8 +1,9 @@
 //! The checks and the tidying that every reading gets, whichever reader made it.
 
-use docket_core::bill::{Bill, Field, Kind};
+use docket_core::bill::{Bill, Converted, Field, Kind};
 use docket_core::money::in_minor_units;
 use docket_core::reading::{Doubt, DoubtKind, Reading};
+use docket_core::text::comparable_words;
 use jiff::civil::Date;
 
 use crate::Context;
@@ -10,6 +11,8 @@ use crate::Context;
 /// Programs write an earlier date where they have none.
 const YEAR_MIN: i16 = 1971;
 const DUE_YEARS_MAX: i16 = 10;
+const SEARCH_CHARS_MAX: usize = 1000;
+const SEARCH_WORD_LETTERS_MIN: usize = 3;
 
 /// "4 March 2026", which nobody can take for 3 April.
 pub fn spell(date: Date) -> String {
@@ -42,7 +45,7 @@ pub fn finish(reading: &mut Reading, source: &str, pages_unread: usize, context:
     let bill = &mut reading.bill;
     if let Some(own) = bill.vendor.take_if(|vendor| context.preferences.own_names.includes(vendor))
     {
-        (bill.vendor_tax_id, bill.iban) = (None, None);
+        (bill.vendor_tax_id, bill.iban, bill.other_accounts) = (None, None, Vec::new());
         reading.doubts.push(own_sale(&own));
     }
     let mut doubt = |field, kind, text| reading.doubts.push(Doubt::new(kind, text).about(field));
@@ -78,6 +81,16 @@ pub fn finish(reading: &mut Reading, source: &str, pages_unread: usize, context:
     for amount in bill.amounts_mut() {
         *amount = in_minor_units(*amount, currency);
     }
+    // The converted amounts take the total's sign, whichever they were printed with.
+    let is_negative = bill.total.is_some_and(|total| total.is_sign_negative());
+    if let Some(Converted { currency, total, tax }) = &mut bill.converted {
+        for amount in [total, tax].into_iter().flatten() {
+            *amount = in_minor_units(
+                if is_negative { -amount.abs() } else { amount.abs() },
+                Some(*currency),
+            );
+        }
+    }
     let fields = present_fields(bill, !reading.line_items.is_empty());
     reading.sources.retain(|field, _| fields.contains(field));
     for field in fields {
@@ -94,8 +107,30 @@ pub fn own_sale(company: &str) -> Doubt {
 pub fn several_bills() -> Doubt {
     Doubt::new(
         DoubtKind::SeveralBills,
-        "The file seems to hold more than one bill. Send each by itself.",
+        "The file seems to hold more than one bill. Split it, or approve it if it is one.",
     )
+}
+
+/// A file with pieces is not booked whole unless a person says so.
+pub fn doubt_pieces(reading: &mut Reading) {
+    if !reading.pieces.is_empty() && !reading.doubts.contains(&several_bills()) {
+        reading.verdict = docket_core::reading::Verdict::Bill;
+        reading.doubts.insert(0, several_bills());
+    }
+}
+
+/// The distinct words of the texts, in their order and as far as they fit.
+pub fn search_words<'a>(texts: impl Iterator<Item = &'a str>) -> String {
+    let is_word = |word: &String| {
+        word.bytes().filter(u8::is_ascii_alphabetic).count() >= SEARCH_WORD_LETTERS_MIN
+    };
+    let (mut seen, mut words) = (std::collections::BTreeSet::new(), String::new());
+    for word in texts.flat_map(comparable_words).filter(is_word) {
+        if words.len() + word.len() < SEARCH_CHARS_MAX && seen.insert(word.clone()) {
+            words.extend([if words.is_empty() { "" } else { " " }, &word]);
+        }
+    }
+    words
 }
 
 fn present_fields(bill: &Bill, has_line_items: bool) -> Vec<Field> {

@@ -1,5 +1,6 @@
 //! The child process: the only place where a file's bytes are parsed.
 
+mod crops;
 mod email;
 mod ocr;
 mod pages;

@@ -17,6 +17,8 @@ pub struct Scan {
     /// Clockwise, to make the picture upright.
     pub quarter_turns: u8,
     pub is_complete: bool,
+    /// Each word's left, top, right and bottom, as shares of the upright picture.
+    pub bounds: Vec<[f32; 4]>,
     #[cfg(feature = "ocr")]
     words: Vec<docket_ocr::Word>,
 }
@@ -42,7 +44,8 @@ impl Ocr {
         let page =
             Page { width: found.width, height: found.height, origin: TextSource::Ocr, words };
         let docket_ocr::Recognised { quarter_turns, is_complete, words, .. } = found;
-        Ok((page, Scan { quarter_turns, is_complete, words }))
+        let bounds = words.iter().map(|word| word.bounds(picture, quarter_turns)).collect();
+        Ok((page, Scan { quarter_turns, is_complete, bounds, words }))
     }
 
     #[cfg(feature = "ocr")]

@@ -115,7 +115,12 @@ fn read_attached(
             has_unread = true;
             continue;
         };
-        let (outcome, is_portfolio) = read_one(&attached, media, surveyor)?;
+        let (mut outcome, is_portfolio) = read_one(&attached, media, surveyor)?;
+        // They are pages of the attachment, and not of the file that would be split.
+        if let Some(reading) = reading_in(&outcome).filter(|it| !it.pieces.is_empty()) {
+            outcome =
+                settled(Reading { pieces: Vec::new(), splits_surely: false, ..reading.clone() });
+        }
         match reading_in(&outcome).map(|reading| &reading.verdict) {
             Some(Verdict::Bill) if !is_portfolio => bills.push(outcome),
             Some(Verdict::NotABill { .. }) if !is_portfolio => {}
@@ -131,7 +136,7 @@ fn read_attached(
     let Some(doubt) = doubt else { return Ok(outcome) };
     // A person must look whatever a model would say.
     let mut reading = reading_in(&outcome).cloned().unwrap_or_default();
-    reading.verdict = Verdict::Bill;
+    (reading.verdict, reading.splits_surely) = (Verdict::Bill, false);
     reading.doubts.push(doubt);
     Ok(settled(reading))
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use bytes::Bytes;
 use docket_core::Fault;
 use docket_core::bill::Field;
-use docket_core::reading::{Doubt, DoubtKind, Reading, Verdict};
+use docket_core::reading::{Doubt, DoubtKind, Piece, Reading, Verdict};
 use docket_ocr::{DecodeError, Format, Picture, Pictures};
 use docket_reader::pdf::{Contents, Layer, PdfPage};
 use docket_reader::witness::PaymentCode;
@@ -14,8 +14,8 @@ use docket_reader::{Context, Page, Text, rules};
 use hayro::hayro_syntax::Pdf;
 
 use super::ocr::{Ocr, Scan};
-use super::pages;
 use super::read::{Outcome, settled};
+use super::{crops, pages};
 use crate::protocol::{Findings, Order, Report};
 use crate::remarks::Remarks;
 
@@ -40,8 +40,8 @@ type PagePictures<'a> = Box<dyn Fn(usize) -> Result<Picture, DecodeError> + 'a>;
 #[derive(Default)]
 pub struct Survey<'a> {
     pub text: Text,
-    /// For each page of the text: its index in the file, and what OCR made of it.
-    scans: Vec<(usize, Option<Scan>)>,
+    /// What OCR made of each page. The text has a page for each of the file's, even a blank one.
+    scans: Vec<Option<Scan>>,
     pictures: Option<PagePictures<'a>>,
     /// The page that was scanned last, which spares decoding a photo a second time.
     kept: Option<(usize, Picture)>,
@@ -108,6 +108,8 @@ impl Surveyor<'_> {
         let mut scans = 0;
         for (index, PdfPage { layer, mut page, may_hold_code }) in pages.into_iter().enumerate() {
             if layer == Layer::Blank {
+                survey.text.pages.push(Page::default());
+                survey.scans.push(None);
                 continue;
             }
             let scan_with = models.filter(|_| layer.needs_ocr() && scans < OCR_PAGES_MAX);
@@ -148,10 +150,8 @@ impl Surveyor<'_> {
             if scan.is_some() {
                 survey.kept = decoded.map(|picture| (index, picture));
             }
-            if is_read || !page.words.is_empty() {
-                survey.text.pages.push(page);
-                survey.scans.push((index, scan));
-            }
+            survey.text.pages.push(page);
+            survey.scans.push(scan);
         }
         Ok(Survey { pictures: Some(pictures), ..survey })
     }
@@ -169,8 +169,17 @@ impl Surveyor<'_> {
             None => rules::read(&survey.text, context),
         };
         if survey.has_scanner_text {
-            by_rules.verdict = Verdict::Bill;
+            (by_rules.verdict, by_rules.splits_surely) = (Verdict::Bill, false);
             by_rules.doubts.push(Doubt::new(DoubtKind::Unconfirmed, SCANNER_TEXT));
+        }
+        if let Some(&Piece::Crop { area, .. }) = by_rules.pieces.first() {
+            let at = usize::from(area.page).wrapping_sub(1);
+            let scanned =
+                survey.text.pages.get(at).zip(survey.scans.get(at).and_then(Option::as_ref));
+            by_rules.pieces = scanned
+                .and_then(|(page, scan)| crops::on_picture(area, page, scan))
+                .unwrap_or_default();
+            by_rules.splits_surely &= !by_rules.pieces.is_empty();
         }
         let doubts = self.look_again(&mut survey, &by_rules)?;
         by_rules.doubts.extend(doubts);
@@ -201,14 +210,13 @@ impl Surveyor<'_> {
                 continue;
             };
             let at = usize::from(area.page).wrapping_sub(1);
-            let (Some((index, Some(scan))), Some(page)) =
-                (survey.scans.get(at), survey.text.pages.get(at))
+            let (Some(Some(scan)), Some(page)) = (survey.scans.get(at), survey.text.pages.get(at))
             else {
                 continue;
             };
-            if survey.kept.as_ref().is_none_or(|(kept, _)| kept != index) {
-                let picture = survey.pictures.as_ref().and_then(|pictures| pictures(*index).ok());
-                survey.kept = picture.map(|picture| (*index, picture));
+            if survey.kept.as_ref().is_none_or(|(kept, _)| *kept != at) {
+                let picture = survey.pictures.as_ref().and_then(|pictures| pictures(at).ok());
+                survey.kept = picture.map(|picture| (at, picture));
             }
             let Some((_, picture)) = &survey.kept else { continue };
             if let Some((first, second)) = self.ocr.other_reading(picture, page, scan, area)? {

@@ -50,6 +50,25 @@ pub struct Word {
     region: Region,
 }
 
+impl Word {
+    /// Its left, top, right and bottom as shares of the picture that was read, once that is turned.
+    pub fn bounds(&self, picture: &Picture, quarter_turns: u8) -> [f32; 4] {
+        let Region { centre, angle, length, thickness } = self.region;
+        let (sin, cos) = (angle.sin().abs(), angle.cos().abs());
+        let (across, down) =
+            ((length * cos + thickness * sin) / 2.0, (length * sin + thickness * cos) / 2.0);
+        let (width, height) = (picture.width() as f32, picture.height() as f32);
+        let unturned = [
+            (centre.x - across) / width,
+            (centre.y - down) / height,
+            (centre.x + across) / width,
+            (centre.y + down) / height,
+        ];
+        (0..quarter_turns)
+            .fold(unturned, |[left, top, right, bottom], _| [1.0 - bottom, left, 1.0 - top, right])
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Recognised {
     pub width: f32,

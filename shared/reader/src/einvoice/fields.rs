@@ -1,14 +1,15 @@
 //! Takes one invoice's fields from where its syntax keeps them, and checks its sums.
 
-use docket_core::bill::{Bill, Field, Kind, TaxLine};
+use docket_core::bill::{Bill, Converted, Field, Kind, TaxLine};
 use docket_core::money::in_minor_units;
 use docket_core::names::bare_name;
 use docket_core::reading::{Doubt, DoubtKind, LINE_ITEMS_MAX, LineItem, Reading};
-use iban::{Iban, IbanLike};
+use iban::Iban;
 use rust_decimal::{Decimal, dec};
 
 use super::path::Scope;
 use super::syntax::Syntax;
+use crate::accounts;
 
 const TAX_RATES_MAX: usize = 16;
 /// Norway's, the shortest.
@@ -44,9 +45,10 @@ pub fn read(invoice: Scope<'_>, syntax: &Syntax, kind: Kind) -> Reading {
         total: invoice.amount(syntax.total),
         prepaid: invoice.amount(syntax.prepaid).filter(|prepaid| !prepaid.is_zero()),
         balance_due: invoice.amount(syntax.balance_due),
+        converted: converted(invoice, syntax),
         ..Bill::default()
     };
-    let doubts = [reconcile(&mut bill, invoice, syntax), take_iban(&mut bill, invoice, syntax)];
+    let doubts = [reconcile(&mut bill, invoice, syntax), take_accounts(&mut bill, invoice, syntax)];
     let items = invoice.each(syntax.lines).filter_map(|line| {
         Some(LineItem {
             description: line.text(syntax.line_name)?,
@@ -79,25 +81,36 @@ fn tax_id(seller: Scope<'_>, syntax: &Syntax) -> Option<String> {
     ids.min_by_key(|id| !id.starts_with(char::is_alphabetic)).map(|id| id.replace(' ', ""))
 }
 
-/// Takes the first sound IBAN. One that fails its checksum may hide a change of account.
-fn take_iban(bill: &mut Bill, invoice: Scope<'_>, syntax: &Syntax) -> Option<Doubt> {
+/// Takes every sound account, and doubts the first that is not.
+fn take_accounts(bill: &mut Bill, invoice: Scope<'_>, syntax: &Syntax) -> Option<Doubt> {
     let compact = |account: String| {
         let account =
             account.to_ascii_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "");
         account.trim_start_matches("IBAN").to_owned()
     };
-    let accounts: Vec<_> = invoice.texts(syntax.accounts).into_iter().map(compact).collect();
-    let sound = accounts.iter().find_map(|account| account.parse::<Iban>().ok());
-    bill.iban = sound.map(|iban| iban.electronic_str().to_owned());
-    let unsound = accounts.first().filter(|_| sound.is_none()).filter(|account| {
+    let given = invoice.texts(syntax.accounts).into_iter().map(compact);
+    let (ibans, others): (Vec<_>, Vec<_>) = given.partition(|it| it.parse::<Iban>().is_ok());
+    let locals = invoice.each(syntax.local_accounts).filter_map(|account| {
+        let bank = compact(account.text("FinancialInstitutionBranch/ID")?);
+        accounts::local(&bank, &compact(account.text("ID")?))
+    });
+    accounts::set(bill, ibans, locals.collect());
+    let unsound = others.iter().find(|account| {
         account.len() >= IBAN_CHARS_MIN
             && matches!(
                 account.as_bytes(),
                 [b'A'..=b'Z', b'A'..=b'Z', b'0'..=b'9', b'0'..=b'9', ..]
             )
-    })?;
-    let text = format!("The bank account {unsound} is not a valid IBAN.");
-    Some(Doubt::new(DoubtKind::Contradicted, text).about(Field::Iban))
+    });
+    unsound.map(|iban| accounts::unsound(iban))
+}
+
+/// The tax in the currency of the seller's accounts.
+fn converted(invoice: Scope<'_>, syntax: &Syntax) -> Option<Converted> {
+    let currency = invoice.text(syntax.tax_currency)?.parse().ok()?;
+    let in_it = Scope { currency: Some(currency), ..invoice };
+    let tax = in_it.amount(syntax.tax).filter(|tax| Some(*tax) != invoice.amount(syntax.tax));
+    tax.map(|tax| Converted { currency, total: None, tax: Some(tax) })
 }
 
 /// Finds how the subtotal and the tax make the total, and doubts the total if they cannot.

@@ -35,6 +35,8 @@ const WRAPPERS_MAX: usize = 4;
 /// A file with more goes to review whatever they say.
 const INVOICES_MAX: usize = 8;
 const SOURCE: &str = "xml";
+const REPLACES_UNNAMED: &str = "This is a corrected invoice, but it does not say which one it replaces. \
+    Void that one if it is booked.";
 
 /// Reads an XML file. Whatever is wrong with it is in the reading.
 pub fn read(bytes: &[u8], context: Context<'_>) -> Reading {
@@ -131,7 +133,15 @@ fn read_invoice(invoice: Scope<'_>, syntax: &Syntax, context: Context<'_>) -> Re
         match meaning {
             Meaning::NoBill(what) => return no_bill(what),
             Meaning::Doubtful(text) => reading.doubts.push(Doubt::new(DoubtKind::NotACost, *text)),
-            Meaning::Credit | Meaning::SignedCredit | Meaning::SelfBilled => {}
+            Meaning::Deposit => reading.bill.is_deposit = true,
+            Meaning::Tax(note) => reading.bill.tax_notes.extend([*note]),
+            Meaning::Replacement if reading.bill.preceding_invoice.is_none() && !is_negative => {
+                reading.doubts.push(Doubt::new(DoubtKind::Ambiguous, REPLACES_UNNAMED));
+            }
+            Meaning::Credit
+            | Meaning::SignedCredit
+            | Meaning::SelfBilled
+            | Meaning::Replacement => {}
         }
     }
     if is_negative && meanings.contains(&Meaning::Credit) {
@@ -143,6 +153,7 @@ fn read_invoice(invoice: Scope<'_>, syntax: &Syntax, context: Context<'_>) -> Re
     let is_self_billed = meanings.contains(&Meaning::SelfBilled);
     reading.doubts.extend(doubts::of_parties(invoice, syntax, is_self_billed, own));
     let items = reading.line_items.iter().map(|item| item.description.as_str());
+    reading.words = validate::search_words(bill.vendor.as_deref().into_iter().chain(items.clone()));
     bill.category = context.preferences.categories.choose(bill.vendor.as_deref(), items);
     let garbled: Vec<_> = doubts::of_encoding(&reading).collect();
     reading.doubts.extend(garbled);

@@ -57,7 +57,12 @@ fn check_tax(bill: &mut Bill, found: Option<Decimal>, layout: &Layout) -> Option
 pub fn complete(reading: &mut Reading, layout: &Layout, found: Reading) {
     let is_consistent = adds_up(reading) != Some(false);
     (reading.candidates, reading.confidence) = (found.candidates, found.confidence);
+    reading.words = found.words;
     let (bill, found) = (&mut reading.bill, found.bill);
+    // A model that names one of several accounts must not hide the others.
+    let is_other = |account: &&String| bill.iban.as_ref().or(found.iban.as_ref()) != Some(*account);
+    bill.other_accounts = found.accounts().filter(is_other).cloned().collect();
+    (bill.is_deposit, bill.tax_notes) = (found.is_deposit, found.tax_notes.clone());
     let is_same_total = bill.total.is_none() || bill.total == found.total;
     if is_same_total && !is_consistent {
         (bill.subtotal, bill.tax, bill.tip) = (None, None, None);
@@ -92,6 +97,11 @@ pub fn complete(reading: &mut Reading, layout: &Layout, found: Reading) {
     take_missing!(currency: Currency, category: Category);
     if is_same_total {
         take_missing!(total: Total, subtotal: Subtotal, tax: Tax);
+        (bill.import_tax, bill.converted) =
+            (found.import_tax, found.converted.filter(|_| bill.currency == found.currency));
+        if bill.tax.is_some() && bill.tax == found.import_tax {
+            (bill.tax, bill.subtotal, bill.tax_by_rate) = (None, None, Vec::new());
+        }
         take_missing!(tip: Tip, prepaid: Prepaid, balance_due: BalanceDue);
         if bill.tax_by_rate.is_empty() && bill.tax == found.tax && !found.tax_by_rate.is_empty() {
             bill.tax_by_rate = found.tax_by_rate;

@@ -21,6 +21,10 @@ use crate::{Context, Text, rules, validate};
 
 /// A PDF's own text that the rules prove needs no model. A photo always gains from a witness.
 pub fn is_needed(by_rules: &Reading, text: &Text) -> bool {
+    // Each piece is read again by itself.
+    if by_rules.splits_surely {
+        return false;
+    }
     let is_proven = by_rules.verdict == Verdict::Bill && by_rules.doubts.is_empty();
     !is_proven || text.pages.iter().any(|page| page.origin == crate::TextSource::Ocr)
 }

@@ -45,7 +45,8 @@ pub fn fill(bill: &mut Bill, chosen: &Total, survey: &Survey<'_>, weights: &Weig
         .filter_map(|&(tax, percent)| Some(TaxLine { percent: percent?, net: None, tax }));
     let tables = [sums.tax_table.clone(), from_lines.collect()];
     let is_whole = |rows: &Vec<TaxLine>| Some(rows.iter().map(|row| row.tax).sum()) == tax;
-    bill.tax_by_rate = tables.into_iter().find(is_whole).unwrap_or_default();
+    let from_items = || tax::by_rate(survey.layout, sums.figures, total, tax?);
+    bill.tax_by_rate = tables.into_iter().find(is_whole).or_else(from_items).unwrap_or_default();
 }
 
 /// The rows above the first subtotal or total, if they add up to it.

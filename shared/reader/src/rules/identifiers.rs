@@ -1,7 +1,6 @@
-//! The bill's number, the invoice that it quotes, and the vendor's tax id and IBAN.
+//! The bill's number, the invoice that it quotes, and the vendor's tax id.
 
 use docket_core::bill::Kind;
-use iban::{Iban, IbanLike};
 
 use super::vendor::BuyerBlock;
 use crate::countries;
@@ -154,7 +153,7 @@ fn under(layout: &Layout, index: usize, label: &Label) -> Option<String> {
 }
 
 /// The code that `text` starts with, which may have a short prefix or be in groups: "CS 678", "12 3456".
-fn identifier(text: &str) -> Option<String> {
+pub fn identifier(text: &str) -> Option<String> {
     let text = text.trim_start_matches(|c: char| !c.is_alphanumeric() || "º°".contains(c));
     let cell = text.split('\t').next()?;
     let mut words = cell.split(' ');
@@ -222,30 +221,4 @@ fn registration(line: &Line, label: &Label) -> Option<String> {
         .collect();
     let digits = id.bytes().filter(u8::is_ascii_digit).count();
     (!is_amount && digits >= 7 && id.len() <= 20).then(|| id.to_ascii_uppercase())
-}
-
-/// The first IBAN with a valid checksum, unless it is the account that a debit is taken from.
-pub fn iban(layout: &Layout, buyer: &BuyerBlock) -> Option<String> {
-    layout.lines.iter().enumerate().find_map(|(index, line)| {
-        let near = &layout.lines[index.saturating_sub(2)..=index];
-        let is_debited = near.iter().any(|line| line.has(Term::Hint(Hint::DirectDebit)));
-        let starts =
-            line.tokens.iter().filter(|token| token.word().is_some_and(|word| word.len() == 2));
-        let mut starts =
-            starts.filter(|token| !is_debited && !buyer.holds(index, &line.cells[token.cell]));
-        starts.find_map(|token| iban_at(&line.text[token.span.start..]))
-    })
-}
-
-fn iban_at(text: &str) -> Option<String> {
-    const LENGTHS: std::ops::RangeInclusive<usize> = 15..=34;
-    let chars = text.chars().filter(|c| *c != ' ').take_while(char::is_ascii_alphanumeric);
-    let compact: String = chars.take(*LENGTHS.end()).collect();
-    if !compact.get(2..4)?.bytes().all(|byte| byte.is_ascii_digit()) {
-        return None;
-    }
-    LENGTHS
-        .filter_map(|length| compact.get(..length)?.parse::<Iban>().ok())
-        .map(|iban| iban.electronic_str().to_owned())
-        .next()
 }

@@ -4,7 +4,9 @@
 //! Each field's module lists candidates with their features, [`rank`] turns those into chances,
 //! [`gate`] decides whether they are high enough, and [`vetoes`] adds the doubts that are facts.
 
+mod accounts;
 mod amounts;
+mod converted;
 mod currency;
 mod dates;
 mod figures;
@@ -12,9 +14,12 @@ mod gate;
 mod identifiers;
 mod kind;
 pub mod lessons;
+mod notes;
+mod pieces;
 pub mod rank;
 mod region;
 mod several;
+mod statement;
 mod sums;
 mod tax;
 mod tender;
@@ -22,6 +27,7 @@ mod total;
 mod vendor;
 mod vetoes;
 mod witness;
+mod wording;
 
 use std::collections::BTreeMap;
 
@@ -46,6 +52,15 @@ pub fn read(text: &Text, context: Context<'_>) -> Reading {
 }
 
 pub fn read_with(text: &Text, context: Context<'_>, weights: &Weights) -> Reading {
+    let mut reading = read_whole(text, context, weights);
+    if reading.verdict == Verdict::Bill && text.has_words() {
+        pieces::find(&mut reading, text, context, weights);
+    }
+    reading
+}
+
+/// Takes all of the text for one document.
+fn read_whole(text: &Text, context: Context<'_>, weights: &Weights) -> Reading {
     if !text.has_words() {
         return Reading::unreadable("No text could be read from the file.");
     }
@@ -187,8 +202,14 @@ pub(crate) fn assess(
 ) -> Reading {
     Survey::of(layout, context, |survey| {
         let rankings = Rankings::new(survey, weights, witness);
+        let words = validate::search_words(layout.lines.iter().map(|line| line.text.as_str()));
         if let Some(reason) = gate::dismissal(survey, &rankings).filter(|_| pages_unread == 0) {
-            return validate::not_a_bill(reason);
+            let (listed, mut bill) = (statement::listed(survey), Bill::default());
+            if !listed.is_empty() && rankings.own_issuer.is_none() {
+                bill.vendor = rankings.vendor.best().cloned();
+                bill.vendor_tax_id = identifiers::tax_id(layout, &survey.buyer);
+            }
+            return Reading { listed, bill, words, ..validate::not_a_bill(reason) };
         }
         let confidence = gate::confidence(survey, &rankings, weights);
         let mut reading = Reading {
@@ -196,8 +217,14 @@ pub(crate) fn assess(
             line_items: amounts::line_items(layout, &survey.sums),
             candidates: rankings.candidates(),
             confidence: Some(rank::permille(confidence)),
+            words,
             ..Reading::default()
         };
+        notes::fill(&mut reading.bill, &reading.line_items, survey);
+        reading.bill.converted = converted::find(&reading.bill, survey);
+        if rankings.own_issuer.is_none() {
+            accounts::fill(&mut reading.bill, survey);
+        }
         if rankings.is_credit() && rankings.total.best().is_some_and(Total::is_negative) {
             reading.bill.negate();
         } else if rankings.is_credit() {
@@ -230,7 +257,7 @@ fn bill(survey: &Survey<'_>, rankings: &Rankings, weights: &Weights) -> Bill {
         vendor,
         trading_name,
         vendor_tax_id: identifiers::tax_id(layout, buyer).filter(|_| is_suppliers),
-        iban: identifiers::iban(layout, buyer).filter(|_| is_suppliers),
+
         preceding_invoice: identifiers::preceding(numbers, kind, number.as_deref()),
         payment_reference: identifiers::payment_reference(numbers),
         number,

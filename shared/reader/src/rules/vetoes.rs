@@ -9,7 +9,7 @@ use super::dates::RECENT_DAYS;
 use super::figures::Caption;
 use super::rank::Paper;
 use super::total::{self, Total};
-use super::{Rankings, Survey, currency, several, tax, vendor};
+use super::{Rankings, Survey, accounts, currency, several, tax, vendor};
 use crate::layout::lexicon::{Hint, Money, Party, Term, Title};
 use crate::layout::{Layout, Line};
 use crate::validate::{self, spell};
@@ -29,7 +29,7 @@ pub fn all(survey: &Survey<'_>, rankings: &Rankings, bill: &Bill) -> Vec<Doubt> 
     let total = rankings.total.best();
     let doubts = [
         several::holds_several_bills(layout, sums.figures, numbers).then(validate::several_bills),
-        rankings.own_issuer.as_deref().map(validate::own_sale),
+        rankings.own_issuer.as_deref().map(validate::own_sale).or_else(|| accounts::doubt(survey)),
         declined(layout)
             .or_else(|| other_customer(survey))
             .map(|text| Doubt::new(DoubtKind::NotACost, text)),

@@ -1,12 +1,13 @@
 //! The national syntaxes of Italy, Spain, Poland, Austria, Finland and Czechia.
 
-use super::Meaning::{Credit, Doubtful, NoBill, SelfBilled, SignedCredit};
+use super::Meaning::{Credit, Deposit, Doubtful, NoBill, SelfBilled, SignedCredit};
 use super::{EMPTY, Syntax};
 
 pub const FATTURA_PA: Syntax = Syntax {
     invoice: "FatturaElettronicaBody",
     codes: &[
         ("DatiGenerali/*Documento/TipoDocumento=TD04|TD08", Credit),
+        ("DatiGenerali/*Documento/TipoDocumento=TD02|TD03", Deposit),
         (
             "DatiGenerali/*Documento/TipoDocumento=TD16|TD17|TD18|TD19|TD20|TD21|TD22|TD23|TD27|TD28|TD29",
             Doubtful(

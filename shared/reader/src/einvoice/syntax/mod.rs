@@ -4,6 +4,8 @@ mod america;
 mod europe;
 mod international;
 
+use docket_core::tax::TaxNote;
+
 /// In the order in which they are tried: ISDOC looks like UBL, and must come before it.
 pub const ALL: [&Syntax; 12] = [
     &europe::ISDOC_FOREIGN,
@@ -29,6 +31,11 @@ pub enum Meaning {
     SignedCredit,
     /// The buyer wrote it, so whoever receives it is usually the seller.
     SelfBilled,
+    /// It asks for an advance.
+    Deposit,
+    /// It takes an earlier invoice's place.
+    Replacement,
+    Tax(TaxNote),
     /// Something else, such as "an order".
     NoBill(&'static str),
     /// It may be no cost, for this reason.
@@ -50,6 +57,8 @@ pub struct Syntax {
     pub currency: &'static str,
     /// The one to pay into comes first.
     pub accounts: &'static str,
+    /// Elements with an `ID` that is no IBAN, and a `FinancialInstitutionBranch/ID`.
+    pub local_accounts: &'static str,
     pub payment_reference: &'static str,
 
     pub seller: &'static str,
@@ -61,6 +70,8 @@ pub struct Syntax {
     /// Of its alternatives, the one that makes the total is taken.
     pub subtotal: &'static str,
     pub tax: &'static str,
+    /// The currency of the seller's accounts, in which `tax` may be stated a second time.
+    pub tax_currency: &'static str,
     /// Amounts that the total may or may not include, such as rounding.
     pub adjustments: &'static [&'static str],
     pub total: &'static str,
@@ -91,6 +102,8 @@ const EMPTY: Syntax = Syntax {
     due_date: "",
     currency: "",
     accounts: "",
+    local_accounts: "",
+    tax_currency: "",
     payment_reference: "",
     seller: "",
     buyer: "",
