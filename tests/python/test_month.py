@@ -183,7 +183,7 @@ def test_a_month_closes_to_the_cent_and_text_stays_text(month, docket, slack, st
 
     docket.run("export", "--month", "2026-03")
     by_command = zipfile.ZipFile(docket.folder / "docket-2026-03.zip")
-    assert by_command.namelist() == pack.namelist()
+    assert set(by_command.namelist()) == {*pack.namelist(), "changes.csv"}
     assert by_command.read("ledger.csv") == pack.read("ledger.csv")
 
     header, *cells = openpyxl.load_workbook(io.BytesIO(pack.read("ledger.xlsx")))["Ledger"].rows
@@ -203,8 +203,9 @@ def test_a_month_closes_to_the_cent_and_text_stays_text(month, docket, slack, st
         views[f"totals by {by}"] = [row for row in table(pack, "totals.csv") if row["by"] == by]
     for name, rows in views.items():
         assert (sums(rows), sums(rows, amount="tax")) == (totals, taxes), name
-    xero = table(pack, "import/xero.csv")
-    assert sums(xero, "Currency", "*UnitAmount") == {it: totals[it] - taxes[it] for it in totals}
+    xero, paid = table(pack, "import/xero.csv"), table(pack, "import/paid.csv")
+    assert sums(xero, "Currency", "*UnitAmount") == {"EUR": Decimal("80.30"), "USD": 45}
+    assert sums(paid, "Currency", "Amount") == {"EUR": 28}
 
     # The ledger has one row a bill. The Sheet shows how it got there.
     assert len(docket.ledger()) == len(workbook) == 8

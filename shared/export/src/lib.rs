@@ -1,30 +1,32 @@
 //! The month-end pack: one zip that an accountant can work from without Docket.
 
 mod archive;
+mod bills;
+mod cover;
 mod imports;
 mod tables;
+mod tax;
 mod workbook;
 
+use std::collections::BTreeSet;
 use std::io::{self, Seek, Write};
 
+use docket_books::{
+    Actor, Books, ChangeKind, CsvWriter, ExportHistory, Filter, Row, Totals, Waiting,
+};
 use docket_core::Fault;
 use docket_core::decision::Subject;
 use docket_core::filing::{Placement, Role};
 use docket_core::ids::ContentHash;
 use docket_core::ports::Store;
 use docket_core::record::{Record, Status};
-use docket_core::typed::Month;
-use futures::{StreamExt, TryStreamExt, stream};
+use docket_core::typed::{Month, Period};
+use futures::{StreamExt, stream};
 use rust_decimal::Decimal;
 use serde::Serialize;
 
 use self::archive::Archive;
 use self::tables::{AUDIT_COLUMNS, Table};
-use docket_books::CsvWriter;
-use docket_books::Filter;
-use docket_books::Row;
-use docket_books::Totals;
-use docket_books::{Actor, Books, Waiting};
 
 /// A month on AWS is thousands of round trips, and Slack's export has one job's time for them.
 const READS_AT_ONCE: usize = 16;
@@ -55,13 +57,15 @@ pub struct Pack<'a> {
     /// The pack holds what this person may see.
     pub actor: &'a Actor,
     pub store: &'a dyn Store,
-    pub month: Month,
+    pub period: Period,
 }
 
 /// What a pack holds.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Packed {
-    pub month: Month,
+    /// Null unless the period is one month.
+    pub month: Option<Month>,
+    pub period: Period,
     /// Ledger rows.
     pub bills: usize,
     pub originals: usize,
@@ -70,60 +74,80 @@ pub struct Packed {
     pub totals: Totals,
     /// A sentence for each original that is missing or damaged, and so not in the pack.
     pub problems: Vec<String>,
+    /// Lines of `changes.csv`. Null in a first export, which has none.
+    pub changes: Option<usize>,
+    /// For [`Books::note_export`], once the zip has arrived.
+    #[serde(skip)]
+    pub history: ExportHistory,
+}
+
+struct Booked<'a> {
+    row: Row,
+    record: &'a Record,
 }
 
 impl Pack<'_> {
-    /// `docket-2026-03.zip`
-    pub fn file_name(month: Month) -> String {
-        format!("docket-{month}.zip")
+    /// `docket-2026-03.zip`, or `docket-2026-01-01-to-2026-03-31.zip`.
+    pub fn file_name(period: Period) -> String {
+        format!("docket-{}.zip", period.to_string().replace("..", "-to-"))
     }
 
-    /// Holds the month's records in memory, but only a few originals and trails at a time.
+    /// Holds the period's records in memory, but only a few originals and trails at a time.
     pub async fn write(&self, out: impl Write + Seek + Send) -> Result<Packed, PackError> {
-        let waiting = self.books.waiting(self.actor).await?;
+        let Self { books, actor, period, .. } = *self;
+        let closed = books.closed_through().await?;
+        let waiting = books.waiting(actor).await?;
         let records = self.records(&waiting).await?;
-        let mut archive = Archive::new(out, self.local_time(self.books.journal().now()));
+        let history = books.export_history(actor, period, &records).await?;
+        let mut archive = Archive::new(out, self.local_time(books.journal().now()));
 
         let mut booked: Vec<_> = records
             .iter()
             .filter_map(|record| {
                 let file = path_in_pack(record)?;
-                Some((Row { file, ..Row::of_record(record)? }, &record.bill))
+                Some(Booked { row: Row { file, ..Row::of_record(record)? }, record })
             })
             .collect();
-        booked.sort_by(|(one, _), (other, _)| one.position().cmp(&other.position()));
-        let totals = Totals::of(&records);
-        let ledger = Table::ledger(booked.iter().map(|(row, _)| row));
-        let sums = Table::totals(&totals);
-        let open = Table::open(&records, &waiting, self.books.settings());
-        let unbooked = Table::not_booked(&records);
+        booked.sort_by(|one, other| one.row.position().cmp(&other.row.position()));
+        let home = books.settings().home_currency;
+        let totals = Totals::of(&records, home);
+        let open_table = Table::open(&records, &waiting, books.settings());
+        let open = open_table.rows.len();
+        let mut tables = vec![
+            Table::ledger(booked.iter().map(|it| &it.row)),
+            Table::totals(&totals),
+            open_table,
+            Table::not_booked(&records),
+            tax::summary(&booked, home),
+            bills::particulars(&booked),
+        ];
+        tables.extend(history.latest.map(|_| bills::changes(&history.changes)));
 
-        for table in [&ledger, &sums, &open, &unbooked] {
+        for table in &tables {
             table.write_csv(archive.text(table.file_name)?)?;
         }
-        let workbook =
-            workbook::build(&ledger, [&sums, &open, &unbooked]).map_err(io::Error::other)?;
-        archive.packed("ledger.xlsx", &workbook)?;
-        for import in imports::files(&booked, self.books.settings().locale) {
-            import.write_csv(archive.text(&import.name)?)?;
-        }
+        archive.packed("ledger.xlsx", &workbook::build(&tables).map_err(io::Error::other)?)?;
+        self.write_imports(&booked, &history, &mut archive).await?;
         self.write_audit(&records, &mut archive).await?;
         let (originals, problems) = self.write_originals(&records, &mut archive).await?;
 
-        let (month, bills, open) = (self.month, booked.len(), open.rows.len());
-        let packed = Packed { month, bills, originals, open, totals, problems };
-        archive.text("README.txt")?.write_all(self.cover_note(&packed).as_bytes())?;
+        let (month, bills) = (period.as_month(), booked.len());
+        let changes = history.latest.map(|_| history.changes.len());
+        let packed =
+            Packed { month, period, bills, originals, open, totals, problems, changes, history };
+        let note = cover::note(books, period, closed, &booked, &packed);
+        archive.text("README.txt")?.write_all(note.as_bytes())?;
         archive.finish()?;
         Ok(packed)
     }
 
-    /// The month's records, and the open ones that lack a date and so may belong to it.
+    /// The period's records, and the open ones that lack a date and so may belong to it.
     async fn records(&self, waiting: &[Waiting]) -> Result<Vec<Record>, Fault> {
         let belongs = |record: &Record| {
-            Month::of(record.day()) == self.month
+            self.period.contains(record.day())
                 || record.status.is_open() && record.bill.date.is_none()
         };
-        let dated = self.books.search(self.actor, &Filter::in_month(self.month)).await?;
+        let dated = self.books.search(self.actor, &Filter::in_period(self.period)).await?;
         let open = waiting.iter().filter_map(|waiting| match waiting {
             Waiting::Record(record) => Some(Record::clone(record)),
             Waiting::Upload { .. } => None,
@@ -134,12 +158,31 @@ impl Pack<'_> {
         ids.dedup();
 
         // Partitions can lag, and a bill voided a moment ago must not reach the accountant.
-        let current =
-            stream::iter(ids).map(|id| async move { self.books.record(self.actor, &id).await });
-        let current: Vec<_> = current.buffered(READS_AT_ONCE).try_collect().await?;
-        let mut records: Vec<_> = current.into_iter().flatten().filter(belongs).collect();
+        let mut records = self.books.records(self.actor, ids).await?;
+        records.retain(belongs);
         records.sort_by_cached_key(Record::day);
         Ok(records)
+    }
+
+    async fn write_imports(
+        &self,
+        booked: &[Booked<'_>],
+        history: &ExportHistory,
+        archive: &mut Archive<impl Write + Seek + Send>,
+    ) -> Result<(), PackError> {
+        let (chart, settings) = (self.books.chart().await?, self.books.settings());
+        let added = history.changes.iter().filter(|it| it.kind == ChangeKind::Added);
+        let added: BTreeSet<_> = added.map(|change| &change.record.id).collect();
+        let is_new = |record: &Record| history.latest.is_some() && added.contains(&record.id);
+        let all = imports::files(booked, |_| true, &chart, settings);
+        for (folder, files) in
+            [("import", all), ("import/new", imports::files(booked, is_new, &chart, settings))]
+        {
+            for file in files {
+                file.write_csv(archive.text(&format!("{folder}/{}", file.name))?)?;
+            }
+        }
+        Ok(())
     }
 
     async fn write_audit(
@@ -206,27 +249,6 @@ impl Pack<'_> {
 
     fn local_time(&self, at: jiff::Timestamp) -> jiff::ZonedDateTime {
         self.books.settings().local_time(at)
-    }
-
-    fn cover_note(&self, packed: &Packed) -> String {
-        let made = self
-            .local_time(self.books.journal().now())
-            .strftime("%-d %B %Y at %H:%M %Z")
-            .to_string();
-        let mut lines =
-            vec![format!("Bills dated {}, exported {made}", self.month.name()), "".into()];
-        lines.extend(packed.totals.currencies.iter().map(|totals| {
-            let (currency, sum) = (totals.currency, totals.sum);
-            format!("{currency} {}, of which tax {}. Bills: {}", sum.total, sum.tax, sum.bills)
-        }));
-        lines.push(match packed.open {
-            0 => "Nothing is open.".into(),
-            open => format!("Still open, and in no total: {open}. See open.csv."),
-        });
-        lines.extend(packed.problems.iter().cloned());
-        let guide = include_str!("guide.txt")
-            .replace("{dates}", imports::date_layout(self.books.settings().locale).0);
-        format!("{}\n\n{guide}", lines.join("\n"))
     }
 }
 

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use docket_books::{Settings, Waiting};
+use docket_core::money::Currency;
 use docket_core::record::{Record, Status};
 use rust_decimal::Decimal;
 
@@ -46,14 +47,13 @@ impl Table {
     pub fn totals(totals: &Totals) -> Self {
         let mut rows = Vec::new();
         for totals in &totals.currencies {
-            let line = |by: &str, name: &str, sum: Sum| {
-                let labels = [totals.currency.code(), by, name].map(Cell::from);
-                let figures = [Decimal::from(sum.bills), sum.net, sum.tax, sum.total];
-                labels.into_iter().chain(figures.map(Cell::from)).collect()
-            };
+            let line = |by: &str, name: &str, sum| total_line(totals.currency, by, name, sum);
             rows.push(line("currency", "all", totals.sum));
             rows.extend(totals.by_category.iter().map(|it| line("category", it.label(), it.sum)));
             rows.extend(totals.by_tax_rate.iter().map(|it| line("tax rate", &it.label(), it.sum)));
+        }
+        if let Some(home) = &totals.home {
+            rows.push(total_line(home.currency, "converted", "all with a rate", home.sum));
         }
         Self { title: "Totals", file_name: "totals.csv", header: &TOTAL_COLUMNS, rows }
     }
@@ -96,6 +96,12 @@ impl Table {
     }
 }
 
+fn total_line(currency: Currency, by: &str, name: &str, sum: Sum) -> Vec<Cell> {
+    let labels = [currency.code(), by, name].map(Cell::from);
+    let figures = [Decimal::from(sum.bills), sum.net, sum.tax, sum.total];
+    labels.into_iter().chain(figures.map(Cell::from)).collect()
+}
+
 fn unbooked(record: &Record) -> Vec<Cell> {
     let bill = &record.bill;
     vec![
@@ -111,7 +117,7 @@ fn unbooked(record: &Record) -> Vec<Cell> {
     ]
 }
 
-fn why(record: &Record) -> String {
+pub fn why(record: &Record) -> String {
     let by =
         record.decided.as_ref().map(|decided| format!(" by {}", decided.by)).unwrap_or_default();
     match &record.status {

@@ -19,9 +19,9 @@ const RIGHT_MARGIN: &str = "_W_.";
 /// Room for the filter button beside a heading.
 const HEADING_MARGIN: usize = 3;
 
-pub fn build(ledger: &Table, others: [&Table; 3]) -> Result<Vec<u8>, XlsxError> {
+pub fn build(tables: &[Table]) -> Result<Vec<u8>, XlsxError> {
     let mut workbook = Workbook::new();
-    for table in [ledger].into_iter().chain(others) {
+    for table in tables {
         fill(workbook.add_worksheet(), table)?;
     }
     workbook.save_to_buffer()
@@ -54,7 +54,11 @@ fn fill(sheet: &mut Worksheet, table: &Table) -> Result<(), XlsxError> {
         let style = if is_grand_total { Format::new().set_bold() } else { Format::new() };
         for ((column, cell), name) in (0..).zip(cells).zip(table.header) {
             let style = style.clone().set_align(FormatAlign::Top);
-            let style = if *name == "why" { style.set_text_wrap() } else { style };
+            let style = if ["why", "details", "note"].contains(name) {
+                style.set_text_wrap()
+            } else {
+                style
+            };
             write(sheet, row, column, cell, style)?;
         }
     }

@@ -1,10 +1,11 @@
 use std::collections::BTreeMap;
 use std::io::{Cursor, Read};
 
-use docket_core::bill::Bill;
+use docket_core::bill::{Bill, Kind};
 use docket_core::ports::Store;
 use docket_core::reading::{Doubt, DoubtKind};
 use docket_core::record::Status;
+use docket_core::tax::TaxNote;
 use docket_export::{Pack, Packed};
 use rust_decimal::dec;
 
@@ -43,11 +44,16 @@ impl Unzipped {
 }
 
 async fn export(office: &Office, locale: &str) -> (Packed, Unzipped) {
-    let (books, clerk) = office.open(&[("DOCKET_LOCALE", locale)]).await;
-    let month = "2026-03".parse().expect("a month");
-    let pack = Pack { books: &books, actor: &clerk, store: &office.store, month };
+    export_with(office, &[("DOCKET_LOCALE", locale)]).await
+}
+
+async fn export_with(office: &Office, variables: &[(&str, &str)]) -> (Packed, Unzipped) {
+    let (books, clerk) = office.open(variables).await;
+    let period = books.period("2026-03").expect("a month");
+    let pack = Pack { books: &books, actor: &clerk, store: &office.store, period };
     let mut zip = Cursor::new(Vec::new());
     let packed = in_any_task(pack.write(&mut zip)).await.expect("a pack");
+    books.note_export(&clerk, &packed.history).await.expect("a journal");
     (packed, Unzipped::of(zip.into_inner()))
 }
 
@@ -158,7 +164,7 @@ async fn xero_gets_negative_credits_and_no_reference_twice() {
     let references = pack.columns("import/xero.csv", &["*InvoiceNumber"]);
     let [gas, gas_again, credit, yen, unnumbered] = references.as_slice() else { panic!() };
     assert!(gas == gas_again && gas != yen && yen.starts_with("0042-r"));
-    assert!(credit == "CN-1" && unnumbered.starts_with('r'));
+    assert!(credit == "CN-1" && unnumbered.starts_with("X-20260311-r"));
 }
 
 #[tokio::test]
@@ -240,4 +246,50 @@ async fn no_control_character_reaches_any_file_of_the_pack() {
     // A workbook would hold one as an escape, such as `_x001B_`.
     let texts = Unzipped::of(pack.0["ledger.xlsx"].clone()).text("xl/sharedStrings.xml");
     assert!(texts.contains(WITHOUT_CONTROLS) && !texts.contains("_x00"));
+}
+
+#[tokio::test]
+async fn tax_that_is_known_not_to_be_reclaimable_is_imported_as_cost() {
+    let office = Office::new();
+    let at_19 = |vendor, day| taxed(bill(vendor, day, "119.00 EUR"), &[(dec!(19), None, dec!(19))]);
+    office
+        .file(Bill { vendor_tax_id: Some("DE136695976".into()), ..at_19("Proper", "2026-03-01") })
+        .await;
+    office.file(at_19("No tax id", "2026-03-02")).await;
+    office
+        .file(Bill { tax_notes: [TaxNote::OtherTax].into(), ..at_19("Insurer", "2026-03-03") })
+        .await;
+    office.file(Bill { kind: Kind::Receipt, ..at_19("Shop", "2026-03-04") }).await;
+
+    let (_, unset) = export(&office, "de-DE").await;
+    assert_eq!(unset.columns("import/xero.csv", &["TaxAmount"]), ["19.00", "19.00", "0.00"]);
+    assert_eq!(unset.columns("import/paid.csv", &["Supplier", "Amount"]), ["Shop|100.00"]);
+    assert!(unset.text("README.txt").contains("no own-tax-id"));
+
+    let (_, pack) =
+        export_with(&office, &[("DOCKET_LOCALE", "de-DE"), ("DOCKET_OWN_TAX_ID", "DE811907980")])
+            .await;
+    assert_eq!(pack.columns("import/xero.csv", &["*UnitAmount"]), ["100.00", "119.00", "119.00"]);
+    assert_eq!(
+        pack.columns("tax.csv", &["by", "treatment", "bills", "tax"])[..3],
+        [
+            "currency|all|4|76.00",
+            "treatment|reclaimable|1|19.00",
+            "treatment|not reclaimable|3|57.00"
+        ]
+    );
+    let mut lacking = pack.columns("tax.csv", &["supplier", "note"]);
+    lacking.retain(|line| line.contains("Lacks evidence"));
+    assert!(
+        matches!(&lacking[..], [one, other] if one.starts_with("No tax id|") && other.starts_with("Shop|"))
+    );
+}
+
+#[tokio::test]
+async fn a_bill_with_no_rate_is_summed_apart_and_named() {
+    let (_, pack) = export(&march().await, "de-DE").await;
+    let mut sums = pack.columns("tax.csv", &["by", "currency", "total"]);
+    sums.retain(|line| line.starts_with("currency|"));
+    assert_eq!(sums, ["currency|EUR|122.80", "currency|JPY|1200"]);
+    assert!(pack.text("README.txt").contains("lack of a rate: =1+1, 1200 JPY"));
 }

@@ -6,9 +6,10 @@ use docket_core::decision::{Action, Cause, DecisionRequest, Subject};
 use docket_core::ids::{RecordId, RequestId, hashed_key};
 use docket_core::job::Deadline;
 use docket_core::money::Money;
+use docket_core::ports::Chat;
 use docket_core::record::Record;
 use docket_core::text::{clip, one_line};
-use docket_core::typed::{self, Mistyped, Month};
+use docket_core::typed::{Mistyped, Month, Period};
 use docket_slack::blocks::{Post, Text, shortened};
 use docket_slack::reply::card;
 use docket_slack::task::Task;
@@ -30,9 +31,13 @@ pub enum Command<'a> {
     Why(&'a str),
     Reject(&'a str),
     Void(&'a str),
+    Split(&'a str),
+    Missing,
+    Due(&'a str),
     Totals(&'a str),
     Export(&'a str),
     Channels(&'a str),
+    Console,
     Help,
     Unknown(&'a str),
 }
@@ -42,7 +47,10 @@ impl<'a> Command<'a> {
         let text = text.trim();
         let (verb, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
         let rest = rest.trim();
-        let month = rest.trim_start_matches("--month").trim_start_matches([' ', '=']);
+        let period = rest
+            .trim_start_matches("--month")
+            .trim_start_matches("--period")
+            .trim_start_matches([' ', '=']);
         match verb.to_lowercase().as_str() {
             "" | "help" | "--help" | "?" => Self::Help,
             "search" | "find" | "list" => Self::Search(rest),
@@ -50,9 +58,13 @@ impl<'a> Command<'a> {
             "why" | "show" => Self::Why(rest),
             "reject" => Self::Reject(rest),
             "void" => Self::Void(rest),
-            "totals" | "total" => Self::Totals(month),
-            "export" => Self::Export(month),
+            "split" => Self::Split(rest),
+            "missing" => Self::Missing,
+            "due" => Self::Due(rest),
+            "totals" | "total" => Self::Totals(period),
+            "export" => Self::Export(period),
             "channels" | "channel" => Self::Channels(rest),
+            "console" => Self::Console,
             _ => Self::Unknown(verb),
         }
     }
@@ -62,11 +74,15 @@ pub fn help() -> Post {
     let commands = [
         ("search acme march", "find bills by vendor, number, amount or month"),
         ("review", "what waits for a person, with its buttons"),
+        ("console", "a link that signs you in to the web console"),
         ("why RECORD", "what happened to a document, and why"),
         ("reject RECORD REASON", "turn down a bill in review, and say why"),
         ("void RECORD REASON", "take a filed bill out of the books, and say why"),
-        ("totals [MONTH]", "sums by currency, category and tax rate; this month by default"),
-        ("export [MONTH]", "the month-end zip, as a direct message; last month by default"),
+        ("split RECORD [1,2-3]", "make a record of each bill in one file"),
+        ("missing", "card and bank spending that has no receipt"),
+        ("due [people]", "what is owed to suppliers, or to people who paid for themselves"),
+        ("totals [PERIOD]", "sums for a month, quarter or year; this month by default"),
+        ("export [PERIOD]", "the accountant's zip, as a direct message; last month by default"),
         ("channels [add|remove]", "the channels that files are taken from"),
     ];
     let line =
@@ -89,9 +105,9 @@ impl SlackApp {
     ) -> Result<Option<Post>, Error> {
         let today = self.books.today();
         let mistyped = |Mistyped(advice)| Cause::Invalid.because(advice);
-        let month = |text: &str, default| match text {
-            "" => Ok(default),
-            _ => typed::month(text, today).map_err(mistyped),
+        let period = |text: &str, default: Month| match text {
+            "" => Ok(default.into()),
+            _ => self.books.period(text).map_err(mistyped),
         };
         Ok(Some(match Command::parse(text) {
             Command::Search(words) => {
@@ -107,22 +123,44 @@ impl SlackApp {
                 return self.decide_with_reason(task, actor, Action::Void, words).await;
             }
             Command::Totals(text) => {
-                let month = month(text, Month::of(today))?;
-                noting_whose(totals(month, &self.books.totals(actor, month).await?), actor)
+                let period = period(text, Month::of(today))?;
+                let sums = self.books.totals(actor, &Filter::in_period(period)).await?;
+                noting_whose(totals(period, &sums), actor)
             }
+            Command::Split(words) => {
+                let (record, pages) = words.split_once(char::is_whitespace).unzip();
+                let record = self.named(actor, record.unwrap_or(words)).await?;
+                let action = self.books.split_action(actor, &record, pages).await?;
+                return self.decide_with_reason(task, actor, action, record.id.as_str()).await;
+            }
+            Command::Missing => self.missing(actor).await?,
+            Command::Due(whom) => noting_whose(self.due(actor, whom).await?, actor),
             Command::Export(text) => {
                 actor.ensure_reviewer()?;
-                self.export(task, actor, month(text, Month::of(today).previous())?, deadline)
+                self.export(task, actor, period(text, Month::of(today).previous())?, deadline)
                     .await?;
                 return Ok(None);
             }
             Command::Channels(words) => self.channels(task, actor, words).await?,
+            Command::Console => self.console(task).await?,
             Command::Help => help(),
             Command::Unknown(verb) => {
                 Post::saying(format!("There is no command \"{}\".", one_line(verb, 40)))
                     .then(help())
             }
         }))
+    }
+
+    async fn console(&self, task: &Task) -> Result<Post, Error> {
+        let advice = "The console has no address. Whoever runs Docket can set DOCKET_CONSOLE_URL.";
+        let url = self.books.settings().text("console-url");
+        let url = url.ok_or_else(|| Cause::Conflict.because(advice))?;
+        let link =
+            self.books.sign_in_link(self.slack.member(&task.user).await?.into(), url).await?;
+        let minutes = docket_books::LINK_TIME.as_mins();
+        Ok(Post::default()
+            .section(Text::default().link(Some(&link), "Open the console"))
+            .context(Text::new(format!("It signs in as you, once, within {minutes} minutes."))))
     }
 
     async fn named(&self, actor: &Actor, typed: &str) -> Result<Record, Error> {
@@ -158,7 +196,7 @@ impl SlackApp {
                 clip(&filter.to_string(), UNDERSTOOD_CHARS_MAX)
             )));
         }
-        let sums = Totals::of(&records).currencies;
+        let sums = Totals::of(&records, None).currencies;
         let sums = sums.iter().map(|of| Money::new(of.sum.total, of.currency).to_string());
         let mut heading = Text::default().bold(counted(records.len(), "document"));
         if sums.len() > 0 {
@@ -204,7 +242,7 @@ impl SlackApp {
     }
 }
 
-fn totals(month: Month, totals: &Totals) -> Post {
+fn totals(period: Period, totals: &Totals) -> Post {
     let mut details = Vec::new();
     for of in &totals.currencies {
         let line = |label: &str, amount| {
@@ -216,7 +254,7 @@ fn totals(month: Month, totals: &Totals) -> Post {
         details.extend(of.by_tax_rate.iter().map(|it| line(&it.label(), it.sum.tax)));
     }
     fitted(details.len().min(TOTALS_LINES_MAX), |shown| {
-        let post = Post::default().header(&month.name()).lines(lists::totals(totals));
+        let post = Post::default().header(&period.name()).lines(lists::totals(totals));
         let post = post.lines(details[..shown].iter().cloned());
         noting_rest(post, shown, details.len(), "The export has every line.")
     })

@@ -1,14 +1,14 @@
 //! App Home: what waits, this month's totals, what falls due, and the latest notifications.
 
-use docket_books::Actor;
+use docket_books::{Actor, Filter};
 use docket_core::Fault;
 use docket_core::ids::UserId;
+use docket_core::money::Money;
 use docket_core::record::Record;
 use docket_core::text::one_line;
 use docket_core::typed::Month;
 use docket_events::{Notification, recent_notifications};
-use docket_slack::blocks::{Post, Text};
-use docket_slack::reply::gist;
+use docket_slack::blocks::{Post, Text, shortened};
 use docket_slack::task::Task;
 use jiff::civil::Date;
 use serde_json::json;
@@ -33,7 +33,7 @@ impl SlackApp {
         let (journal, today) = (self.journal(), self.books.today());
         let month = Month::of(today);
         let waiting = self.waiting(actor).await?;
-        let totals = self.books.totals(actor, month).await?;
+        let totals = self.books.totals(actor, &Filter::in_period(month)).await?;
         let due = self.books.due_soon(actor, DUE_DAYS).await?;
 
         let mut home = banner.unwrap_or_default().header("Waiting for review");
@@ -73,7 +73,12 @@ fn or_saying(home: Post, is_empty: bool, words: &str) -> Post {
 fn due_line(record: &Record, today: Date) -> Text {
     let due = record.payable_on().unwrap_or(today);
     let when = if due < today { format!("Was due {due}") } else { format!("Due {due}") };
-    Text::default().link(record.link.as_deref(), when).text(": ").then(gist(record))
+    let owed = record.settlement().map(|it| it.owed()).zip(record.bill.currency);
+    let owed = owed.map(|(amount, currency)| format!(" · {} owed", Money::new(amount, currency)));
+    let name = shortened(record.supplier_name().unwrap_or_default(), 80);
+    Text::default()
+        .link(record.link.as_deref(), when)
+        .text(format!(": {name}{}", owed.unwrap_or_default()))
 }
 
 fn notification_line(notification: &Notification) -> Text {

@@ -7,11 +7,13 @@
 mod catch_up;
 mod channels;
 mod commands;
+mod decisions;
 mod digest;
 mod export;
 mod home;
 mod intake;
 mod lists;
+mod payments;
 mod tasks;
 
 use std::sync::{Arc, Mutex};
@@ -30,7 +32,7 @@ use docket_slack::task::{Ask, Task};
 use jiff::Timestamp;
 
 use crate::catch_up::Cursor;
-use crate::digest::{Digest, DigestDay};
+use crate::digest::{Digest, DigestDay, Reminders};
 use crate::intake::TurnedAway;
 
 pub struct SlackApp {
@@ -63,6 +65,7 @@ impl Handler for SlackApp {
     fn register(self: Arc<Self>, registry: &mut Registry) {
         registry.add::<Cursor>();
         registry.add::<DigestDay>();
+        registry.add::<Reminders>();
         registry.add_resumed_by::<TurnedAway>(self.clone());
         registry.add_resumed_by::<Digest>(self);
     }

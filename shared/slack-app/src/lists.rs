@@ -1,11 +1,13 @@
 //! Records and totals as lines of a message.
 
-use docket_books::{Actor, Sum, Totals, Waiting};
+use docket_books::{Actor, HomeTotals, Sum, Totals, Waiting};
 use docket_core::money::{Currency, Money};
 use docket_core::ports::{Message, Reply, ReplyBody};
 use docket_core::record::Record;
-use docket_slack::blocks::{Post, Text};
+use docket_slack::blocks::{Post, Text, shortened};
 use docket_slack::reply::{card, gist, render, status_words};
+
+const UNCONVERTED_MAX: usize = 3;
 
 /// "3 bills"
 pub fn counted(count: usize, noun: &str) -> String {
@@ -43,11 +45,26 @@ pub fn sum(sum: &Sum, currency: Currency) -> Text {
         .text(format!(" in {}, with {tax} tax", counted(sum.bills as usize, "bill")))
 }
 
-/// A line for each currency. They are never added together.
+/// A line for each currency, and one for all of them in the home currency.
 pub fn totals(totals: &Totals) -> Vec<Text> {
     let mut lines: Vec<_> = totals.currencies.iter().map(|of| sum(&of.sum, of.currency)).collect();
     if lines.is_empty() {
         lines.push(Text::new("Nothing is filed."));
+    }
+    let is_foreign =
+        |home: &&HomeTotals| totals.currencies.iter().any(|it| it.currency != home.currency);
+    if let Some(home) = totals.home.as_ref().filter(is_foreign) {
+        lines.push(Text::new("Converted: ").then(sum(&home.sum, home.currency)));
+        let lacking = &home.without_rate;
+        let named = lacking.iter().take(UNCONVERTED_MAX).map(|it| {
+            Text::new(format!("{} · {} · ", shortened(&it.vendor, 80), it.total)).code(&it.record)
+        });
+        let heading = format!("No rate for {}: ", counted(lacking.len(), "bill"));
+        let rest = (lacking.len() > UNCONVERTED_MAX).then(|| Text::new("and more"));
+        lines.extend(
+            (!lacking.is_empty())
+                .then(|| Text::new(heading).then(Text::join(named.chain(rest), ", "))),
+        );
     }
     if totals.open > 0 {
         lines.push(Text::new(format!(

@@ -6,8 +6,7 @@ use docket_core::ids::UserId;
 use docket_core::job::Deadline;
 use docket_core::ports::Chat;
 use docket_core::{Fault, FaultKind};
-use docket_slack::blocks::{Post, Text};
-use docket_slack::reply::gist;
+use docket_slack::blocks::Post;
 use docket_slack::task::{Ask, Task};
 
 use crate::SlackApp;
@@ -71,24 +70,6 @@ impl SlackApp {
             }
             told => told,
         }
-    }
-
-    /// What to tell the person, if anything. The pipeline updates the reply itself.
-    pub(crate) async fn decide(
-        &self,
-        task: &Task,
-        actor: &Actor,
-        request: DecisionRequest,
-    ) -> Result<Option<Post>, Fault> {
-        let words = match self.books.decide(actor, &request).await {
-            Ok(_) if task.place.on_reply => return Ok(None),
-            Ok(_) => format!("You {} it.", request.action.past_tense()),
-            Err(Error::Denied(denial)) => format!("Nothing was changed. {denial}"),
-            Err(Error::Fault(fault)) => return Err(fault),
-        };
-        let record = self.books.record(actor, &request.record).await?;
-        let about = record.map(|record| gist(&record).text("\n")).unwrap_or_default();
-        Ok(Some(Post::default().section(about.then(Text::new(words)))))
     }
 
     /// Reviews and failures, oldest first.

@@ -3,7 +3,7 @@
 use docket_core::bill::{Bill, FIELD_CHARS_MAX, Field};
 use docket_core::decision::{Action, Subject, Verb};
 use docket_core::ids::RecordId;
-use docket_core::reading::Match;
+use docket_core::reading::{DoubtKind, Match, Relation};
 use docket_core::record::Record;
 use docket_core::text::one_line;
 use serde::{Deserialize, Serialize};
@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use crate::blocks::plain_text;
 
 const RATES_MAX: usize = 4;
+const VALUE_CHARS_MAX: usize = 2000;
 
 /// A button's value. Messages keep theirs for years, so a test pins the encoding.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,12 +32,15 @@ pub struct Shown {
     pub bill: Bill,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub doubted: Vec<Field>,
+    /// Fields that the form leaves out, because the button has no room for their text.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub omitted: Vec<Field>,
 }
 
 impl Shown {
     /// Only what the form shows or checks, which keeps it under a value's 2,000 characters.
     pub fn of(record: &Record) -> Self {
-        let Bill { kind, date, due_date, currency, total, tax, subtotal, .. } = record.bill;
+        let Bill { kind, date, due_date, currency, total, tax, subtotal, tip, .. } = record.bill;
         let short = |text: &Option<String>| text.as_ref().map(|t| one_line(t, FIELD_CHARS_MAX));
         let bill = Bill {
             vendor: short(&record.bill.vendor),
@@ -44,18 +48,47 @@ impl Shown {
             category: short(&record.bill.category),
             iban: short(&record.bill.iban),
             tax_by_rate: record.bill.tax_by_rate.iter().take(RATES_MAX).cloned().collect(),
-            ..Bill { kind, date, due_date, currency, total, tax, subtotal, ..Bill::default() }
+            treatments: record.bill.treatments.clone(),
+            payer: record.bill.payer.clone(),
+            project: record.bill.project.clone(),
+            memo: record.text_of(Field::Memo),
+            ..Bill { kind, date, due_date, currency, total, tax, subtotal, tip, ..Bill::default() }
         };
-        Self {
+        let lacks_rates = record.bill.tax_by_rate.len() > RATES_MAX;
+        let mut shown = Self {
             record: record.id.clone(),
             revision: record.revision,
             bill,
             doubted: record.status.doubted_fields(),
+            omitted: if lacks_rates {
+                vec![Field::TaxByRate, Field::Treatment]
+            } else {
+                Vec::new()
+            },
+        };
+        for field in [Field::Memo, Field::Treatment, Field::Project, Field::Payer] {
+            if Control::Edit(Box::new(shown.clone())).fits_a_button() {
+                break;
+            }
+            shown.omitted.push(field);
+            match field {
+                Field::Memo => shown.bill.memo = None,
+                Field::Treatment => shown.bill.treatments.clear(),
+                Field::Project => shown.bill.project = None,
+                _ => shown.bill.payer = None,
+            }
         }
+        shown
     }
 }
 
-fn button(id: &str, label: &str, control: &Control) -> Value {
+impl Control {
+    pub fn fits_a_button(&self) -> bool {
+        json!(self).to_string().chars().count() <= VALUE_CHARS_MAX
+    }
+}
+
+pub fn button(id: &str, label: &str, control: &Control) -> Value {
     let value = json!(control).to_string();
     json!({ "type": "button", "action_id": id, "text": plain_text(label, 75), "value": value })
 }
@@ -110,7 +143,13 @@ pub fn for_record(record: &Record) -> Vec<Value> {
             }
             Verb::Reopen => decide(record, "reopen", "Reopen", Action::Reopen),
             Verb::Retry => retry(Subject::Record(record.id.clone())),
-            Verb::SameBill | Verb::Replace => return None,
+            // With no pieces named, the worker takes those that the reader found.
+            Verb::Split
+                if record.status.doubts().iter().any(|it| it.kind == DoubtKind::SeveralBills) =>
+            {
+                decide(record, "split", "Split", Action::Split { pieces: Vec::new() })
+            }
+            Verb::SameBill | Verb::Replace | Verb::Split | Verb::Join => return None,
         })
     };
     record.actions.iter().filter_map(button_for).collect()
@@ -119,8 +158,17 @@ pub fn for_record(record: &Record) -> Vec<Value> {
 /// What can be done about one near duplicate.
 pub fn for_match(record: &Record, matched: &Match) -> Vec<Value> {
     let (of, earlier) = (matched.record.clone(), matched.record.clone());
-    let same = styled(decide(record, "same_bill", "Same bill", Action::SameBill { of }), "primary");
-    let replace = decide(record, "replace", "Replace the earlier one", Action::Replace { earlier });
+    let (same, replace) = match matched.relation {
+        Relation::Copy => ("Same bill", "Replace the earlier one"),
+        Relation::Receipt => ("Same cost", "Book this one instead"),
+        Relation::Original => ("Same bill", "Replace the original"),
+        Relation::Replacement => ("Keep the replacement", "Book this one instead"),
+        Relation::Deposit => ("Same bill", "Book this in place of the deposit"),
+        Relation::FinalInvoice => ("Counted in the final invoice", "Book this one instead"),
+    };
+    let same = styled(decide(record, "same_bill", same, Action::SameBill { of }), "primary");
+    let replace = decide(record, "replace", replace, Action::Replace { earlier });
+    let replace = if record.allows(Verb::SameBill) { replace } else { styled(replace, "primary") };
     let consequence = "This takes the earlier bill out of the books, and files this one.";
     let buttons =
         [(Verb::SameBill, same), (Verb::Replace, confirmed(replace, "Replace", consequence))];
@@ -146,7 +194,13 @@ mod tests {
         let bill = Bill { total: "1.50".parse().ok(), ..Bill::default() };
         assert_eq!(
             read(r#"{"do":"edit","record":"r1","revision":0,"bill":{"total":"1.50"}}"#),
-            Control::Edit(Box::new(Shown { record, revision: 0, bill, doubted: Vec::new() }))
+            Control::Edit(Box::new(Shown {
+                record,
+                revision: 0,
+                bill,
+                doubted: Vec::new(),
+                omitted: Vec::new()
+            }))
         );
     }
 }

@@ -2,6 +2,7 @@
 
 use docket_core::bill::{FIELD_CHARS_MAX, Field, Kind};
 use docket_core::correction::{CORRECTABLE, TypedCorrection};
+use docket_core::upload::MEMO_CHARS_MAX;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -36,19 +37,32 @@ fn wording(field: Field) -> (&'static str, Option<&'static str>, bool) {
         Field::Tax => ("Tax", None, false),
         Field::DueDate => ("Due date", None, false),
         Field::Category => ("Category", None, false),
+        Field::TaxByRate => ("Tax rate", Some("20%, or 5%: 15.00; 20%: 22.00"), false),
+        Field::Treatment => {
+            ("Tax treatment, for reviewers", Some("reclaimable, or reverse charge"), false)
+        }
+        Field::Payer => ("Paid with their own money by", Some("me, or a name"), false),
+        Field::Project => ("Project", None, false),
+        Field::Memo => ("Memo", None, false),
         _ => ("IBAN", None, false),
     }
 }
 
 impl Form {
+    /// A home amount needs the books' home currency, which the ingress does not read.
+    fn fields(&self) -> impl Iterator<Item = Field> {
+        CORRECTABLE
+            .into_iter()
+            .filter(|it| *it != Field::HomeTotal && !self.shown.omitted.contains(it))
+    }
+
     pub fn view(&self) -> Value {
         let bill = &self.shown.bill;
         let block = |field| match field {
             Field::Kind => kind_block(bill.kind),
             _ => text_block(field, bill.text_of(field)),
         };
-        let blocks: Vec<_> =
-            CORRECTABLE.map(block).into_iter().chain(self.confirm_block()).collect();
+        let blocks: Vec<_> = self.fields().map(block).chain(self.confirm_block()).collect();
         json!({
             "type": "modal",
             "callback_id": CALLBACK,
@@ -63,7 +77,7 @@ impl Form {
     /// A doubted field that is left as it is stays doubted, unless it is ticked here. So does the
     /// tax beside a new total.
     fn confirm_block(&self) -> Option<Value> {
-        let offered = CORRECTABLE.into_iter().filter(|field| {
+        let offered = self.fields().filter(|field| {
             (self.shown.doubted.contains(field) || *field == Field::Tax)
                 && self.shown.bill.text_of(*field).is_some()
         });
@@ -78,7 +92,8 @@ impl Form {
     /// field is never read again: in some locales "1.500" would come back as another number.
     pub fn typed(&self, values: &Value) -> TypedCorrection {
         let change = |field: Field| {
-            let input = &values[field.name()][INPUT];
+            // A form that an older version opened lacks some fields.
+            let input = &values.get(field.name())?[INPUT];
             let text = input.text("value").or(input["selected_option"].text("value"));
             let (text, shown) = (text.unwrap_or_default().trim(), self.shown.bill.text_of(field));
             let is_lacking = text.is_empty() && wording(field).2;
@@ -86,7 +101,7 @@ impl Form {
         };
         let ticked = values[CONFIRM][INPUT].list("selected_options").iter();
         TypedCorrection {
-            texts: CORRECTABLE.into_iter().filter_map(change).collect(),
+            texts: self.fields().filter_map(change).collect(),
             confirmed: ticked.filter_map(|option| Field::named(option.text("value")?)).collect(),
         }
     }
@@ -105,8 +120,9 @@ fn input_block(id: &str, label: &str, is_required: bool, element: Value) -> Valu
 /// Amounts and dates are text fields too: Slack's own pickers refuse "1.234,50" and "4 March".
 fn text_block(field: Field, initial: Option<String>) -> Value {
     let (label, example, is_required) = wording(field);
+    let chars_max = if field == Field::Memo { MEMO_CHARS_MAX } else { FIELD_CHARS_MAX };
     let mut element =
-        json!({ "type": "plain_text_input", "action_id": INPUT, "max_length": FIELD_CHARS_MAX });
+        json!({ "type": "plain_text_input", "action_id": INPUT, "max_length": chars_max });
     if let Some(initial) = initial.filter(|initial| !initial.is_empty()) {
         element["initial_value"] = initial.into();
     }

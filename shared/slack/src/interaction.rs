@@ -94,7 +94,7 @@ pub struct Submission {
 impl Submission {
     pub fn read(self, today: Date, locale: Locale) -> Result<Task, FieldErrors> {
         let Self { user, view_id, form, values } = self;
-        let changes = Box::new(form.typed(&values).parse(&form.shown.bill, today, locale)?);
+        let changes = Box::new(form.typed(&values).parse(&form.shown.bill, today, locale, None)?);
         // After a timeout the form stays open, and can be sent again as it is or altered.
         let id = request_id([user.as_str(), &view_id, &json!(changes).to_string()]);
         let Form { shown: Shown { record, revision, .. }, place } = form;

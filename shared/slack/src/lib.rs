@@ -3,6 +3,7 @@
 //! The ingress uses this crate, so it holds no reader and no SDK. All I/O goes through the core's
 //! ports. [`Slack`] is the client, and implements [`docket_core::ports::Chat`].
 
+mod archive;
 pub mod blocks;
 pub mod channel;
 mod chat;

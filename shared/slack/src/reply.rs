@@ -11,12 +11,14 @@ use docket_core::upload::Route;
 use rust_decimal::Decimal;
 
 use crate::blocks::{Post, Text, shortened};
-use crate::control;
+use crate::{archive, control};
 
 /// With these, the longest reply stays inside Slack's limit for one message.
 const DOUBTS_MAX: usize = 8;
 const MATCHES_MAX: usize = 2;
 const DOUBT_CHARS_MAX: usize = 400;
+const NOTES_MAX: usize = 3;
+const NOTE_CHARS_MAX: usize = 300;
 const NAME_CHARS_MAX: usize = 80;
 
 const EMAIL_TEXT_UNREAD: &str = "The email's own text was not read. If the bill is there, print \
@@ -39,6 +41,7 @@ fn answer(Reply { delivery, file_name, body, hides_other_records }: &Reply) -> P
             Post::default().section(top).context(Text::default().code(&record.id))
         }
         ReplyBody::Duplicate(record) => duplicate(&name, record),
+        ReplyBody::Archive(members) => archive::summary(&name, members),
         ReplyBody::Refused { reason } => Post::default()
             .section(headline("🚫", "Not filed", Text::new(name)).text("\n").text(reason)),
         ReplyBody::Failed { reason } => Post::default()
@@ -62,6 +65,7 @@ pub fn status_words(status: &Status) -> (&'static str, &'static str) {
         Status::Rejected => ("➖", "Rejected"),
         Status::Voided => ("➖", "Voided"),
         Status::SameBill { .. } => ("🔁", "Kept, not booked again"),
+        Status::Superseded { .. } => ("✂️", "Split or joined"),
         Status::Failed { .. } => ("⚠️", "Failed"),
     }
 }
@@ -98,12 +102,20 @@ fn card_of(record: &Record, hides_other_records: bool) -> Post {
         Status::SameBill { of } if !hides_other_records => {
             post.section(top.text("\nIt is the same bill as ").code(of))
         }
+        Status::Superseded { by } if !hides_other_records => {
+            let named = by.iter().take(DOUBTS_MAX).map(|it| Text::default().code(it.record()));
+            let rest = (by.len() > DOUBTS_MAX).then(|| Text::new("and more"));
+            post.section(top.text("\nIt became ").then(Text::join(named.chain(rest), ", ")))
+        }
         Status::Filed => post.section(top.text("\n").text(particulars(&record.bill))),
         Status::Ignored { .. } | Status::Refused { .. } if is_attachment(record) => {
             post.section(top).context(Text::new(EMAIL_TEXT_UNREAD))
         }
         _ => post.section(top),
     };
+    let notes =
+        record.notes.iter().take(NOTES_MAX).map(|it| Text::new(shortened(it, NOTE_CHARS_MAX)));
+    let post = if record.notes.is_empty() { post } else { post.context(Text::join(notes, "\n")) };
     with_failure(post, record).buttons(control::for_record(record)).context(small_print(record))
 }
 
@@ -160,6 +172,11 @@ fn particulars(bill: &Bill) -> String {
         bill.tax.map(|tax| format!("tax {}", amount(bill, tax))),
         bill.due_date.map(|due| format!("due {due}")),
         bill.category.clone(),
+        bill.payer.as_ref().map(|payer| format!("paid by {}", shortened(payer, NAME_CHARS_MAX))),
+        bill.project
+            .as_ref()
+            .map(|project| format!("project {}", shortened(project, NAME_CHARS_MAX))),
+        bill.booked_on.map(|day| format!("booked on {day}, since its month was closed")),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
@@ -220,7 +237,9 @@ fn decision(decided: &Decided) -> Text {
         Action::Reject => "Rejected".to_owned(),
         Action::Void => "Voided".to_owned(),
         Action::Reopen => "Reopened".to_owned(),
-        Action::SameBill { .. } => "Marked as the same bill".to_owned(),
+        Action::SameBill { .. } | Action::TakePlace { .. } => "Marked as the same bill".to_owned(),
+        Action::Split { .. } => "Split".to_owned(),
+        Action::Join { .. } => "Joined".to_owned(),
         Action::Replace { earlier } => format!("Chosen to replace {earlier}"),
     };
     let reason = decided.reason.as_ref().map(|it| format!(": {}", shortened(it, DOUBT_CHARS_MAX)));

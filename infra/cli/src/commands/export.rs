@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::Context as _;
 use clap::ValueHint;
-use docket_core::typed::{self, Month};
+use docket_core::typed::Period;
 use docket_export::{Pack, Packed};
 use serde::Serialize;
 
@@ -19,7 +19,10 @@ pub struct Args {
     /// Such as 2026-03 or March
     #[arg(long, default_value = "last month")]
     month: String,
-    /// The zip to write, or a folder for it [default: docket-MONTH.zip]
+    /// Such as 2026-Q1, 2026 or 2026-01-15..2026-02-14
+    #[arg(long, conflicts_with = "month")]
+    period: Option<String>,
+    /// The zip to write, or a folder for it [default: docket-PERIOD.zip]
     #[arg(long, short, visible_alias = "out", value_name = "PATH", value_hint = ValueHint::AnyPath)]
     output: Option<PathBuf>,
     /// Replace a zip of that name
@@ -36,13 +39,22 @@ struct Exported<'a> {
 
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     let site = context.site().await?;
-    let month = typed::month(&args.month, site.books.today()).context("--month")?;
-    let path = destination(args.output, month)?;
+    let period = totals::period(&site.books, &args.month, args.period.as_deref())?;
+    let path = destination(args.output, period)?;
     let mut zip = NewFile::start(&path, args.force)?;
     let pack =
-        Pack { books: &site.books, actor: &site.actor, store: site.ports.store.as_ref(), month };
+        Pack { books: &site.books, actor: &site.actor, store: site.ports.store.as_ref(), period };
     let packed = pack.write(&mut zip.draft).await?;
     zip.finish()?;
+    match site.folder().is_some_and(|(_, folder)| folder.is_read_only()) {
+        true => output::note("These books are read-only, so they will not remember this export."),
+        false => site.books.note_export(&site.actor, &packed.history).await.with_context(|| {
+            format!(
+                "{} was written, but the books could not note it. Export again before importing",
+                path.display()
+            )
+        })?,
+    }
 
     match context.json {
         true => output::json(&Exported { file: path.display().to_string(), packed: &packed }),
@@ -53,11 +65,11 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
 }
 
 /// Only a zip is ever replaced, so that a slip cannot overwrite a bill or the ledger.
-fn destination(given: Option<PathBuf>, month: Month) -> anyhow::Result<PathBuf> {
+fn destination(given: Option<PathBuf>, period: Period) -> anyhow::Result<PathBuf> {
     let path = match given {
-        None => Pack::file_name(month).into(),
+        None => Pack::file_name(period).into(),
         Some(folder) if folder.is_dir() || folder.to_string_lossy().ends_with('/') => {
-            folder.join(Pack::file_name(month))
+            folder.join(Pack::file_name(period))
         }
         Some(path) => path,
     };
@@ -75,11 +87,18 @@ fn print(context: &Context, path: &Path, packed: &Packed) {
     output::line(format!(
         "Wrote {}: {}, {bills}, {originals}.",
         path.display(),
-        packed.month.name()
+        packed.period.name()
     ));
     for totals in &packed.totals.currencies {
         let (currency, sum) = (totals.currency, totals.sum);
         output::line(format!("  {} {currency}, of which tax {}", sum.total, sum.tax));
+    }
+    totals::print_converted(context, &packed.totals);
+    if let Some(count) = packed.changes {
+        let changes = counted(count, "change");
+        output::line(format!(
+            "{changes} since the last export, in changes.csv. New bills are in import/new/."
+        ));
     }
     totals::note_open(context, packed.open);
 }

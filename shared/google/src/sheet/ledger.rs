@@ -115,7 +115,7 @@ fn line(key: String, change: &str, bill: &Bill, filing: &Filing) -> Line {
     let text = |text: &str| Cell::Text(one_line(text, TEXT_CHARS_MAX));
     let amount = |amount: Decimal| Cell::Amount(in_minor_units(amount, bill.currency));
     let cells = [
-        ("Date", bill.date.map(Cell::moment)),
+        ("Date", bill.day().map(Cell::moment)),
         ("Vendor", bill.vendor.as_deref().map(text)),
         ("Number", bill.number.as_deref().map(text)),
         ("Kind", Some(text(bill.kind.as_str()))),
@@ -127,7 +127,7 @@ fn line(key: String, change: &str, bill: &Bill, filing: &Filing) -> Line {
         (CHANGE, Some(text(change))),
         (FILE, filing.link.clone().map(Cell::Link)),
         ("Submitted by", Some(text(&filing.origin.submitter.to_string()))),
-        ("Memo", filing.origin.memo.as_deref().map(text)),
+        ("Memo", bill.ledger_memo(filing.origin.memo.as_deref()).as_deref().map(text)),
         (RECORD, Some(text(filing.record.as_str()))),
     ];
     Line::new(key, cells)

@@ -6,8 +6,9 @@ use std::task::{Context, Poll, Waker};
 
 use async_trait::async_trait;
 use bytes::Bytes;
+use docket_bank::{Answers, Statement, Unread};
 use docket_books::originals::store_original;
-use docket_books::{Books, BooksPorts, Caller, Document};
+use docket_books::{Books, BooksPorts, Caller, Document, StatementReader};
 use docket_core::Fault;
 use docket_core::bill::{Bill, Field, Kind};
 use docket_core::correction::Correction;
@@ -15,7 +16,7 @@ use docket_core::decision::{Action, DecisionRequest};
 use docket_core::ids::{ContentHash, DeliveryKey, RecordId, RequestId};
 use docket_core::job::{Deadline, JOB_TIME, Job};
 use docket_core::journal::{Journal, Query, Stream};
-use docket_core::ports::{Attachment, Finding, NoMetrics, ReadRequest, Reader};
+use docket_core::ports::{Attachment, Finding, NoMetrics, ReadRequest, Reader, Rework};
 use docket_core::reading::Reading;
 use docket_core::record::Record;
 use docket_core::upload::{Person, Route, Upload};
@@ -70,6 +71,17 @@ impl Reader for LineReader {
 
     async fn attachments(&self, _: Bytes) -> Result<Vec<Attachment>, Fault> {
         Ok(Vec::new())
+    }
+
+    async fn rework(&self, _: Vec<Bytes>, _: Rework) -> Result<Result<Vec<Bytes>, String>, Fault> {
+        Ok(Err("These files have no pages.".into()))
+    }
+}
+
+#[async_trait]
+impl StatementReader for LineReader {
+    async fn statement(&self, _: Bytes, _: Answers) -> Result<Result<Statement, Unread>, Fault> {
+        Err(Fault::misconfigured("This office has no bank."))
     }
 }
 
@@ -145,6 +157,8 @@ impl Office {
             turned_off: vec!["drive", "sheet"],
             cache_capacity: 0,
             reader: Arc::new(LineReader),
+            statements: Arc::new(LineReader),
+            http: self.wire.clone(),
             chat: None,
             destinations: google.destinations(),
             listeners: Vec::from_iter(google.listener()),

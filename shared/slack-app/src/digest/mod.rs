@@ -1,5 +1,6 @@
 //! The daily digest of ageing reviews and failures. On a day with neither, nothing is posted.
 
+mod reminders;
 mod streams;
 
 use std::collections::BTreeSet;
@@ -19,6 +20,7 @@ use docket_slack::blocks::{Post, Text, shortened};
 use docket_slack::reply::{gist, status_words};
 use jiff::{SignedDuration, Timestamp};
 
+pub(crate) use self::reminders::Reminders;
 pub(crate) use self::streams::{Digest, DigestDay};
 use self::streams::{DigestDayEvent, DigestEvent, DigestId};
 use crate::SlackApp;
@@ -109,11 +111,12 @@ impl SlackApp {
         let planned = DigestDayEvent::Planned { channels: channels.clone() };
         journal.append_if(&day, |seen| (!is_planned(seen)).then(|| planned.clone())).await?;
 
+        let reminded = self.remind_holders().await;
         // One that does not get through now stays due, and a later sweep resumes it.
         for channel in &channels {
             Resume::<Digest>::resume(self, &id(channel), deadline).await?;
         }
-        Ok(())
+        reminded
     }
 
     async fn distrust_days_after(&self, today: &DigestId) -> Result<(), Fault> {

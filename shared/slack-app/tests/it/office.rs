@@ -1,22 +1,24 @@
 //! One set of books, one Slack workspace and a clock that the test moves.
 
 use std::collections::BTreeMap;
+use std::io::{Cursor, Read};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use bytes::Bytes;
 use docket_app::{Adapters, App, Ports};
+use docket_bank::{Answers, Statement, Unread};
 use docket_books::originals::store_original;
 use docket_books::settings::{Variables, variable_of};
-use docket_books::{Books, Settings};
+use docket_books::{Books, Settings, StatementReader};
 use docket_core::Fault;
 use docket_core::bill::{Bill, Field, Kind};
 use docket_core::ids::{ContentHash, DeliveryKey};
 use docket_core::job::{Deadline, Job};
 use docket_core::journal::Journal;
 use docket_core::ports::{
-    Attachment, Clock, FixedSecrets, Http, HttpLimits, Queue, ReadRequest, Reader,
+    Attachment, Clock, FixedSecrets, Http, HttpLimits, Queue, ReadRequest, Reader, Rework,
 };
 use docket_core::reading::{Doubt, DoubtKind, Reading};
 use docket_core::record::Record;
@@ -117,8 +119,39 @@ impl Reader for Service<Scripted> {
         Ok(serde_json::from_slice(script).unwrap_or_else(|_| Reading::unreadable("No text.")))
     }
 
-    async fn attachments(&self, _: Bytes) -> Result<Vec<Attachment>, Fault> {
-        Ok(Vec::new())
+    async fn attachments(&self, bytes: Bytes) -> Result<Vec<Attachment>, Fault> {
+        let Ok(mut zip) = zip::ZipArchive::new(Cursor::new(bytes)) else { return Ok(Vec::new()) };
+        let count = zip.len();
+        let member = |index| {
+            let (mut file, mut bytes) = (zip.by_index(index).unwrap(), Vec::new());
+            file.read_to_end(&mut bytes).unwrap();
+            Attachment {
+                name: file.name().unwrap().into(),
+                bytes: bytes.into(),
+                doubts: Vec::new(),
+            }
+        };
+        Ok((0..count).map(member).collect())
+    }
+
+    async fn rework(
+        &self,
+        _: Vec<Bytes>,
+        how: Rework,
+    ) -> Result<Result<Vec<Bytes>, String>, Fault> {
+        let Rework::Split(pieces) = how else { return Ok(Err("Nothing is joined here.".into())) };
+        Ok(Ok((0..pieces.len()).map(|index| sound(nth(index))).collect()))
+    }
+}
+
+#[async_trait]
+impl StatementReader for Scripted {
+    async fn statement(
+        &self,
+        file: Bytes,
+        answers: Answers,
+    ) -> Result<Result<Statement, Unread>, Fault> {
+        Ok(docket_bank::read(&file, answers))
     }
 }
 
@@ -127,6 +160,10 @@ struct Scripts(Arc<Service<Scripted>>);
 impl Adapters for Scripts {
     fn reader(&self, _: &Settings, _: &Ports) -> Result<Arc<dyn Reader>, Fault> {
         Ok(self.0.clone())
+    }
+
+    fn statements(&self) -> Arc<dyn StatementReader> {
+        Arc::new(Scripted)
     }
 
     fn google_tokens(&self, _: &docket_google::Settings, _: &Ports) -> Arc<dyn Tokens> {
