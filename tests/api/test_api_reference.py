@@ -77,5 +77,5 @@ def test_the_openapi_document_passes_schemathesis(site, tmp_path):
         timeout=1200,
     )
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "Tested: 21" in done.stdout, done.stdout
+    assert "Tested: 27" in done.stdout, done.stdout
     site.docket("verify")

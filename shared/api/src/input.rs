@@ -1,11 +1,14 @@
 //! Reading what callers send, within stated limits.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use docket_core::Fault;
+use docket_core::ids::ContentHash;
 use docket_core::text::one_line;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use serde_json::value::{RawValue, to_raw_value};
 
 /// Stored as JSON text, a body can double. That still fits a DynamoDB item of 400 KB.
 pub const BODY_BYTES_MAX: usize = 128 * 1024;
@@ -47,7 +50,7 @@ pub fn read_object<T: DeserializeOwned>(body: &[u8]) -> Result<(T, Vec<String>),
     let malformed = |detail: String| Error::malformed("body", detail);
     let text = str::from_utf8(body)
         .map_err(|_| malformed("The body is not UTF-8. Send JSON encoded as UTF-8.".into()))?;
-    let text = text.trim_start_matches('\u{feff}');
+    let text = &without_lone_surrogates(text.trim_start_matches('\u{feff}'));
     if text.trim().is_empty() {
         return Err(Error::invalid("body", "The body is empty. Send a JSON object."));
     }
@@ -63,6 +66,49 @@ pub fn read_object<T: DeserializeOwned>(body: &[u8]) -> Result<(T, Vec<String>),
     let typed = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text));
     let typed = typed.map_err(|error| Error::unacceptable("body", &error))?;
     Ok((typed, fields.into_iter().map(|(name, _)| name).collect()))
+}
+
+/// A sender that cuts UTF-16 text short leaves half a pair, which serde refuses.
+fn without_lone_surrogates(json: &str) -> String {
+    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let (mut mended, mut rest) = (String::with_capacity(json.len()), json);
+    while let Some(at) = rest.find('\\') {
+        mended.push_str(&rest[..at]);
+        rest = &rest[at..];
+        let (length, stand_in) = match (unit(rest), rest.get(6..).and_then(unit)) {
+            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => (12, None),
+            (Some(0xD800..=0xDFFF), _) => (6, Some("\\ufffd")),
+            _ => (if rest.starts_with("\\\\") { 2 } else { 1 }, None),
+        };
+        mended.push_str(stand_in.unwrap_or(&rest[..length]));
+        rest = &rest[length..];
+    }
+    mended + rest
+}
+
+/// The same for every way of writing one body that [`read_object`] has accepted: in any order of
+/// keys, and with any spacing or escapes. Numbers count digit for digit.
+pub fn canonical_hash(body: &[u8]) -> ContentHash {
+    let text =
+        without_lone_surrogates(String::from_utf8_lossy(body).trim_start_matches('\u{feff}'));
+    let canonical = serde_json::from_str(&text).and_then(canonical);
+    ContentHash::of(canonical.as_ref().map_or(body, |json| json.get().as_bytes()))
+}
+
+fn canonical(json: &RawValue) -> serde_json::Result<Box<RawValue>> {
+    match json.get().as_bytes().first() {
+        Some(b'{') => {
+            let fields: BTreeMap<String, &RawValue> = serde_json::from_str(json.get())?;
+            let fields = fields.into_iter().map(|(name, value)| Ok((name, canonical(value)?)));
+            to_raw_value(&fields.collect::<serde_json::Result<BTreeMap<_, _>>>()?)
+        }
+        Some(b'[') => {
+            let items: Vec<&RawValue> = serde_json::from_str(json.get())?;
+            to_raw_value(&items.into_iter().map(canonical).collect::<Result<Vec<_>, _>>()?)
+        }
+        Some(b'"') => to_raw_value(&serde_json::from_str::<String>(json.get())?),
+        _ => Ok(json.to_owned()),
+    }
 }
 
 fn nesting(json: &str) -> usize {

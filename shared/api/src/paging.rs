@@ -68,6 +68,15 @@ impl Paging {
         read(self.limit, self.cursor.clone()).await.map(for_a_caller).map_err(|it| self.blame(it))
     }
 
+    /// For a list that is read whole. No two items may have the same `position`.
+    pub fn of_list<T>(&self, mut items: Vec<T>, position: impl Fn(&T) -> String) -> Page<T> {
+        items.retain(|it| self.cursor.as_ref().is_none_or(|cursor| position(it) > *cursor));
+        items.sort_by_cached_key(&position);
+        let next = items.get(self.limit - 1).filter(|_| items.len() > self.limit).map(position);
+        items.truncate(self.limit);
+        for_a_caller(Page { items, next })
+    }
+
     fn blame(&self, fault: Fault) -> Error {
         match fault.kind {
             FaultKind::Misconfigured if self.cursor.is_some() => foreign_cursor(),

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use docket_api::input::canonical_hash;
 use docket_api::request::{Ask, Finished, Plan, Question, Request, RequestEvent, answer, missing};
 use docket_api::{Credential, Error, Receipt, Reference, RequestKey};
 use docket_core::Fault;
@@ -70,7 +71,7 @@ impl Intake {
         body: &[u8],
     ) -> Result<Receipt, Error> {
         let event = Event::parse(body)?;
-        let body_hash = ContentHash::of(body);
+        let body_hash = self.body_hash(credential, reference, body).await?;
         // A broken configuration must not stop the arrival being journalled, or a replay.
         let plan = self.plan(&event).await.ok();
         let question = Question {
@@ -82,6 +83,22 @@ impl Intake {
         let key = RequestKey::event(&credential.id, reference, body_hash);
         let received = question.receive(&self.journal, &key, plan, credential.key.strict).await?;
         received.receipt(&key, self.finish(&key, received.state.clone(), false).await?)
+    }
+
+    /// A request that was stored under the hash of its very bytes, as in format 1, keeps that hash.
+    async fn body_hash(
+        &self,
+        credential: &Credential,
+        reference: Option<&Reference>,
+        body: &[u8],
+    ) -> Result<ContentHash, Fault> {
+        let (as_sent, canonical) = (ContentHash::of(body), canonical_hash(body));
+        if as_sent == canonical {
+            return Ok(canonical);
+        }
+        let key = RequestKey::event(&credential.id, reference, as_sent);
+        let first = self.journal.load::<Request>(&key).await?.facts.question;
+        Ok(if first.is_some_and(|it| it.body_hash == as_sent) { as_sent } else { canonical })
     }
 
     /// Does whatever the request still owes.

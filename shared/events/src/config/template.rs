@@ -7,6 +7,7 @@ use minijinja::value::{Serde, ValueKind};
 use minijinja::{Environment, ErrorKind, UndefinedBehavior};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
+use serde_json::value::{RawValue, to_raw_value};
 use url::Url;
 
 const VARIABLES: [&str; 9] =
@@ -22,8 +23,28 @@ const URL_ESCAPED: &AsciiSet =
 pub struct Context(minijinja::Value);
 
 impl Context {
-    pub fn new(variables: &Value) -> Self {
-        Self(Serde(variables).into())
+    pub fn new(variables: &Value, data: &RawValue) -> Self {
+        let variables = variables.as_object().into_iter().flatten();
+        let mut all: BTreeMap<_, minijinja::Value> =
+            variables.map(|(name, it)| (name.clone(), Serde(it).into())).collect();
+        all.insert("data".to_owned(), exact(data));
+        Self(all.into())
+    }
+}
+
+/// Keeps every digit of an integer. One of more than 128 bits becomes text.
+fn exact(json: &RawValue) -> minijinja::Value {
+    let text = json.get();
+    if let Ok(fields) = serde_json::from_str::<BTreeMap<String, &RawValue>>(text) {
+        return BTreeMap::from_iter(fields.into_iter().map(|(name, it)| (name, exact(it)))).into();
+    }
+    if let Ok(items) = serde_json::from_str::<Vec<&RawValue>>(text) {
+        return Vec::from_iter(items.into_iter().map(exact)).into();
+    }
+    let value: Value = serde_json::from_str(text).unwrap_or_default();
+    match value.is_f64() && !text.contains(['.', 'e', 'E']) {
+        true => text.parse::<i128>().map_or_else(|_| text.into(), Into::into),
+        false => Serde(&value).into(),
     }
 }
 
@@ -177,20 +198,25 @@ impl JsonTemplate {
         })
     }
 
-    pub fn render(&self, context: &Context) -> Result<Value, Fault> {
-        match self {
-            Self::Fixed(value) => Ok(value.clone()),
-            Self::Text(template) => template.render(context).map(Value::from),
-            Self::Expression(source) => evaluate(source, context),
-            Self::Array(items) => items.iter().map(|item| item.render(context)).collect(),
-            Self::Object(fields) => {
-                fields.iter().map(|(name, it)| Ok((name.clone(), it.render(context)?))).collect()
+    pub fn render(&self, context: &Context) -> Result<Box<RawValue>, Fault> {
+        let json = match self {
+            Self::Fixed(value) => to_raw_value(value),
+            Self::Text(template) => to_raw_value(&template.render(context)?),
+            Self::Expression(source) => return evaluate(source, context),
+            Self::Array(items) => {
+                let items = items.iter().map(|item| item.render(context));
+                to_raw_value(&items.collect::<Result<Vec<_>, _>>()?)
             }
-        }
+            Self::Object(fields) => {
+                let fields = fields.iter().map(|(name, it)| Ok((name, it.render(context)?)));
+                to_raw_value(&fields.collect::<Result<BTreeMap<_, _>, Fault>>()?)
+            }
+        };
+        json.map_err(|_| fault("", &ErrorKind::BadSerialization.into()))
     }
 }
 
-fn evaluate(source: &str, context: &Context) -> Result<Value, Fault> {
+fn evaluate(source: &str, context: &Context) -> Result<Box<RawValue>, Fault> {
     let environment = environment(Ok);
     let value = environment.compile_expression(source).and_then(|it| it.eval(&context.0));
     let value = value.map_err(|error| fault(source, &error))?;
@@ -200,7 +226,7 @@ fn evaluate(source: &str, context: &Context) -> Result<Value, Fault> {
             source.trim()
         )));
     }
-    serde_json::to_value(&value).map_err(|_| fault(source, &ErrorKind::BadSerialization.into()))
+    to_raw_value(&value).map_err(|_| fault(source, &ErrorKind::BadSerialization.into()))
 }
 
 #[cfg(test)]
@@ -210,7 +236,7 @@ mod tests {
     use super::*;
 
     fn with_data(data: Value) -> Context {
-        Context::new(&json!({ "data": data }))
+        Context::new(&json!({}), &to_raw_value(&data).unwrap())
     }
 
     #[test]
@@ -247,7 +273,7 @@ mod tests {
         let template = JsonTemplate::parse(&toml::Value::Table(source.parse().unwrap())).unwrap();
         let data = json!({"vendor": "A\", \"paid\": {{ 1 }}", "lines": [1, 2]});
         assert_eq!(
-            template.render(&with_data(data)).unwrap(),
+            json!(template.render(&with_data(data)).unwrap()),
             json!({
                 "note": "From A\", \"paid\": {{ 1 }}", "lines": [1, 2], "pair": "1-2",
                 "fixed": [1, true],

@@ -56,12 +56,11 @@ impl<'a> Payload<'a> {
     }
 
     fn context(&self) -> Context {
-        let data: serde_json::Value = serde_json::from_str(self.data.get()).unwrap_or_default();
-        Context::new(&serde_json::json!({
+        let variables = serde_json::json!({
             "event": self.name, "id": self.id, "timestamp": self.timestamp, "source": self.source,
             "message": self.message, "title": self.title, "level": self.level, "link": self.link,
-            "data": data,
-        }))
+        });
+        Context::new(&variables, self.data)
     }
 }
 

@@ -172,6 +172,7 @@ fn view(api: &Api, record: ClaimRecord) -> Result<Claim, Problem> {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
 pub struct Filter {
     #[param(inline)]
     status: Option<ClaimState>,

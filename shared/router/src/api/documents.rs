@@ -6,14 +6,15 @@ use docket_api::{
     Contents, DocumentOutcome, DocumentReceipt, Error, RequestKey, Scope, Submission, UploadTicket,
 };
 use docket_core::media::{FILE_BYTES_MAX, Refusal};
-use http::header::{CONTENT_TYPE, HOST};
+use http::header::{CONTENT_DISPOSITION, CONTENT_TYPE, HOST};
 use http::{HeaderMap, StatusCode, Uri};
+use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::events::stored_answer;
-use super::openapi::{DocumentSchema, FileSchema, FormSchema};
 use super::request::{Caller, Id, Params, bytes, reference, too_large};
+use super::schemas::{DocumentSchema, FileSchema, FormSchema};
 use super::{Api, Problem};
 
 /// Room for a form's boundaries, headers and text fields.
@@ -21,6 +22,7 @@ const FORM_BYTES_MAX: usize = 16 * 1024;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
 pub struct Details {
     /// The file's name, for people. Nothing is decided by it.
     #[param(max_length = 255)]
@@ -87,8 +89,9 @@ async fn file_in_form(
     let mut form = multer::Multipart::new(Body::from(form).into_data_stream(), boundary);
     let (mut file, mut file_name) = (None, None);
     while let Some(field) = form.next_field().await.map_err(broken)? {
-        if field.file_name().is_some() || field.name() == Some("file") {
-            file_name = field.file_name().map(str::to_owned);
+        let name = encoded_file_name(field.headers()).or(field.file_name().map(str::to_owned));
+        if name.is_some() || field.name() == Some("file") {
+            file_name = name;
             if file.replace(field.bytes().await.map_err(broken)?).is_some() {
                 return Err(Error::invalid(
                     "file",
@@ -103,6 +106,19 @@ async fn file_in_form(
     }
     details.name = details.name.take().or(file_name);
     file.ok_or_else(|| Error::invalid("file", "The form has no file. With curl: -F file=@bill.pdf"))
+}
+
+/// `filename*=UTF-8''M%C3%BCller.pdf` (RFC 5987), which the form parser passes over.
+fn encoded_file_name(part: &HeaderMap) -> Option<String> {
+    let disposition = String::from_utf8_lossy(part.get(CONTENT_DISPOSITION)?.as_bytes());
+    let mut parameters = disposition.split(';').filter_map(|it| it.split_once('='));
+    let (_, value) = parameters.find(|(name, _)| name.trim().eq_ignore_ascii_case("filename*"))?;
+    let (charset, rest) = value.trim().trim_matches('"').split_once('\'')?;
+    let name = percent_decode_str(rest.split_once('\'')?.1);
+    Some(match charset.eq_ignore_ascii_case("iso-8859-1") {
+        true => name.map(char::from).collect(),
+        false => name.decode_utf8_lossy().into_owned(),
+    })
 }
 
 /// Read a document's outcome

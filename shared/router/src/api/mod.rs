@@ -1,6 +1,8 @@
-//! `/v1`: records, documents, events, notifications, runs and claims. The routes only translate HTTP.
+//! `/v1`: records, the bank, documents, events, notifications, runs and claims. The routes only translate HTTP.
 
+mod bank;
 mod claims;
+mod decisions;
 mod documents;
 mod events;
 mod notifications;
@@ -9,9 +11,12 @@ mod problem;
 mod records;
 mod request;
 mod runs;
+mod schemas;
+mod suppliers;
 
 use std::sync::Arc;
 
+use axum::middleware::from_extractor;
 use axum::routing::{get, post, put};
 use axum::{Json, Router};
 use docket_api::{Documents, Keys};
@@ -22,6 +27,7 @@ use http::StatusCode;
 pub use openapi::document as openapi;
 
 use self::problem::Problem;
+use self::request::NoParams;
 
 #[derive(Clone)]
 struct Api {
@@ -50,21 +56,20 @@ pub fn routes(
     let mut v1 = Router::new()
         .route("/openapi.json", get(async || Json(openapi())))
         .route("/events", post(events::post_event))
-        .route("/notifications", get(notifications::list_notifications))
         .route("/notifications/{id}", get(notifications::get_notification))
         .route("/notifications/{id}/read", post(notifications::mark_read))
         .route("/notifications/{id}/retry", post(notifications::retry_channels))
-        .route("/runs", get(runs::list_runs))
         .route("/runs/{id}", get(runs::get_run))
         .route("/runs/{id}/retry", post(runs::retry_run))
-        .route("/documents", post(documents::post_document))
         .route("/documents/{id}", get(documents::get_document))
-        .route("/records", get(records::list_records))
         .route("/records/{id}", get(records::get_record))
         .route("/records/{id}/file", get(records::get_file))
-        .route("/records/{id}/decisions", post(records::post_decision))
+        .route("/records/{id}/decisions", post(decisions::post_decision))
+        .route("/records/{id}/payments", post(decisions::post_payment))
+        .route("/bank/imports/{id}", get(bank::get_import))
+        .route("/bank/transactions/{id}/decisions", post(bank::post_transaction_decision))
         .route("/uploads", post(documents::create_upload))
-        .route("/claims", get(claims::list_claims).post(claims::take_claim))
+        .route("/claims", post(claims::take_claim))
         .route("/claims/{id}", get(claims::get_claim))
         .route("/claims/{id}/renew", post(claims::renew_claim))
         .route("/claims/{id}/complete", post(claims::complete_claim))
@@ -74,6 +79,16 @@ pub fn routes(
     }
     let problem = |status, detail: &'static str| async move || Problem::new(status, detail);
     let v1 = v1
+        .route_layer(from_extractor::<NoParams>())
+        // These read a query of their own.
+        .route("/notifications", get(notifications::list_notifications))
+        .route("/runs", get(runs::list_runs))
+        .route("/documents", post(documents::post_document))
+        .route("/records", get(records::list_records))
+        .route("/bank/imports", post(bank::post_import))
+        .route("/bank/transactions", get(bank::list_transactions))
+        .route("/suppliers", get(suppliers::list_suppliers))
+        .route("/claims", get(claims::list_claims))
         .fallback(problem(StatusCode::NOT_FOUND, "No such route. GET /v1/openapi.json lists them."))
         .method_not_allowed_fallback(problem(
             StatusCode::METHOD_NOT_ALLOWED,

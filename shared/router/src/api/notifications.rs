@@ -10,6 +10,7 @@ use super::{Api, Problem};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
 pub struct Filter {
     /// With `true`, only those not yet marked read.
     unread: Option<bool>,

@@ -1,16 +1,16 @@
 //! The OpenAPI document. Routes declare their own answers, and the shared ones are added here.
 
 use serde_json::{Value, json};
-use utoipa::{OpenApi, ToSchema};
+use utoipa::OpenApi;
 
 use super::problem::{PROBLEM_JSON, Problem};
-use super::{claims, documents, events, notifications, records, runs};
+use super::{bank, claims, decisions, documents, events, notifications, records, runs, suppliers};
 
 #[derive(OpenApi)]
 #[openapi(
     info(
         title = "Docket",
-        description = "Records, documents, events, notifications and claims. Each tag is the scope that a key needs."
+        description = "Records, the bank, documents, events, notifications and claims. Each tag is the scope that a key needs."
     ),
     components(schemas(Problem)),
     paths(
@@ -28,7 +28,13 @@ use super::{claims, documents, events, notifications, records, runs};
         records::list_records,
         records::get_record,
         records::get_file,
-        records::post_decision,
+        decisions::post_decision,
+        decisions::post_payment,
+        bank::post_import,
+        bank::get_import,
+        bank::list_transactions,
+        bank::post_transaction_decision,
+        suppliers::list_suppliers,
         claims::take_claim,
         claims::list_claims,
         claims::get_claim,
@@ -38,86 +44,6 @@ use super::{claims, documents, events, notifications, records, runs};
     )
 )]
 struct Routes;
-
-#[derive(ToSchema)]
-#[schema(as = File, value_type = String, format = Binary)]
-#[expect(dead_code, reason = "it only describes a body")]
-pub struct FileSchema(Vec<u8>);
-
-#[derive(ToSchema)]
-#[schema(as = Form)]
-#[expect(dead_code, reason = "it only describes a body")]
-pub struct FormSchema {
-    #[schema(value_type = String, format = Binary)]
-    file: Vec<u8>,
-    name: Option<String>,
-    memo: Option<String>,
-}
-
-/// The line that `docket file --json` prints. Whatever is unknown is null.
-#[derive(ToSchema)]
-#[schema(as = Summary)]
-#[expect(dead_code, reason = "it describes the core's `Summary`, and a test compares the two")]
-struct SummarySchema {
-    file: String,
-    /// `filed`, `duplicate`, `review`, `ignored`, `refused` or `failed`.
-    outcome: Option<String>,
-    record: Option<String>,
-    kind: Option<String>,
-    vendor: Option<String>,
-    number: Option<String>,
-    #[schema(format = Date)]
-    date: Option<String>,
-    currency: Option<String>,
-    /// A decimal.
-    total: Option<String>,
-    tax: Option<String>,
-    doubts: Vec<String>,
-    #[schema(format = Date)]
-    due_date: Option<String>,
-    category: Option<String>,
-    status: Option<String>,
-    /// Why it was not filed, or what it matched.
-    reason: Option<String>,
-    delivery: Option<String>,
-}
-
-#[derive(ToSchema)]
-#[schema(as = Document)]
-#[expect(dead_code, reason = "it only describes a body")]
-pub struct DocumentSchema {
-    document_id: String,
-    finished: bool,
-    #[serde(flatten)]
-    summary: SummarySchema,
-    /// The files in an email or an archive, at any depth, each with its own outcome.
-    parts: Vec<SummarySchema>,
-}
-
-#[derive(ToSchema)]
-#[schema(as = Record)]
-#[expect(
-    dead_code,
-    reason = "it describes the core's `RecordSummary`, and a test compares the two"
-)]
-pub struct RecordSchema {
-    #[serde(flatten)]
-    summary: SummarySchema,
-    /// What a decision must name.
-    revision: u32,
-    /// What this key may do about it now.
-    actions: Vec<String>,
-    /// The fields that a doubt names.
-    doubted: Vec<String>,
-    /// The records that it may be a near duplicate of.
-    matches: Vec<String>,
-    iban: Option<String>,
-    memo: Option<String>,
-    submitted_by: String,
-    /// The path of the filed copy, within the books.
-    copy: Option<String>,
-    link: Option<String>,
-}
 
 pub fn document() -> Value {
     let mut document = json!(Routes::openapi());
@@ -129,7 +55,7 @@ pub fn document() -> Value {
             if matches!(path.as_str(), "/v1/events" | "/v1/documents") {
                 add_references(operation);
             }
-            if path.ends_with("/decisions") {
+            if path.starts_with("/v1/records/") && operation.get("requestBody").is_some() {
                 add_reference_headers(operation);
             }
             if path.contains("{id}") {
@@ -181,17 +107,17 @@ fn add_problems(path: &str, operation: &mut Value) {
     let has_id = path.contains("{id}");
     let has_query = !has_id && operation.get("parameters").is_some();
     let problems = [
-        ("400", has_body, "The body or a header cannot be read."),
+        ("400", true, "The body or a header cannot be read, or a query parameter is unknown."),
         ("401", true, "The key is missing, wrong or revoked."),
         ("403", true, "The key lacks this route's scope."),
         ("404", has_id, "Nothing that this key may see has this id."),
         (
             "409",
-            path.ends_with("/decisions"),
-            "The record has changed, or does not allow this action.",
+            ["/decisions", "/payments", "/imports"].iter().any(|it| path.ends_with(it)),
+            "It has changed, or does not allow this action.",
         ),
         ("413", has_body, "The body is too large."),
-        ("415", has_body, "The body is compressed."),
+        ("415", has_body, "The body has an encoding that this route does not take."),
         ("422", has_body || has_query, "The named field breaks a rule."),
         ("503", true, "Docket could not finish. Send the same request again."),
     ];
@@ -212,9 +138,10 @@ fn add_reference_headers(operation: &mut Value) {
     parameters.extend([
         header(
             "Idempotency-Key",
-            "Up to 255 characters, bare or quoted. Without it, the body's bytes name the request.",
+            "Up to 255 characters, bare or quoted. Without it, the body names the request.",
         ),
         header("X-Idempotency-Key", "Used if `Idempotency-Key` is absent."),
+        header("webhook-id", "Used if both of those are absent."),
     ]);
     operation["parameters"] = parameters.into();
 }

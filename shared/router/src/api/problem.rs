@@ -93,7 +93,7 @@ impl From<docket_books::Error> for Problem {
             docket_books::Error::Fault(fault) => return fault.into(),
         };
         match cause {
-            Cause::Unknown => Self::not_found("record"),
+            Cause::Unknown => Self::new(StatusCode::NOT_FOUND, reason).about("id"),
             Cause::Forbidden => Self::new(StatusCode::FORBIDDEN, reason).about("Authorization"),
             Cause::Conflict => Self::new(StatusCode::CONFLICT, reason).about("revision"),
             Cause::Invalid => Self::new(StatusCode::UNPROCESSABLE_ENTITY, reason).about("body"),

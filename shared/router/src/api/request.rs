@@ -1,9 +1,13 @@
 //! The parts of a request that every route reads in the same way.
 
+use std::io::Read;
+
 use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::{FromRequestParts, Path};
 use docket_api::input::{BODY_BYTES_MAX, read_object};
 use docket_api::{Credential, Error, Reference, Scope};
+use docket_core::text::one_line;
+use flate2::read::MultiGzDecoder;
 use http::header::{AUTHORIZATION, CONTENT_ENCODING};
 use http::request::Parts;
 use http::{HeaderMap, StatusCode};
@@ -76,14 +80,40 @@ impl<T: DeserializeOwned> FromRequestParts<Api> for Params<T> {
     async fn from_request_parts(parts: &mut Parts, _: &Api) -> Result<Self, Problem> {
         let pairs = url::form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes());
         let parsed = serde_path_to_error::deserialize(serde_urlencoded::Deserializer::new(pairs));
-        parsed.map(Self).map_err(|error| Error::unacceptable("query", &error).into())
+        parsed.map(Self).map_err(|error| {
+            match error.inner().to_string().starts_with("unknown field") {
+                true => unknown_parameter(&error.path().to_string()),
+                false => Error::unacceptable("query", &error).into(),
+            }
+        })
     }
 }
 
-/// The standard header wins if both are sent.
+/// For a route that takes no query.
+pub struct NoParams;
+
+impl<S: Sync> FromRequestParts<S> for NoParams {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
+        let mut pairs =
+            url::form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes());
+        pairs.next().map_or(Ok(Self), |(name, _)| Err(unknown_parameter(&name)))
+    }
+}
+
+/// A mistyped filter would otherwise match everything.
+fn unknown_parameter(name: &str) -> Problem {
+    let name = one_line(name, 60);
+    let detail = format!("This route has no query parameter `{name}`. See GET /v1/openapi.json.");
+    Error::malformed(&name, detail).into()
+}
+
+/// Of several headers, the one that is named first here wins.
 pub fn reference(headers: &HeaderMap) -> Result<Option<Reference>, Error> {
     let read = |name| headers.get(name).map(|value| Reference::parse(value.as_bytes())).transpose();
-    Ok(read("idempotency-key")?.or(read("x-idempotency-key")?))
+    let given = read("idempotency-key")?.or(read("x-idempotency-key")?);
+    if given.is_some() { Ok(given) } else { read("webhook-id") }
 }
 
 pub fn too_large(detail: &str) -> Problem {
@@ -98,11 +128,16 @@ pub async fn bytes(
     if_larger: &str,
 ) -> Result<Bytes, Problem> {
     if headers.get(CONTENT_ENCODING).is_some_and(|encoding| encoding != "identity") {
-        let detail = "Compressed bodies are not accepted. Send it without `Content-Encoding`.";
+        let detail =
+            "Only JSON may be compressed, and only with gzip. Send it without `Content-Encoding`.";
         return Err(
             Problem::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, detail).about("Content-Encoding")
         );
     }
+    collect(body, bytes_max, if_larger).await
+}
+
+async fn collect(body: Body, bytes_max: usize, if_larger: &str) -> Result<Bytes, Problem> {
     if body.size_hint().lower() > bytes_max as u64 {
         return Err(too_large(if_larger));
     }
@@ -118,7 +153,20 @@ pub async fn bytes(
 /// `Content-Type` is not checked, since `curl -d` and many tools get it wrong.
 pub async fn json_bytes(headers: &HeaderMap, body: Body) -> Result<Bytes, Problem> {
     let if_larger = "The body is larger than 128 KB. Send a link to large data instead.";
-    bytes(headers, body, BODY_BYTES_MAX, if_larger).await
+    let encoding = headers.get(CONTENT_ENCODING).map(|it| it.as_bytes().to_ascii_lowercase());
+    if !matches!(encoding.as_deref(), Some(b"gzip" | b"x-gzip")) {
+        return bytes(headers, body, BODY_BYTES_MAX, if_larger).await;
+    }
+    let (packed, mut unpacked) = (collect(body, BODY_BYTES_MAX, if_larger).await?, Vec::new());
+    let mut unpacker = MultiGzDecoder::new(&packed[..]).take(BODY_BYTES_MAX as u64 + 1);
+    match unpacker.read_to_end(&mut unpacked) {
+        Ok(..=BODY_BYTES_MAX) => Ok(unpacked.into()),
+        Ok(_) => Err(too_large(if_larger)),
+        Err(_) => {
+            Err(Error::malformed("body", "The body is not whole gzip. Check `Content-Encoding`.")
+                .into())
+        }
+    }
 }
 
 pub async fn json<T: DeserializeOwned>(headers: &HeaderMap, body: Body) -> Result<T, Problem> {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use docket_api::Scope;
 use serde_json::{Value, json};
 
+use super::books::{ANSWERS, STATEMENT};
 use super::documents::outcome;
 use super::fakes::{GAS_BILL, bill_with};
 use super::keys::operations;
@@ -32,6 +33,9 @@ struct Belongings {
     event: Value,
     document: Value,
     claim: Value,
+    filed: Value,
+    import: Value,
+    transaction: Value,
 }
 
 impl Belongings {
@@ -41,7 +45,18 @@ impl Belongings {
         let claim = office.post("/v1/claims", json!({"id": "first", "ttl_seconds": 9000})).await;
         let sent = office.send("POST /v1/documents", &[], bill_with(json!({"doubted": "total"})));
         let document = outcome(office, &sent.await).await;
-        Self { event: event.json(), document, claim: claim.json() }
+        let unpaid = bill_with(json!({"vendor": "Bolt Tools", "number": "7", "total": "8.00"}));
+        let filed = outcome(office, &office.send("POST /v1/documents", &[], unpaid).await).await;
+        let clerk = office.bearer_with("clerk", &[Scope::Books, Scope::Decide]).await;
+        let clerk = [("Authorization", clerk.as_str())];
+        let import = office
+            .send(&format!("POST /v1/bank/imports?{ANSWERS}"), &clerk, STATEMENT)
+            .await
+            .json();
+        office.drain().await;
+        let transaction =
+            office.send("GET /v1/bank/transactions", &clerk, ()).await.json()["items"][0].clone();
+        Self { event: event.json(), document, claim: claim.json(), filed, import, transaction }
     }
 
     /// The id of the one that this route is about.
@@ -51,6 +66,10 @@ impl Belongings {
             "runs" => &self.event["runs"][0],
             "documents" => &self.document["document_id"],
             "claims" => &self.claim["claim_id"],
+            "suppliers" => &self.filed["supplier"],
+            "bank" if route.contains("imports") => &self.import["import"],
+            "bank" => &self.transaction["transaction"],
+            _ if route.ends_with("payments") => &self.filed["record"],
             _ => &self.document["record"],
         };
         id.as_str().unwrap()
@@ -61,6 +80,9 @@ impl Belongings {
             _ if route.starts_with("GET") => return String::new(),
             "documents" => return GAS_BILL.to_owned(),
             "events" => json!({"message": "Again"}),
+            "imports" => return STATEMENT.to_owned(),
+            "payments" => json!({}),
+            "decisions" if route.contains("bank") => json!({"action": "dismiss", "reason": "Fee"}),
             "decisions" => json!({"action": "approve", "revision": 0}),
             "claims" => json!({"id": "second"}),
             _ => json!({"token": self.claim["token"]}),
@@ -108,6 +130,8 @@ async fn each_cell_of_the_table_holds_and_a_refusal_writes_nothing() {
                 let header = [("Authorization", &*caller(&office, column).await)];
                 let before = office.backend.journal.heads();
                 let request = route.replace("{id}", made.id_for(route));
+                let query = if route.ends_with("imports") { ANSWERS } else { "" };
+                let request = format!("{request}?{query}");
                 let answer = office.send(&request, &header, made.body_for(route)).await;
                 assert_eq!(made.verdict(route, &answer), *expected, "{route}, column {column}");
                 assert!(answer.status < 400 || office.backend.journal.heads() == before, "{route}");

@@ -28,7 +28,7 @@ async fn a_refused_event_names_its_field_and_leaves_no_record() {
         (String::new(), 422, "body"),
         (r#"{"message": "a", "message": "b"}"#.into(), 422, "body"),
         ("message=a".into(), 400, "body"),
-        (r#"{"event": "a", "data": "\ud800"}"#.into(), 400, "body"),
+        (r#"{"event": "a", "data": "\ud8"}"#.into(), 400, "body"),
         (nested(33), 422, "body"),
         (nested(50_000), 422, "body"),
         (" ".repeat(BODY_BYTES_MAX + 1), 413, "body"),
@@ -39,7 +39,7 @@ async fn a_refused_event_names_its_field_and_leaves_no_record() {
     for (header, status) in [
         (("Idempotency-Key", "k".repeat(256).as_str()), 400),
         (("Idempotency-Key", "\"\""), 400),
-        (("Content-Encoding", "gzip"), 415),
+        (("Content-Encoding", "br"), 415),
     ] {
         office.send(EVENTS, &[header], r#"{"message":"a"}"#).await.assert_problem(status, header.0);
     }

@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex};
 use async_trait::async_trait;
 use bytes::Bytes;
 use docket_app::{Adapters, Ports};
-use docket_books::Settings;
+use docket_bank::{Answers, Statement, Unread};
+use docket_books::{Settings, StatementReader};
 use docket_core::Fault;
 use docket_core::bill::Field;
 use docket_core::job::Job;
@@ -15,7 +16,7 @@ use docket_core::journal::{
 };
 use docket_core::ports::Queue;
 use docket_core::ports::{
-    Attachment, ReadRequest, Reader, SecretName, SecretString, Secrets, Sms, UploadUrls,
+    Attachment, ReadRequest, Reader, Rework, SecretName, SecretString, Secrets, Sms, UploadUrls,
 };
 use docket_core::reading::{Doubt, DoubtKind, Reading};
 use docket_google::auth::{FixedToken, Tokens};
@@ -144,6 +145,10 @@ impl Adapters for ScriptedReader {
         Ok(Arc::new(Self))
     }
 
+    fn statements(&self) -> Arc<dyn StatementReader> {
+        Arc::new(Self)
+    }
+
     fn google_tokens(&self, _: &docket_google::Settings, _: &Ports) -> Arc<dyn Tokens> {
         Arc::new(FixedToken("unused"))
     }
@@ -171,8 +176,34 @@ impl Reader for ScriptedReader {
         Ok(Reading { bill, doubts, ..Reading::default() })
     }
 
+    /// Each file that it makes is a bill with a number and a total of its own.
+    async fn rework(
+        &self,
+        _: Vec<Bytes>,
+        how: Rework,
+    ) -> Result<Result<Vec<Bytes>, String>, Fault> {
+        let count = if let Rework::Split(pieces) = how { pieces.len() } else { 1 };
+        let piece = |index| {
+            bill_with(
+                json!({"number": format!("{count}-{index}"), "total": format!("{count}{index}.00")}),
+            )
+        };
+        Ok(Ok((0..count).map(|index| piece(index).into()).collect()))
+    }
+
     async fn attachments(&self, email: Bytes) -> Result<Vec<Attachment>, Fault> {
         let bytes = email.slice(EMAIL.len()..);
         Ok(vec![Attachment { name: "gas.pdf".into(), bytes, doubts: Vec::new() }])
+    }
+}
+
+#[async_trait]
+impl StatementReader for ScriptedReader {
+    async fn statement(
+        &self,
+        file: Bytes,
+        answers: Answers,
+    ) -> Result<Result<Statement, Unread>, Fault> {
+        Ok(docket_bank::read(&file, answers))
     }
 }

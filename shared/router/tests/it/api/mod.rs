@@ -1,5 +1,6 @@
 mod access;
 mod bad_input;
+mod books;
 mod channels;
 mod claims;
 mod decisions;
@@ -10,4 +11,5 @@ mod keys;
 mod office;
 mod records;
 mod uploads;
+mod webhooks;
 mod workflows;

@@ -78,7 +78,8 @@ async fn a_bad_filter_is_refused_by_name() {
         "limit=0",
         "limit=many",
         "cursor=bm9uc2Vuc2U",
-        "staus=filed",
+        "period=soon",
+        "payment=maybe",
         &long,
     ] {
         let answer = office.send(&format!("GET /v1/records?{query}"), &[], ()).await;

@@ -101,6 +101,27 @@ async fn a_call_can_have_its_own_method_url_headers_and_body() {
 }
 
 #[tokio::test]
+async fn a_large_integer_keeps_every_digit_in_a_template() {
+    let office = Office::open(
+        r#"[[workflows]]
+           name = "pass"
+           on = "a"
+           [[workflows.steps]]
+           name = "call"
+           call.url = "https://books.test/hooks/{{ data.id }}"
+           call.json = { id = "{{ data.id }}", all = "{{ data }}" }"#,
+    )
+    .await;
+    let (id, vast) = ("123456789012345678901234", "9".repeat(50));
+    let body = format!(r#"{{"event": "a", "data": {{"id": {id}, "more": [{vast}, 1.5]}}}}"#);
+    office.send("POST /v1/events", &[], body).await;
+    office.drain().await;
+    let call = &office.receiver.calls("")[0];
+    assert_eq!(call.path, format!("/hooks/{id}"));
+    assert_eq!(call.body, format!(r#"{{"all":{{"id":{id},"more":["{vast}",1.5]}},"id":{id}}}"#));
+}
+
+#[tokio::test]
 async fn a_run_has_three_attempts_and_a_retry_skips_its_finished_steps() {
     let office = Office::open(ORDERS).await;
     office.receiver.fail("/hooks/ship", Trouble::Status(503), 4);

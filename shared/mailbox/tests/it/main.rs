@@ -1,0 +1,4 @@
+#![allow(clippy::unwrap_used, reason = "a failed step should fail the test")]
+
+mod polling;
+mod world;
