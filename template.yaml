@@ -18,6 +18,35 @@ Parameters:
     Description: Your own company's names, which are never taken for the vendor. Optional.
     Type: String
     Default: ""
+  OwnTaxId:
+    Description: Your VAT or GST number. Without it, no tax is reclaimable. Optional.
+    Type: String
+    Default: ""
+  HomeCurrency:
+    Description: The currency of the books, if it is not that of the locale's country. Optional.
+    Type: String
+    Default: ""
+  YearStart:
+    Description: The month in which the financial year begins, such as April. Optional.
+    Type: String
+    Default: ""
+  Mailbox:
+    Description: The mailbox that bills are sent to, as imaps://USER@HOST/FOLDER. Optional.
+    Type: String
+    Default: ""
+  MailSenders:
+    Description: Addresses and domains whose mail may be filed unaided, with commas. Optional.
+    Type: String
+    Default: ""
+  MailChannel:
+    Description: The id of a Slack channel for the outcomes of mail. Optional.
+    Type: String
+    Default: ""
+  MailDailyCap:
+    Description: The most messages taken in a day. Optional.
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
   AlarmEmail:
     Description: Where alarms are sent. Optional.
     Type: String
@@ -110,6 +139,10 @@ Parameters:
     Description: Replaces https://slack.com/api, for a stand-in. Optional.
     Type: String
     Default: ""
+  RatesUrl:
+    Description: Replaces the ECB's origin, for a stand-in. With none, rates are never fetched. Optional.
+    Type: String
+    Default: ""
   RestoredTable:
     Description: A table restored from a backup, to use in place of the stack's own. Optional.
     Type: String
@@ -144,6 +177,9 @@ Globals:
         DOCKET_SECRETS_PATH: !Sub /docket/${AWS::StackName}
         DOCKET_TIME_ZONE: !Ref TimeZone
         DOCKET_LOCALE: !Ref Locale
+        DOCKET_OWN_TAX_ID: !Ref OwnTaxId
+        DOCKET_HOME_CURRENCY: !Ref HomeCurrency
+        DOCKET_YEAR_START: !Ref YearStart
         DOCKET_REVIEWERS: !Ref Reviewers
         DOCKET_CATEGORIES: !Ref Categories
         DOCKET_APPROVAL_LIMIT: !Ref ApprovalLimit
@@ -187,6 +223,39 @@ Resources:
       Principal: "*"
       InvokedViaFunctionUrl: true
 
+  # A function of its own, so that Slack's cold start carries no pages and the pages hold no secret.
+  Console:
+    Type: AWS::Serverless::Function
+    Metadata: { BuildMethod: makefile, ContextPath: ., WorkingDirectory: . }
+    Properties:
+      Description: The web console.
+      CodeUri: functions/console
+      Role: !GetAtt ConsoleRole.Arn
+      MemorySize: 1024
+      Timeout: 60
+      LoggingConfig: { LogGroup: !Ref ConsoleLogs }
+
+  # Public, since every page but the sign-in checks a session itself.
+  ConsoleFunctionUrl:
+    Type: AWS::Lambda::Url
+    Properties: { TargetFunctionArn: !Ref Console, AuthType: NONE }
+
+  ConsoleUrlPublicPermissions:
+    Type: AWS::Lambda::Permission
+    Properties:
+      FunctionName: !Ref Console
+      Action: lambda:InvokeFunctionUrl
+      Principal: "*"
+      FunctionUrlAuthType: NONE
+
+  ConsoleURLInvokeAllowPublicAccess:
+    Type: AWS::Lambda::Permission
+    Properties:
+      FunctionName: !Ref Console
+      Action: lambda:InvokeFunction
+      Principal: "*"
+      InvokedViaFunctionUrl: true
+
   Worker:
     Type: AWS::Serverless::Function
     Metadata: { BuildMethod: makefile, ContextPath: ., WorkingDirectory: . }
@@ -213,7 +282,14 @@ Resources:
           DOCKET_DRIVE_FOLDER: !Ref DriveFolder
           DOCKET_SHEET: !Ref Sheet
           DOCKET_GOOGLE_API_URL: !Ref GoogleApiUrl
+          DOCKET_MAILBOX: !Ref Mailbox
+          DOCKET_MAIL_SENDERS: !Ref MailSenders
+          DOCKET_MAIL_CHANNEL: !Ref MailChannel
+          DOCKET_MAIL_DAILY_CAP: !Ref MailDailyCap
+          DOCKET_RATES_URL: !Ref RatesUrl
           DOCKET_CACHE_SIZE: !Ref CacheSize
+          # For `/docket console`. Among the Globals, it would make the console depend on itself.
+          DOCKET_CONSOLE_URL: !GetAtt ConsoleFunctionUrl.FunctionUrl
       Events:
         Jobs:
           Type: SQS
@@ -315,6 +391,13 @@ Resources:
       BucketEncryption:
         ServerSideEncryptionConfiguration:
           - ServerSideEncryptionByDefault: { SSEAlgorithm: AES256 }
+      # A browser puts large uploads here, to a presigned URL. Naming the console's own origin would
+      # make the bucket and the console depend on each other.
+      CorsConfiguration:
+        CorsRules:
+          - AllowedOrigins: [!Sub "https://*.lambda-url.${AWS::Region}.on.aws"]
+            AllowedMethods: [PUT]
+            AllowedHeaders: ["*"]
       LifecycleConfiguration:
         Rules:
           - Id: ForgetStagedUploads
@@ -392,6 +475,7 @@ Resources:
                 Resource:
                   - !Sub ${Files.Arn}/originals/*
                   - !Sub ${Files.Arn}/staged/*
+                  - !Sub ${Files.Arn}/statements/*
                   - !Sub ${Files.Arn}/edited/*
               - Sid: ServeOriginals
                 Effect: Allow
@@ -404,6 +488,56 @@ Resources:
                 Resource: !GetAtt Files.Arn
                 Condition:
                   StringLike: { s3:prefix: staged/* }
+
+  ConsoleRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: sts:AssumeRole
+            Principal: { Service: lambda.amazonaws.com }
+      Policies:
+        - PolicyName: console
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Sid: ForLambdaLogs
+                Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt ConsoleLogs.Arn
+              - Sid: AppendToJournal
+                Effect: Allow
+                Action: [dynamodb:PutItem, dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query]
+                Resource:
+                  - !Sub
+                    - arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${Name}
+                    - Name: !If [IsRestored, !Ref RestoredTable, !Ref Journal]
+                  - !Sub
+                    - arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${Name}/index/*
+                    - Name: !If [IsRestored, !Ref RestoredTable, !Ref Journal]
+              - Sid: Enqueue
+                Effect: Allow
+                Action: sqs:SendMessage
+                Resource: !GetAtt Jobs.Arn
+              - Sid: StoreUploads
+                Effect: Allow
+                Action: s3:PutObject
+                Resource:
+                  - !Sub ${Files.Arn}/originals/*
+                  - !Sub ${Files.Arn}/edited/*
+                  - !Sub ${Files.Arn}/statements/*
+                  - !Sub ${Files.Arn}/staged/console/*
+              - Sid: ShowFiles
+                Effect: Allow
+                Action: s3:GetObject
+                Resource: [!Sub "${Files.Arn}/originals/*", !Sub "${Files.Arn}/pictures/*"]
+              # Without it, a picture that must be drawn again would look like a broken role.
+              - Sid: TellMissingFromDenied
+                Effect: Allow
+                Action: s3:ListBucket
+                Resource: !GetAtt Files.Arn
 
   WorkerRole:
     Type: AWS::IAM::Role
@@ -436,6 +570,7 @@ Resources:
                   # `docket settings set` can turn on a model or Google with no deploy.
                   - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/docket/${AWS::StackName}/google-credentials
                   - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/docket/${AWS::StackName}/model-key
+                  - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/docket/${AWS::StackName}/mailbox-password
               - Sid: AppendToJournal
                 Effect: Allow
                 Action: [dynamodb:PutItem, dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query]
@@ -465,7 +600,11 @@ Resources:
               - Sid: RemoveCopies
                 Effect: Allow
                 Action: s3:DeleteObject
-                Resource: [!Sub "${Files.Arn}/filed/*", !Sub "${Files.Arn}/voided/*"]
+                Resource:
+                  - !Sub ${Files.Arn}/filed/*
+                  - !Sub ${Files.Arn}/voided/*
+                  # One that turns out to be no statement.
+                  - !Sub ${Files.Arn}/statements/*
               - Sid: FindReplacedUploads
                 Effect: Allow
                 Action: s3:ListBucketVersions
@@ -512,6 +651,12 @@ Resources:
     Type: AWS::Logs::LogGroup
     Properties:
       LogGroupName: !Sub /docket/${AWS::StackName}/ingress
+      RetentionInDays: !Ref LogRetentionDays
+
+  ConsoleLogs:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      LogGroupName: !Sub /docket/${AWS::StackName}/console
       RetentionInDays: !Ref LogRetentionDays
 
   WorkerLogs:
@@ -674,6 +819,7 @@ Resources:
               ["Docket", "DeadLetters", "Stack", "${AWS::StackName}"],
               ["Docket", "OutOfAttempts", "Stack", "${AWS::StackName}"],
               ["AWS/Lambda", "Errors", "FunctionName", "${Worker}"],
+              ["AWS/Lambda", "Url5xxCount", "FunctionName", "${Console}"],
               ["AWS/Lambda", "Url5xxCount", "FunctionName", "${Ingress}"]]}},
           {"type": "metric", "width": 12, "height": 6, "properties": {
             "title": "Model tokens", "region": "${AWS::Region}", "stat": "Sum", "period": 300,
@@ -686,6 +832,9 @@ Outputs:
   Url:
     Description: Slack and the API reach Docket here.
     Value: !GetAtt IngressUrl.FunctionUrl
+  ConsoleUrl:
+    Description: The web console. For a link that signs you in, run docket console.
+    Value: !GetAtt ConsoleFunctionUrl.FunctionUrl
   NextStep:
     Value: !Sub docket setup --stack ${AWS::StackName}
   StackName:

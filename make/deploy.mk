@@ -18,7 +18,7 @@ VERSION = $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 DIST_NAME = docket-$(VERSION)-$(RELEASE_TARGET)
 HUB_MODELS := $(TOOLS_DIR)/ocr-hub
 
-.PHONY: release build-Ingress build-Worker sam-build deploy local dist deny cost test-sam test-dist
+.PHONY: release build-Ingress build-Console build-Worker sam-build deploy local dist deny cost test-sam test-dist
 .PHONY: need-docker hub-models sam-offline
 
 $(SAM_VENV)/installed: infra/tools/requirements-sam.txt infra/tools/constraints-sam.txt | need-python
@@ -29,19 +29,22 @@ $(SAM_VENV)/installed: infra/tools/requirements-sam.txt infra/tools/constraints-
 need-docker:
 	@docker info >/dev/null 2>&1 || { echo "No Docker engine answers. Fix: install Docker, and start it"; exit 1; }
 
-# One build for all three binaries, so that they share every dependency. zig links them against an
+# One build for all four binaries, so that they share every dependency. zig links them against an
 # old glibc. cargo-lambda's own optimisations are off, since they make a panic abort a whole batch.
 RELEASE_BUILD = PATH="$(SAM_VENV)/bin:$$PATH" cargo-lambda lambda build --release --locked \
 	--disable-optimizations --target $(RELEASE_TARGET) --lambda-dir "$(RELEASE_DIR)" \
-	--package docket-ingress --package docket-worker --package docket \
-	--bin docket-ingress --bin docket-worker --bin docket
+	--package docket-ingress --package docket-console-function --package docket-worker --package docket \
+	--bin docket-ingress --bin docket-console-function --bin docket-worker --bin docket
 
 release: need-rust $(SAM_TOOLS)
 	$(RELEASE_BUILD)
 
-# `sam build` calls these two.
+# `sam build` calls these three.
 build-Ingress: release
 	cp "$(RELEASE_DIR)/docket-ingress/bootstrap" "$(ARTIFACTS_DIR)/"
+
+build-Console: release
+	cp "$(RELEASE_DIR)/docket-console-function/bootstrap" "$(ARTIFACTS_DIR)/"
 
 OCR_FOLDER = $(if $(filter hub,$(OCR_MODELS)),$(HUB_MODELS),$(OCR_MODELS))
 
@@ -63,7 +66,7 @@ hub-models: release
 		|| { echo "To build without the hub, set OCR_MODELS to a folder of models, or to none" >&2; exit 1; }
 
 # `release` goes first, because SAM CLI would hide the compiler's progress.
-sam-build: release ## Build both functions with SAM CLI
+sam-build: release ## Build the functions with SAM CLI
 	ARCHITECTURE=$(ARCHITECTURE) OCR_MODELS="$(OCR_MODELS)" $(SAM) build
 
 deploy: sam-build ## Build, and deploy to your AWS account. The first run asks questions

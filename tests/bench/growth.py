@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from pathlib import Path
 from statistics import median
 
+import console
 from figures import Figure, require
 from lab import PLAIN, Lab
 from meters import Command, timed
@@ -60,3 +61,4 @@ def measure(lab: Lab) -> Iterator[Figure]:
     yield Figure(f"Filing, for each of {LARGE:,}", "ms", filing[LARGE], peer, filing[SMALL], 1.3)
     large, small = median(listing[LARGE]), median(listing[SMALL])
     yield Figure(f"Listing a month among {LARGE:,}", "ms", large, peer, small, 1.3)
+    yield from console.measure({it: lab.scratch / f"books-{it}" for it in (SMALL, LARGE)})

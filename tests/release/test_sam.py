@@ -56,7 +56,7 @@ def base_image():
     docker("rmi", *docker("images", IMAGE, "--format", "{{.Repository}}:{{.Tag}}").split())
 
 
-@pytest.mark.parametrize("function", ["Ingress", "Worker"])
+@pytest.mark.parametrize("function", ["Ingress", "Console", "Worker"])
 def test_each_package_fits_lambdas_limits(office, function):
     deployed = office.stack.emulator.client("lambda").get_function_configuration(
         FunctionName=office.stack.resources[function]
@@ -67,7 +67,7 @@ def test_each_package_fits_lambdas_limits(office, function):
     assert unzipped < 250 * MEGABYTE
 
 
-@pytest.mark.parametrize("function", ["Ingress", "Worker"])
+@pytest.mark.parametrize("function", ["Ingress", "Console", "Worker"])
 def test_no_binary_needs_a_newer_glibc_than_lambda_has(function):
     needs = subprocess.check_output(["readelf", "-V", BUILD / function / "bootstrap"], text=True)
     newest = max(int(minor) for minor in re.findall(r"GLIBC_2\.(\d+)", needs))
@@ -80,6 +80,12 @@ def test_the_ingress_carries_no_reader_and_neither_function_a_stand_in():
     for crate in [b"/hayro-", b"/rten-"]:
         assert crate in worker and crate not in ingress
     assert b"xoxb-stand-in" not in ingress + worker
+
+
+def test_only_the_console_carries_pages_and_it_carries_no_reader():
+    ingress, console = [(BUILD / it / "bootstrap").read_bytes() for it in ("Ingress", "Console")]
+    assert b"Start reviewing" in console and b"Start reviewing" not in ingress
+    assert b"/hayro-" not in console and b"/rten-" not in console
 
 
 def test_a_second_deploy_keeps_the_books(office):

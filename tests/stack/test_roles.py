@@ -4,6 +4,7 @@ import hashlib
 import json
 from fnmatch import fnmatchcase
 
+from stacktools.browser import run_browser, signed_in
 from stacktools.http import request
 from stacktools.processes import ROOT, wait_for
 
@@ -13,6 +14,8 @@ PICTURE = ROOT / "shared/ocr/tests/pictures/plain.jpg"
 CHECKED_ONLY_BY_AWS = {
     ("Worker", "TellMissingFromDenied", "s3:ListBucket"),
     ("Worker", "TellMissingFromDenied", "resource 1"),
+    ("Console", "TellMissingFromDenied", "s3:ListBucket"),
+    ("Console", "TellMissingFromDenied", "resource 1"),
     ("Worker", "DeliverTextMessages", "sms-voice:SendTextMessage"),
     ("Worker", "DeliverTextMessages", "resource 1"),
     # MiniStack takes every id for a model's, and none for an inference profile's.
@@ -102,6 +105,33 @@ def use_everything(office):
     stack.sweep()
 
 
+def use_the_console(office):
+    stack, bill = office.stack, office.standins.bill(3)
+    link = stack.docket("console", "--url", stack.console_url).stdout.strip()
+
+    def send(label, name, contents):
+        chosen = {"name": name, "mimeType": "application/octet-stream", "buffer": contents}
+        page.get_by_label(label).set_input_files(chosen)
+
+    with run_browser() as browser, signed_in(browser, link, base_url=stack.console_url) as page:
+        # Its original is damaged, so that sending it mends that.
+        original = f"originals/{hashlib.sha256(bill).hexdigest()}.pdf"
+        s3 = stack.emulator.client("s3")
+        s3.put_object(Bucket=stack.outputs["Bucket"], Key=original, Body=b"overwritten")
+        page.goto("/console/upload")
+        send("Choose files", "bill.pdf", bill)
+        page.get_by_role("link", name="bill.pdf").click()
+        page.wait_for_function("() => document.querySelector('.sheet img')?.naturalWidth")
+        page.goto("/console/upload")
+        send("Choose files", "large.pdf", office.standins.bill(4) + b"\n" * 5_000_000)
+        page.get_by_role("link", name="large.pdf").wait_for()
+        page.goto("/console/search")
+        page.goto("/console/bank/statements")
+        send("Statement", "statement.csv", b"No statement.")
+        page.get_by_role("button", name="Import").click()
+        page.get_by_text("Refused").wait_for()
+
+
 def wait_for_call(office, text):
     wait_for(text, lambda: any(text in str(call) for call in office.stack.calls("Worker")))
 
@@ -109,6 +139,7 @@ def wait_for_call(office, text):
 def test_the_calls_and_the_grants_match(open_office, standins):
     usual = open_office(secrets={"config": CONFIG}, TextMessages="yes")
     use_everything(usual)
+    use_the_console(usual)
 
     # Each of these settings needs a grant. Only the call matters here, not its answer.
     offices = [usual]
@@ -127,7 +158,7 @@ def test_the_calls_and_the_grants_match(open_office, standins):
 
     needed = {}
     for office in offices:
-        for function in ("Ingress", "Worker"):
+        for function in ("Ingress", "Console", "Worker"):
             for grant, is_used in grants(office.stack, function):
                 needed[grant] = needed.get(grant, False) or is_used
     assert {grant for grant, is_used in needed.items() if not is_used} == CHECKED_ONLY_BY_AWS

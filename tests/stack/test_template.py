@@ -65,12 +65,20 @@ def test_failed_messages_are_kept_and_the_worker_may_feed_its_own_queue():
 
 
 def test_the_public_has_both_permissions_that_the_url_needs_and_only_through_it():
-    assert properties("IngressUrl")["AuthType"] == "NONE"
-    to_all = {"FunctionName": {"Ref": "Ingress"}, "Principal": "*"}
+    assert [url["AuthType"] for url in of_type("AWS::Lambda::Url").values()] == ["NONE", "NONE"]
     assert list(of_type("AWS::Lambda::Permission").values()) == [
-        to_all | {"Action": "lambda:InvokeFunctionUrl", "FunctionUrlAuthType": "NONE"},
-        to_all | {"Action": "lambda:InvokeFunction", "InvokedViaFunctionUrl": True},
+        {"FunctionName": {"Ref": function}, "Principal": "*"} | permission
+        for function in ("Ingress", "Console")
+        for permission in (
+            {"Action": "lambda:InvokeFunctionUrl", "FunctionUrlAuthType": "NONE"},
+            {"Action": "lambda:InvokeFunction", "InvokedViaFunctionUrl": True},
+        )
     ]
+
+
+def test_the_console_reads_no_secret_and_does_not_depend_on_its_own_url():
+    assert "ssm:" not in json.dumps(RESOURCES["ConsoleRole"])
+    assert "ConsoleFunctionUrl" not in json.dumps([TEMPLATE["Globals"], RESOURCES["Console"]])
 
 
 @pytest.mark.parametrize("name", ["Journal", "Files", "FilesPolicy"])
@@ -87,7 +95,7 @@ def test_the_books_are_private_and_can_be_restored():
     assert [rule["Prefix"] for rule in bucket["LifecycleConfiguration"]["Rules"]] == ["staged/"]
 
 
-@pytest.mark.parametrize("function", ["Ingress", "Worker"])
+@pytest.mark.parametrize("function", ["Ingress", "Console", "Worker"])
 def test_logs_expire(function):
     group = properties(function)["LoggingConfig"]["LogGroup"]["Ref"]
     assert properties(group)["RetentionInDays"] == {"Ref": "LogRetentionDays"}

@@ -64,7 +64,7 @@ def _empty_config(emulator: Emulator) -> Path:
 
 
 def write_local_project(stack: Stack, folder: Path, variables: Mapping[str, str]) -> None:
-    """The two built functions, with the deployed stack's variables and these on top.
+    """The built functions, with the deployed stack's variables and these on top.
 
     `sam local` passes on only variables that a template declares, and AWS_ENDPOINT_URL has no place
     in the real one. It cannot serve a function URL either, so the ingress gets an HTTP API, whose

@@ -10,12 +10,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from stacktools.emulator import Call, Emulator
+from stacktools.emulator import REGION, Call, Emulator
 from stacktools.http import Response, request
 from stacktools.processes import binary, wait_for
 from stacktools.template import load_template
 
-FUNCTIONS = {"Ingress": "docket-ingress", "Worker": "docket-worker"}
+FUNCTIONS = {
+    "Ingress": "docket-ingress",
+    "Console": "docket-console-function",
+    "Worker": "docket-worker",
+}
 
 
 class Stack:
@@ -33,6 +37,9 @@ class Stack:
         # The output looks like a real function URL. The emulator serves it under its own.
         url_id = urllib.parse.urlsplit(self.outputs["Url"]).netloc.split(".")[0]
         self.url = f"{emulator.url}/_aws/lambda-url/{url_id}"
+        # A browser needs the console at a host's root. It takes any `.localhost` for loopback.
+        console = urllib.parse.urlsplit(self.outputs["ConsoleUrl"]).netloc.split(".")[0]
+        self.console_url = f"http://{console}.lambda-url.{REGION}.localhost:{emulator.port}"
 
         # MiniStack leaves a Number parameter as text, on which its queue poller fails.
         functions, mapping = emulator.client("lambda"), self.resources["WorkerJobs"]
@@ -42,7 +49,12 @@ class Stack:
 
     def allow_plain_http(self) -> None:
         """The emulator has no TLS, so the bucket's policy would turn every request away."""
-        self.emulator.client("s3").delete_bucket_policy(Bucket=self.outputs["Bucket"])
+        s3, bucket = self.emulator.client("s3"), self.outputs["Bucket"]
+        s3.delete_bucket_policy(Bucket=bucket)
+        # And its CORS rule would turn away the console, which has another origin here.
+        cors = load_template()["Resources"]["Files"]["Properties"]["CorsConfiguration"]
+        rules = [rule | {"AllowedOrigins": [self.console_url]} for rule in cors["CorsRules"]]
+        s3.put_bucket_cors(Bucket=bucket, CORSConfiguration={"CORSRules": rules})
 
     def stop_schedule(self) -> None:
         """Leaves sweeps to `sweep`, so that none runs in the middle of a test."""
@@ -136,7 +148,7 @@ def deploy_in_place(
 ) -> Stack:
     """Deploys template.yaml with the binaries in DOCKET_BIN_DIR, without SAM CLI.
 
-    `variables` are added to both functions, for settings that have no parameter.
+    `variables` are added to every function, for settings that have no parameter.
     """
     template = load_template()
     template["Globals"]["Function"]["Environment"]["Variables"] |= variables or {}

@@ -104,6 +104,7 @@ on("focusin", follow);
 on("input", follow);
 document.addEventListener("load", () => light(litField), true);
 light(one("[id^=field-][autofocus]"));
+one("[id^=field-][autofocus]")?.closest(".field").scrollIntoView({ block: "nearest" });
 markRivals();
 
 // Safari gives a button no focus, so the list would close before the click.
@@ -201,6 +202,21 @@ if (one("[data-reload]")) {
   poll(location.href, (page) => !one("[data-reload]", page) && (location.reload(), true));
 }
 
+// One request looks through only so many documents, so a short page of results is filled here.
+for (let older = one("[data-short]"); older; ) {
+  if (!one("tbody")) {
+    location.replace(older.href);
+    break;
+  }
+  const answer = await fetch(older.href).catch(() => null);
+  if (!answer?.ok) break;
+  const page = new DOMParser().parseFromString(await answer.text(), "text/html");
+  one("tbody").append(...all("tbody tr", page));
+  const next = one("#older", page);
+  older.replaceWith(next ?? "");
+  older = all("tbody tr").length < older.dataset.short && next?.dataset.short ? next : null;
+}
+
 // ---- Uploads
 
 /** Returns the file's keys, or throws a sentence. */
@@ -209,10 +225,21 @@ async function sendFile(form, file) {
   if (file.size > form.dataset.bytesMax) throw `It is over ${megabytes} MB.`;
   const body = new FormData();
   for (const name of ["nonce", "memo"]) body.append(name, form.elements[name].value);
-  body.append("file", file);
-  const request = { method: "POST", body, headers: { accept: "application/json" } };
-  const answer = await fetch(form.action, request).catch(() => null);
-  if (answer?.ok) return answer.json();
+  if (file.size > form.dataset.directBytesMax) {
+    const { ticket, url } = await (await send("POST", `${form.action}/tickets`)).json();
+    await send("PUT", url, file);
+    body.append("ticket", ticket);
+    body.append("name", file.name);
+  } else {
+    body.append("file", file);
+  }
+  return (await send("POST", form.action, body)).json();
+}
+
+async function send(method, url, body) {
+  const headers = { accept: "application/json" };
+  const answer = await fetch(url, { method, body, headers }).catch(() => null);
+  if (answer?.ok) return answer;
   throw answer?.status === 401 ? "Sign in again." : "It did not arrive. Send it again.";
 }
 

@@ -22,6 +22,11 @@ const HEADERS: [(HeaderName, &str); 4] = [
     (header::CACHE_CONTROL, "no-store"),
 ];
 
+/// For a page whose script also sends to this origin.
+pub fn policy_that_reaches(origin: &str) -> String {
+    POLICY.replace("connect-src 'self'", &format!("connect-src 'self' {origin}"))
+}
+
 pub async fn guard(State(console): State<Console>, request: Request, next: Next) -> Response {
     let headers = request.headers();
     let mut response = if !console.hosting.answers_to(text(headers, "host").unwrap_or_default()) {

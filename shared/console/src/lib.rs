@@ -80,6 +80,7 @@ pub fn router(console: Console) -> Router {
         .route("/console/records/{id}/payments", post(record::facts::pay))
         .route("/console/records/{id}/split", get(record::pages::page).post(record::pages::split))
         .route("/console/upload", get(upload::page).post(upload::take))
+        .route("/console/upload/tickets", post(upload::ticket))
         .route("/console/due", get(due::page))
         .route("/console/bank", get(bank::page))
         .route(

@@ -179,7 +179,10 @@ fn results(visit: &Visit, query: &Fields, page: &Page<Record>, categories: &[Str
         }
         div.pager {
             @if query.filled("after").is_some() { a.button href=(link("")) { "Newest" } }
-            @if let Some(next) = &page.next { a.button href=(link(next)) { "Older" } }
+            @if let Some(next) = &page.next {
+                @let wanted = (page.items.len() < ROWS_MAX).then_some(ROWS_MAX);
+                a #older .button href=(link(next)) data-short=[wanted] { "Older" }
+            }
         }
     }
 }

@@ -43,7 +43,7 @@ pub async fn list(visit: Visit, query: Fields) -> Answer {
                             a href=(path_of(supplier)) { (supplier.name) }
                             small.clipped { (supplier.aliases.join(", ")) }
                         }
-                        td.muted { (supplier.category.as_deref().unwrap_or_default()) }
+                        td.muted { (supplier.category.as_deref().unwrap_or("As read")) }
                         td.desk.muted { (supplier.tax_ids.join(", ")) }
                         td.desk.muted { @for account in &supplier.accounts { div { (account) } } }
                     } } }

@@ -1,19 +1,26 @@
 //! Sending files, and seeing what became of them.
 
+use axum::Json;
 use axum::extract::Request;
 use axum::response::{IntoResponse, Redirect};
 use docket_books::originals::store_original;
-use docket_core::ids::{ContentHash, DeliveryKey};
+use docket_core::ids::{ContentHash, DeliveryKey, hashed_key};
+use docket_core::media::FILE_BYTES_MAX;
 use docket_core::money::Money;
 use docket_core::summary::{Outcome, Summary};
-use docket_core::upload::{MEMO_CHARS_MAX, Upload};
-use http::header::ACCEPT;
+use docket_core::upload::{MEMO_CHARS_MAX, Source, Upload};
+use http::header::{ACCEPT, CONTENT_SECURITY_POLICY};
+use jiff::SignedDuration;
 use maud::{Markup, html};
+use serde_json::json;
 
 use crate::form::{FILES_MAX, Fields, url};
 use crate::layout::Section;
 use crate::parts::{badge, heading, money, nonce, record_path};
-use crate::visit::{Answer, Visit};
+use crate::visit::{Answer, Problem, Visit};
+use crate::{Hosting, guard};
+
+const STAGING_TIME: SignedDuration = SignedDuration::from_mins(15);
 
 pub async fn page(visit: Visit, query: Fields) -> Answer {
     let mut sent = Vec::new();
@@ -21,11 +28,11 @@ pub async fn page(visit: Visit, query: Fields) -> Answer {
         let outcome = visit.books.outcome(&visit.actor, &DeliveryKey::new(key)).await?;
         sent.extend(outcome.iter().flat_map(|it| it.documents()).cloned());
     }
-    let bytes_max = visit.console.file_bytes_max();
     let body = html! {
         (heading("Upload", "Each bill is read and filed once, however often it is sent.", html! {}))
         form #upload .card.padded method="post" action="/console/upload"
-            enctype="multipart/form-data" data-bytes-max=(bytes_max) data-files-max=(FILES_MAX) {
+            enctype="multipart/form-data" data-bytes-max=(FILE_BYTES_MAX) data-files-max=(FILES_MAX)
+            data-direct-bytes-max=(visit.console.file_bytes_max()) {
             (nonce(&visit))
             label.field {
                 span { "Memo, for the files that you send next" }
@@ -35,7 +42,7 @@ pub async fn page(visit: Visit, query: Fields) -> Answer {
                 strong { "Drop bills here" }
                 p.muted {
                     "PDFs, photos, e-invoices, emails and zips: up to " (FILES_MAX) " files of "
-                    (bytes_max >> 20) " MB each."
+                    (FILE_BYTES_MAX >> 20) " MB each."
                 }
                 div.row {
                     label.button.primary {
@@ -52,7 +59,29 @@ pub async fn page(visit: Visit, query: Fields) -> Answer {
         }
         @if !sent.is_empty() { (outcomes(&sent)) }
     };
-    Ok(visit.page(Section::Upload, "Upload", body))
+    let mut policy = None;
+    if let Hosting::Function(urls) = &visit.console.hosting {
+        // Signing makes no call, and is the one way to learn the bucket's origin.
+        let url = urls.presign(&staged_key(&visit, ""), STAGING_TIME).await?;
+        let origin = Vec::from_iter(url.splitn(4, '/').take(3)).join("/");
+        policy = Some([(CONTENT_SECURITY_POLICY, guard::policy_that_reaches(&origin))]);
+    }
+    Ok((policy, visit.page(Section::Upload, "Upload", body)).into_response())
+}
+
+/// Nobody can name what another person has staged.
+fn staged_key(visit: &Visit, ticket: &str) -> String {
+    format!("staged/console/{}", hashed_key([visit.actor.person().id.as_str(), ticket]))
+}
+
+/// A file that is too large for a function goes straight to the bucket, and is then named by this.
+pub async fn ticket(visit: Visit) -> Answer {
+    let Hosting::Function(urls) = &visit.console.hosting else {
+        return Err(Problem::unknown("page"));
+    };
+    let ticket = visit.books.journal().token();
+    let url = urls.presign(&staged_key(&visit, ticket.as_str()), STAGING_TIME).await?;
+    Ok(Json(json!({ "ticket": ticket, "url": url })).into_response())
 }
 
 fn outcomes(sent: &[Summary]) -> Markup {
@@ -92,17 +121,24 @@ fn outcomes(sent: &[Summary]) -> Markup {
 pub async fn take(visit: Visit, request: Request) -> Answer {
     let wants_keys = request.headers().get(ACCEPT).is_some_and(|it| it == "application/json");
     let (form, files) = Fields::with_files(request, visit.console.file_bytes_max()).await?;
-    let (request, mut keys) = (form.request(&visit, "upload"), Vec::new());
+    let mut arrivals = Vec::new();
     for (name, bytes) in files {
         let hash = ContentHash::of(&bytes).to_string();
-        let key = DeliveryKey::command([request.as_str(), &name, &hash]);
-        let source = store_original(visit.console.store.as_ref(), bytes).await?;
+        arrivals.push((name, hash, store_original(visit.console.store.as_ref(), bytes).await?));
+    }
+    if let Some(ticket) = form.filled("ticket") {
+        let source = Source::Staged { store_key: staged_key(&visit, ticket) };
+        arrivals.push((form.text("name").to_owned(), ticket.to_owned(), source));
+    }
+    let (request, mut keys) = (form.request(&visit, "upload"), Vec::new());
+    for (name, contents, source) in arrivals {
+        let key = DeliveryKey::command([request.as_str(), &name, &contents]);
         let upload = Upload::new(key.clone(), &name, source, visit.actor.person().clone());
         visit.books.admit(&upload.with_memo(form.filled("memo"))).await?;
         keys.push(key);
     }
     if wants_keys {
-        return Ok(axum::Json(keys).into_response());
+        return Ok(Json(keys).into_response());
     }
     let sent = Vec::from_iter(keys.iter().map(|key| ("sent", key.as_str())));
     Ok(Redirect::to(&url("/console/upload", &sent)).into_response())

@@ -37,6 +37,12 @@ async fn main() -> Result<()> {
     let books = stage.folder.join("books");
     println!("\nThe books are yours to try:");
     println!("  {} list --all --data {}", stage.docket.display(), books.display());
+    let on_them =
+        |command| format!("{} {command} --data {}", stage.docket.display(), books.display());
+    println!(
+        "To open them in the web console, serve them, and follow the link that the second prints:"
+    );
+    println!("  {} &\n  {}", on_them("serve"), on_them("console"));
     Ok(())
 }
 

@@ -3,12 +3,15 @@
 use docket_core::bill::{Field, Kind};
 use docket_core::correction::{CORRECTABLE, FieldErrors, TypedCorrection};
 use docket_core::decision::Verb;
-use docket_core::reading::{Doubt, Reading};
+use docket_core::money::in_minor_units;
+use docket_core::reading::{Doubt, DoubtKind, Permille, Reading};
 use docket_core::record::Record;
 use maud::{Markup, html};
 
 use crate::form::Fields;
 use crate::parts::capitalised;
+
+const RIVAL_CHANCE_MIN: Permille = 10;
 
 pub const MAIN: [(Field, &str); 10] = [
     (Field::Vendor, "Vendor"),
@@ -98,9 +101,8 @@ fn one(record: &Record, reading: &Reading, draft: &Draft, field: Field, label: &
     let value = draft.typed.texts.get(&field).unwrap_or(&shown);
     let doubts = Vec::from_iter(record.status.doubts().iter().filter(|it| of(it) == Some(field)));
     let (error, is_locked) = (draft.errors.get(&field), !record.allows(Verb::Correct));
-    let candidates = reading.candidates.get(&field).into_iter().flatten();
-    let rivals = Vec::from_iter(candidates.map(|it| &it.value).filter(|it| !it.is_empty()));
-    let has_rivals = !is_locked && rivals.iter().any(|rival| **rival != shown);
+    let rivals = rivals(record, reading, field, &doubts);
+    let has_rivals = !is_locked && rivals.iter().any(|rival| *rival != shown);
     let is_confirmed = draft.typed.confirmed.contains(&field);
     let can_confirm = matches!(field, Field::Tax | Field::Category) && error.is_some();
     let is_wide = !doubts.is_empty()
@@ -142,6 +144,25 @@ fn one(record: &Record, reading: &Reading, draft: &Draft, field: Field, label: &
             }
         }
     }
+}
+
+/// Unless the field is in doubt, the reader's long shots would only be noise.
+fn rivals(record: &Record, reading: &Reading, field: Field, doubts: &[&Doubt]) -> Vec<String> {
+    let candidates = reading.candidates.get(&field).into_iter().flatten();
+    let likely = candidates.filter(|it| !doubts.is_empty() || it.chance >= RIVAL_CHANCE_MIN);
+    let mut rivals = Vec::from_iter(likely.map(|it| it.value.clone()).filter(|it| !it.is_empty()));
+    let bill = &record.bill;
+    if field == Field::Total
+        && doubts.iter().any(|doubt| doubt.kind == DoubtKind::Arithmetic)
+        && let Some((net, tax)) = bill.subtotal.zip(bill.tax)
+    {
+        let sum = net.saturating_add(tax).saturating_add(bill.tip.unwrap_or_default());
+        let sum = in_minor_units(sum, bill.currency).to_string();
+        if !rivals.contains(&sum) {
+            rivals.insert(rivals.len().min(1), sum);
+        }
+    }
+    rivals
 }
 
 fn kinds(shown: &str, chosen: &str) -> Markup {

@@ -50,6 +50,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     let (root, folder) = site.folder().context(only_a_folder)?;
     anyhow::ensure!(!folder.is_read_only(), "These books are read-only, so they cannot be served.");
     let app = site.app().await?;
+    let console = docket_app::console(&site.ports)?;
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
     let mut asked_to_stop = async || {
@@ -67,6 +68,8 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
         false => output::line(format!("Listening on {url}")),
     }
     tracing::info!("The books are in {}.", root.display());
+    let sign_in = context.suggest(&format!("console --url {url}"));
+    tracing::info!("For a link to the web console, run: {sign_in}");
     for (secret, warning) in [
         (
             SecretName::SlackSigningSecret,
@@ -88,7 +91,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     tasks.spawn(jobs.clone().sweep(Duration::from_secs(args.sweep_every)));
     tasks.spawn(jobs.clone().work(Lane::Books, cores().max(WORKERS_MIN)));
     tasks.spawn(jobs.work(Lane::Outbound, OUTBOUND_WORKERS));
-    let router = docket_app::router(&site.ports)?;
+    let router = docket_app::router(&site.ports)?.merge(console);
     tasks.spawn(connections::serve(listener, router, stop));
 
     asked_to_stop().await;
