@@ -1,9 +1,11 @@
-//! The one wiring, which the two functions, the `docket` command and the simulation share.
+//! The one wiring, which the functions, the `docket` command and the simulation share.
 //!
 //! A caller supplies [`Ports`], from AWS, a folder or memory. [`router`] makes the ingress of them.
 //! `App` (feature `worker`) makes everything that reads and files, and `Finishing` sees a command's
 //! work through. `Live` (feature `live`) is the real reader and Google's real sign-in.
 
+#[cfg(feature = "console")]
+mod console;
 #[cfg(feature = "worker")]
 mod finishing;
 #[cfg(feature = "worker")]
@@ -17,6 +19,8 @@ mod system;
 #[cfg(feature = "worker")]
 mod wiring;
 
+#[cfg(feature = "console")]
+pub use console::console;
 #[cfg(feature = "worker")]
 pub use finishing::Finishing;
 #[cfg(feature = "worker")]

@@ -112,7 +112,15 @@ impl RateTotal {
 impl Totals {
     /// Adds up the records that are filed.
     pub fn of<'a>(records: impl IntoIterator<Item = &'a Record>, home: Option<Currency>) -> Self {
-        let mut home = home.map(|currency| {
+        let records: Vec<_> = records.into_iter().collect();
+        // A closed period keeps the home currency that it was closed with.
+        let mut booked = records.iter().filter(|it| it.settlement().is_some());
+        let kept = booked
+            .clone()
+            .all(|it| it.is_closed)
+            .then(|| booked.find_map(|it| it.valuation.home))
+            .flatten();
+        let mut home = kept.map(|it| it.total.currency).or(home).map(|currency| {
             let zero = in_minor_units(Decimal::ZERO, Some(currency));
             let sum = Sum { bills: 0, net: zero, tax: zero, total: zero };
             HomeTotals { currency, sum, reclaimable_tax: zero, without_rate: Vec::new() }

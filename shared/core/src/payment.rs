@@ -104,17 +104,24 @@ impl Settlement<'_> {
             Proof::Word(_) => true,
         };
         let mut stated: Vec<_> = self.payments.iter().filter(counts).map(|it| it.settles).collect();
+        for banked in self.payments.iter().filter(|it| it.is_banked()) {
+            match stated.iter().position(|amount| *amount == banked.settles) {
+                Some(at) => _ = stated.remove(at),
+                None if stated.iter().sum::<Decimal>() == banked.settles => stated.clear(),
+                None => {}
+            }
+        }
         let on_issue = match self.bill.kind {
             _ if is_reimbursed => Decimal::ZERO,
             Kind::Receipt => self.bill.payable(),
             _ => self.bill.paid_before(),
         };
-        stated.extend((!on_issue.is_zero() && !stated.contains(&on_issue)).then_some(on_issue));
-        for banked in self.payments.iter().filter(|it| it.is_banked()) {
-            if let Some(at) = stated.iter().position(|amount| *amount == banked.settles) {
-                stated.remove(at);
-            }
-        }
+        // Where half was prepaid, only its date tells a payment from that of the balance.
+        let is_half = on_issue + on_issue == self.bill.payable();
+        let is_it =
+            |it: &Payment| it.settles == on_issue && (!is_half || Some(it.date) < self.bill.date);
+        stated
+            .extend((!on_issue.is_zero() && !self.payments.iter().any(is_it)).then_some(on_issue));
         stated
     }
 
@@ -150,7 +157,20 @@ mod tests {
         assert_eq!(owed(&[]), dec!(800));
         assert_eq!(owed(&[banked(dec!(400))]), dec!(800));
         assert_eq!(owed(&[said.clone(), banked(dec!(300))]), dec!(500));
-        assert_eq!(owed(&[said, banked(dec!(500))]), dec!(0));
+        assert_eq!(owed(&[said.clone(), banked(dec!(500))]), dec!(0));
+        let more = payment(Proof::Word(RequestId::new("2")), dec!(200));
+        assert_eq!(owed(&[said, more, banked(dec!(500))]), dec!(300));
+    }
+
+    #[test]
+    fn the_date_tells_a_deposit_of_half_from_the_balance() {
+        let (total, prepaid, date) =
+            (Some(dec!(1000)), Some(dec!(500)), Date::constant(2026, 3, 4));
+        let bill = Bill { total, prepaid, date: Some(date), ..Bill::default() };
+        let owed = |date| {
+            Settlement { bill: &bill, payments: &[Payment { date, ..banked(dec!(500)) }] }.owed()
+        };
+        assert_eq!((owed(Date::constant(2026, 2, 1)), owed(date)), (dec!(500), dec!(0)));
     }
 
     #[test]

@@ -12,7 +12,7 @@ use crate::decision::{Action, Cause, Denial, Verb};
 use crate::ids::{DeliveryKey, RecordId, RequestId, SupplierId};
 use crate::media::Original;
 use crate::payment::{Payment, Settlement};
-use crate::reading::{Doubt, DoubtKind};
+use crate::reading::{Doubt, DoubtKind, Relation};
 use crate::summary::Outcome;
 use crate::text::one_line;
 use crate::upload::{MessageRef, Person, Tie};
@@ -131,6 +131,11 @@ impl Status {
     /// The records that it may be a near duplicate of.
     pub fn matches(&self) -> impl Iterator<Item = &RecordId> {
         self.doubts().iter().filter_map(|doubt| Some(&doubt.matched.as_ref()?.record))
+    }
+
+    pub fn relation_to(&self, other: &RecordId) -> Option<Relation> {
+        let mut matches = self.doubts().iter().filter_map(|doubt| doubt.matched.as_ref());
+        matches.find(|it| it.record == *other).map(|it| it.relation)
     }
 
     pub fn as_str(&self) -> &'static str {
@@ -271,6 +276,10 @@ impl Record {
     /// For someone who may see this record and no other.
     #[must_use]
     pub fn without_other_records(mut self) -> Self {
+        // A statement's reason ends in a note of the invoices that the books lack.
+        if let (Status::Ignored { reason }, Some(note)) = (&mut self.status, self.notes.first()) {
+            *reason = reason.trim_end_matches(note.as_str()).trim_end().to_owned();
+        }
         (self.notes, self.supplier) = (Vec::new(), None);
         let Status::Review { doubts } = &mut self.status else { return self };
         for doubt in doubts.iter_mut() {

@@ -119,7 +119,12 @@ impl Summary {
             owed: settlement.map(|it| in_minor_units(it.owed(), record.bill.currency)),
             paid_on: paid_on.filter(|_| payment == Some(PaymentStatus::Paid)),
             booked_on: settlement.and(record.bill.day()),
-            notes: record.notes.clone(),
+            notes: record
+                .notes
+                .iter()
+                .filter(|note| !record.status.reason().is_some_and(|it| it.ends_with(*note)))
+                .cloned()
+                .collect(),
             ..of_bill
         }
         .valued(&record.valuation)

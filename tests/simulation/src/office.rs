@@ -153,12 +153,13 @@ impl Office {
         };
         let api_url = outside.slack.api_url();
         let in_google = [("DOCKET_DRIVE_FOLDER", google::FOLDER), ("DOCKET_SHEET", google::SHEET)];
-        let variables: BTreeMap<_, _> = [("DOCKET_SLACK_API_URL", api_url.as_str())]
-            .into_iter()
-            .chain(in_google.into_iter().filter(|_| setup.has_google))
-            .chain(setup.variables.iter().copied())
-            .map(|(name, value)| (name, value.to_owned()))
-            .collect();
+        let variables: BTreeMap<_, _> =
+            [("DOCKET_SLACK_API_URL", api_url.as_str()), ("DOCKET_RATES_URL", "none")]
+                .into_iter()
+                .chain(in_google.into_iter().filter(|_| setup.has_google))
+                .chain(setup.variables.iter().copied())
+                .map(|(name, value)| (name, value.to_owned()))
+                .collect();
         let ports = Ports {
             is_folder: setup.has_ledger,
             ledger: outside.ledger.clone().map(|file| chaos.wrap(Service::Store, file) as _),

@@ -7,6 +7,7 @@ mod chart;
 mod close;
 mod completions;
 mod config;
+mod console;
 mod correct;
 mod decide;
 mod doctor;
@@ -51,6 +52,8 @@ pub enum Command {
     Read(read::Args),
     /// Run the ingress, the queue, the worker and the sweep in one process
     Serve(serve::Args),
+    /// Print a one-time link that signs you in to the web console
+    Console(console::Args),
     /// List or search the books
     List(Box<list::Args>),
     /// Show a record and its trail, or why a file was skipped
@@ -134,6 +137,7 @@ impl Command {
         match self {
             Self::File(args) => file::run(context, args).await,
             Self::Read(args) => read::run(context, args).await,
+            Self::Console(args) => console::run(context, args).await,
             Self::Serve(args) => serve::run(context, args).await,
             Self::List(args) => list::run(context, *args).await,
             Self::Show(args) => show::run(context, args).await,

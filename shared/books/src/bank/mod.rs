@@ -5,5 +5,6 @@ pub(crate) mod import;
 pub(crate) mod links;
 pub(crate) mod matching;
 pub(crate) mod overlap;
+pub(crate) mod returns;
 pub(crate) mod runs;
 pub(crate) mod transaction;

@@ -7,8 +7,8 @@
 use docket_core::Fault;
 use docket_core::ids::TransactionId;
 use docket_core::journal::{Journal, State};
-use docket_core::text::comparable_words;
 
+use super::matching::names::{share_a_word, telling_words};
 use super::transaction::{ImportId, Line, Transaction, TransactionEvent};
 
 type Ranked = Vec<(TransactionId, State<Transaction>)>;
@@ -16,6 +16,7 @@ type Ranked = Vec<(TransactionId, State<Transaction>)>;
 /// How surely a row is a transaction that is known, from least to most.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Sameness {
+    SameDay,
     Alike,
     SameText,
     SameBankId,
@@ -24,27 +25,21 @@ enum Sameness {
 
 /// `None` if something shows that they are two purchases, as where files part in mid-day.
 fn sameness(known: &Line, row: &Line) -> Option<Sameness> {
-    let words = |line: &Line| {
-        let mut words = comparable_words(&line.text());
-        words.retain(|word| word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_alphabetic()));
-        words
-    };
-    let (ours, theirs) = (words(known), words(row));
-    let shares_a_word = ours.is_empty()
-        || theirs.is_empty()
-        || ours.iter().any(|word| theirs.concat().contains(word))
-        || theirs.iter().any(|word| ours.concat().contains(word));
-    let step = known.balance.zip(row.balance).map(|(one, other)| (one - other).abs());
-    match step {
+    let (ours, theirs) = (telling_words(&known.text()), telling_words(&row.text()));
+    // A statement of the whole day has every transaction of it, whatever it calls them.
+    let is_whole = known.is_day_whole || row.is_day_whole;
+    let is_alike = ours.is_empty() || theirs.is_empty() || share_a_word(&known.text(), &row.text());
+    match known.balance.zip(row.balance).map(|(one, other)| (one - other).abs()) {
         Some(step) if step.is_zero() => Some(Sameness::SameBalance),
-        Some(step) if step == row.amount.abs() => None,
+        Some(step) if step == row.amount.abs() && !is_whole => None,
         _ if known.bank_id.is_some() && known.bank_id == row.bank_id => Some(Sameness::SameBankId),
         _ if ours == theirs => Some(Sameness::SameText),
-        _ => shares_a_word.then_some(Sameness::Alike),
+        _ if is_alike => Some(Sameness::Alike),
+        _ => is_whole.then_some(Sameness::SameDay),
     }
 }
 
-async fn ranked(journal: &Journal, like: &Line) -> Result<Ranked, Fault> {
+pub async fn ranked(journal: &Journal, like: &Line) -> Result<Ranked, Fault> {
     let mut known = Vec::new();
     loop {
         let id = like.id(known.len() + 1);

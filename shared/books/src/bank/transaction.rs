@@ -9,7 +9,7 @@ use docket_core::ids::{RecordId, TransactionId, hashed_key};
 use docket_core::journal::{Index, Listing, Query, Stream};
 use docket_core::money::{Currency, Money};
 use docket_core::text::one_line;
-use docket_core::typed::Month;
+use docket_core::typed::{Month, Period};
 use docket_core::upload::Person;
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -44,10 +44,19 @@ pub struct Line {
     pub original: Option<Money>,
     pub bank_id: Option<String>,
     pub balance: Option<Decimal>,
+    /// Its statement also has earlier and later days, and so all of this one.
+    pub is_day_whole: bool,
+    /// The bank marks it as undoing an earlier one.
+    pub is_reversal: bool,
 }
 
 impl Line {
-    pub(crate) fn new(account: &str, currency: Currency, read: &docket_bank::Transaction) -> Self {
+    pub(crate) fn new(
+        account: &str,
+        currency: Currency,
+        read: &docket_bank::Transaction,
+        days: Option<Period>,
+    ) -> Self {
         let description = one_line(&read.description, TEXT_CHARS_MAX);
         let details = read
             .details
@@ -65,6 +74,8 @@ impl Line {
             original: read.original,
             bank_id: read.bank_id.as_ref().map(|id| one_line(id, TEXT_CHARS_MAX)),
             balance: read.balance,
+            is_day_whole: days.is_some_and(|days| days.first < read.date && read.date < days.last),
+            is_reversal: read.is_reversal,
             currency,
             description,
         }
@@ -258,7 +269,7 @@ impl Stream for Transaction {
         let position = format!("{}/{:06}", line.date, line.row);
         let queries = [Self::in_month(Month::of(line.date))]
             .into_iter()
-            .chain(self.is_open().then(Self::open));
+            .chain(self.is_matchable().then(Self::open));
         queries
             .map(|Query { index, partition, .. }| Listing {
                 index,
@@ -305,7 +316,13 @@ impl Transaction {
 
     /// Whether Docket may link it unaided.
     pub(crate) fn is_free(&self) -> bool {
-        self.is_open() && self.standing_links().next().is_none()
+        self.is_matchable() && self.standing_links().next().is_none()
+    }
+
+    /// A bill that turns up outranks a rule that dismissed it, though not a person.
+    pub(crate) fn is_matchable(&self) -> bool {
+        let is_dismissed = self.dismissal.as_ref().is_some_and(|it| it.rule.is_none());
+        self.live().is_some() && !is_dismissed && !self.rest().is_zero()
     }
 
     fn release(&mut self, records: &[RecordId], frees: bool) {

@@ -15,13 +15,16 @@ pub const REVISIONS_MAX: usize = 60;
 /// Every decision that a status allows, the likeliest first.
 pub fn allowed_actions(status: &Status, bill: &Bill) -> Vec<Verb> {
     use Verb::{Approve, Correct, Join, Reject, Reopen, Replace, SameBill, Split, Void};
-    let mut relations = status.doubts().iter().filter_map(|it| Some(it.matched.as_ref()?.relation));
+    let relations = || status.doubts().iter().filter_map(|it| Some(it.matched.as_ref()?.relation));
     // As a mere copy of the earlier bill, a replacement or a final invoice would go unbooked.
-    let is_successor = relations.any(|it| matches!(it, Relation::Original | Relation::Deposit));
+    let is_successor = relations().any(|it| matches!(it, Relation::Original | Relation::Deposit));
+    let is_forerunner =
+        relations().all(|it| matches!(it, Relation::Replacement | Relation::FinalInvoice));
     let verbs: &[Verb] = match status {
         Status::Review { .. } => {
             match (status.matches().next().is_some(), bill.missing_essentials().is_empty()) {
                 (true, true) if is_successor => &[Replace, Approve, Correct, Reject, Split, Join],
+                (true, true) if is_forerunner => &[SameBill, Approve, Correct, Reject, Split, Join],
                 (true, true) => &[SameBill, Replace, Approve, Correct, Reject, Split, Join],
                 (true, false) => &[SameBill, Correct, Reject, Split, Join],
                 (false, true) => &[Approve, Correct, Reject, Split, Join],
@@ -110,6 +113,9 @@ fn disallowed(action: &Action, status: &Status, bill: &Bill) -> Denial {
             if bill.missing_essentials().is_empty() =>
         {
             "It follows the other bill, and is no copy of it. Replace that one, or approve this."
+        }
+        (Action::Replace { .. }, Status::Review { .. }) if bill.missing_essentials().is_empty() => {
+            "The other bill follows this one. Keep this as the same bill, or reject it."
         }
         (_, Status::Review { .. }) => {
             return Cause::Invalid.because(unbookable(bill).unwrap_or_default());

@@ -48,11 +48,7 @@ fn answers(seen: &Revision, next: &Revision, doubt: &Doubt) -> bool {
             (DoubtKind::NotACost | DoubtKind::NewBankDetails | DoubtKind::UnknownSender, _) => {
                 false
             }
-            (DoubtKind::Unusual, _)
-                if next.decided.as_ref().is_some_and(|it| it.as_sender)
-                    && next.bill.total == seen.bill.total
-                    && next.bill.date == seen.bill.date =>
-            {
+            (DoubtKind::Unusual, _) if next.decided.as_ref().is_some_and(|it| it.as_sender) => {
                 false
             }
             (_, Some(field)) => changes.covers(field),

@@ -12,7 +12,7 @@ use docket_core::bill::Bill;
 use docket_core::decision::{Action, Answer, Denial};
 use docket_core::ids::{RecordId, RequestId};
 use docket_core::media::Original;
-use docket_core::reading::{DoubtKind, Piece, Reading};
+use docket_core::reading::{DoubtKind, Piece, Reading, Relation};
 use docket_core::record::{Decided, Exported, Origin, Status};
 use docket_core::upload::Person;
 use jiff::Timestamp;
@@ -184,8 +184,7 @@ impl RecordState {
     /// Whether a person was shown a match with that record and filed this one all the same, or is
     /// now replacing it. Replacing one record says nothing of any other match.
     pub fn was_cleared_of(&self, other: &RecordId) -> bool {
-        let latest = self.revisions.last().filter(|it| it.status.is_none());
-        let replaces = latest.and_then(Revision::action).and_then(Action::other) == Some(other);
+        let replaces = self.displacing().contains(&other);
         let filed_anyway = self.approved().filter(|(_, action)| **action == Action::Approve);
         let mut shown = filed_anyway.flat_map(|(seen, _)| &seen.status).flat_map(Status::matches);
         replaces || shown.any(|it| it == other)
@@ -225,9 +224,27 @@ impl RecordState {
 
     /// Whether it left the books because another record, or its own parts, took its place.
     pub fn was_replaced(&self) -> bool {
-        let reason = self.revisions.last().and_then(|it| it.decided.as_ref()?.reason.as_deref());
-        matches!(self.status(), Some(Status::Superseded { .. }))
-            || reason.is_some_and(|it| it.ends_with(REPLACES_IT))
+        matches!(self.status(), Some(Status::Superseded { .. })) || self.replaced_by().is_some()
+    }
+
+    pub fn replaced_by(&self) -> Option<RecordId> {
+        RecordId::parse(
+            self.revisions.last()?.decided.as_ref()?.reason.as_ref()?.strip_suffix(REPLACES_IT)?,
+        )
+    }
+
+    /// The records that the decision now being checked takes the place of. A final invoice with several
+    /// deposits is told of each in turn, and replaces them together.
+    pub fn displacing(&self) -> Vec<&RecordId> {
+        let latest =
+            self.revisions.last().filter(|it| it.status.is_none()).and_then(Revision::action);
+        let earlier = self.revisions.windows(2).rev().skip(1).map_while(|pair| {
+            let Some(Action::Replace { earlier }) = pair[1].action() else { return None };
+            (pair[0].status.as_ref()?.relation_to(earlier) == Some(Relation::Deposit))
+                .then_some(earlier)
+        });
+        let is_replace = matches!(latest, Some(Action::Replace { .. }));
+        earlier.filter(|_| is_replace).chain(latest.and_then(Action::other)).collect()
     }
 
     /// Whether nothing could be read, and nobody has stepped in since.

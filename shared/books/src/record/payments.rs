@@ -59,7 +59,7 @@ impl RecordState {
         outdated.filter_map(transaction).collect()
     }
 
-    fn every_payment(&self) -> Vec<Payment> {
+    pub(crate) fn every_payment(&self) -> Vec<Payment> {
         self.payments.iter().filter_map(|entry| entry.payment.clone()).collect()
     }
 

@@ -6,14 +6,14 @@ use docket_core::decision::Action;
 use docket_core::ids::RecordId;
 use docket_core::journal::Journal;
 use docket_core::ports::Queue;
-use docket_core::reading::{Doubt, DoubtKind, Reading};
+use docket_core::reading::{Doubt, DoubtKind};
 use docket_core::record::{Decided, Status};
 use docket_core::typed::Month;
 use docket_core::upload::Tie;
 
 use super::approval::{ApprovalLimits, needs_approval};
 use super::matches::{self, Rival};
-use super::pairing::{Pair, Withdrawal};
+use super::pairing::{Pair, Withdrawal, inherit};
 use super::status::{set_aside, status_at_once};
 use super::{learned, statement};
 use crate::calendar::Calendar;
@@ -50,8 +50,14 @@ impl Check<'_> {
             }
             (None, Some(refused @ Status::Refused { .. }), _) => refused,
             (None, _, Some(Tie::AttachedTo(of))) => Status::SameBill { of: of.clone() },
-            (None, Some(ignored), _) => self.with_lacking_invoices(ignored, reading).await?,
-            (None, None, _) => {
+            (None, Some(Status::Ignored { reason }), _) => {
+                let (register, keys) = (&mut Register::new(journal), self.keys(&bill));
+                notes.extend(statement::lacking(register, self.id, &keys, reading).await?);
+                Status::Ignored {
+                    reason: [reason].iter().chain(&notes).cloned().collect::<Vec<_>>().join(" "),
+                }
+            }
+            (None, ..) => {
                 let doubt;
                 (notes, doubt) =
                     learned::apply(journal, self.id, reading, &mut bill, own_tax_id).await?;
@@ -59,6 +65,9 @@ impl Check<'_> {
             }
         };
         if status == Status::Filed {
+            for other in record.displacing() {
+                inherit(journal, other, self.id, &mut bill).await?;
+            }
             notes.extend(self.enter_in_calendar(&mut bill).await?);
         }
         let bill = (bill != revision.bill).then(|| Box::new(bill));
@@ -67,20 +76,6 @@ impl Check<'_> {
 
     fn keys(&self, bill: &Bill) -> Keys {
         Keys::of(bill, self.record.reading.as_ref(), self.own_tax_id)
-    }
-
-    async fn with_lacking_invoices(
-        &self,
-        ignored: Status,
-        reading: &Reading,
-    ) -> Result<Status, Fault> {
-        let (register, keys) = (&mut Register::new(self.journal), self.keys(&reading.bill));
-        Ok(match (statement::lacking(register, self.id, &keys, reading).await?, ignored) {
-            (Some(lacking), Status::Ignored { reason }) => {
-                Status::Ignored { reason: format!("{reason} {lacking}") }
-            }
-            (_, status) => status,
-        })
     }
 
     async fn status_as_decided(&self, bill: &Bill, decided: &Decided) -> Result<Status, Fault> {
@@ -103,7 +98,13 @@ impl Check<'_> {
                 {
                     return Ok(status);
                 }
-                match withdrawal.run().await? {
+                let mut result = Ok(());
+                for other in self.record.displacing() {
+                    if result.is_ok() {
+                        result = self.withdrawal(other, decided).run().await?;
+                    }
+                }
+                match result {
                     Ok(()) => return Ok(Status::Filed),
                     Err(why) => why,
                 }
@@ -140,7 +141,9 @@ impl Check<'_> {
         let as_doubts =
             |rivals: &[Rival]| rivals.iter().map(|it| it.doubt(bill)).collect::<Vec<_>>();
         doubts.extend(as_doubts(if pair.is_none() { &rivals } else { &[] }));
-        doubts.extend(record.unanswered(register.unusual(bill, &siblings).await?));
+        let mut unusual = register.unusual(bill, &siblings).await?;
+        unusual.extend(matches::credits_what_left(journal, bill, &siblings).await?);
+        doubts.extend(record.unanswered(unusual));
         doubts.extend(self.limits.needs_second_person(record, bill).then(needs_approval));
         // Last, because only a bill that is being filed makes its account known.
         doubts.extend(

@@ -47,7 +47,7 @@ pub async fn rivals(
     suspects.sort();
     suspects.dedup();
 
-    let mut rivals = Vec::new();
+    let mut rivals = Vec::<Rival>::new();
     for suspect in suspects {
         if rivals.len() == MATCHES_SHOWN_MAX || record.was_cleared_of(&suspect) {
             continue;
@@ -66,12 +66,79 @@ pub async fn rivals(
             }
         };
         let is_earlier = listed.is_some_and(|it| it.1) || sibling.is_some_and(|it| it.is_earlier);
-        if (shares.is_some() || relation.is_some()) && gives_way(id, record, other, is_earlier) {
-            let (relation, is_of_the_supplier) = (relation.unwrap_or_default(), sibling.is_some());
-            rivals.push(Rival { id: suspect, document, relation, shares, is_of_the_supplier });
+        if shares.is_none() && relation.is_none()
+            || is_credited(journal, relation, &outline, sibling, siblings).await?
+        {
+            continue;
+        }
+        let mut rival = Rival {
+            id: suspect,
+            document,
+            relation: relation.unwrap_or_default(),
+            shares,
+            is_of_the_supplier: sibling.is_some(),
+        };
+        // A bill that was replaced lives on in its successor.
+        for _ in 0..CHAIN_MAX {
+            let Some(successor) = rival.document.record.replaced_by() else { break };
+            let document = journal.load::<Document>(&successor).await?.facts;
+            rival = Rival {
+                id: successor,
+                document,
+                relation: Relation::Replacement,
+                shares: None,
+                is_of_the_supplier: false,
+            };
+        }
+        let is_known = rival.id == *id
+            || record.was_cleared_of(&rival.id)
+            || rivals.iter().any(|it| it.id == rival.id);
+        if !is_known && gives_way(id, record, &rival.document.record, is_earlier) {
+            rivals.push(rival);
         }
     }
     Ok(rivals)
+}
+
+/// Whether a booked credit note has cancelled the original, which its replacement then leaves alone.
+async fn is_credited(
+    journal: &Journal,
+    relation: Option<Relation>,
+    ours: &Outline,
+    other: Option<&Sibling>,
+    siblings: &[Sibling],
+) -> Result<bool, Fault> {
+    let original = match (relation, other) {
+        (Some(Relation::Original), Some(other)) => &other.outline,
+        (Some(Relation::Replacement), _) => ours,
+        _ => return Ok(false),
+    };
+    for credit in siblings.iter().filter(|it| it.outline.cancels(original)) {
+        if journal.load::<Document>(&credit.record).await?.facts.record.booked().is_some() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// A credit for an invoice that has been replaced would take its cost off twice.
+pub async fn credits_what_left(
+    journal: &Journal,
+    bill: &Bill,
+    siblings: &[Sibling],
+) -> Result<Option<Doubt>, Fault> {
+    for original in siblings.iter().filter(|it| Outline::of(bill).cancels(&it.outline)) {
+        if let Some(successor) =
+            journal.load::<Document>(&original.record).await?.facts.record.replaced_by()
+        {
+            let text = format!(
+                "It cancels {}, which left the books when {successor} replaced it. Reject it, or it counts twice.",
+                original.record
+            );
+            return Ok(Some(Doubt::new(DoubtKind::Unusual, text)));
+        }
+    }
+    Ok(None)
 }
 
 /// Whether `record` must wait for a person because of `other`, which looks like the same cost.
@@ -116,8 +183,13 @@ pub async fn may_be_one_cost(
     other: &RecordState,
 ) -> Result<bool, Fault> {
     let (Some(ours), Some(theirs)) = (one.bill(), other.bill()) else { return Ok(false) };
+    // It may be related only through a bill that the other has replaced.
+    let shown = one.revisions.iter().rev().find_map(|it| it.status.as_ref()).zip(other.original);
+    let is_succeeded = shown.is_some_and(|(status, it)| {
+        status.relation_to(&it.record()) == Some(Relation::Replacement)
+    });
     Ok(bill_keys::shared_with(ours, one.vendor_as_read(), other).is_some()
-        || Outline::of(ours).relation(&Outline::of(theirs)).is_some()
+        || (is_succeeded || Outline::of(ours).relation(&Outline::of(theirs)).is_some())
             && is_one_supplier(journal, one, ours, other).await?)
 }
 
@@ -185,17 +257,21 @@ impl Rival {
                 format!("It may be one cost with {other}: an invoice and its receipt.")
             }
             (Relation::Original, _) => format!("It says that it replaces {other}."),
-            (Relation::Replacement, _) => format!("It is replaced by {other}."),
+            (Relation::Replacement, _) => {
+                format!("It, or the bill that it belongs to, is replaced by {other}.")
+            }
             (Relation::FinalInvoice, _) => format!("It is a deposit that is counted in {other}."),
             (Relation::Deposit, _) => {
-                let rest = bill
-                    .currency
-                    .zip(bill.total)
-                    .map(|(currency, total)| Money::new(total - bill.paid_before(), currency));
+                let rest = bill.currency.zip(bill.total).map(|(currency, total)| {
+                    Money::new(
+                        total - bill.paid_before().max(theirs.total.unwrap_or_default()),
+                        currency,
+                    )
+                });
                 let rest = rest
                     .map(|rest| format!(", or correct this one to the rest, {rest}, with its tax"));
                 format!(
-                    "Its total counts in the deposit {other}. Replace that with this one{}.",
+                    "Its total may count in the deposit {other}. Replace that with this one{}.",
                     rest.unwrap_or_default()
                 )
             }

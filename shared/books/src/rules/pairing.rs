@@ -41,10 +41,10 @@ impl<'a> Pair<'a> {
             return None;
         }
         match is_better_evidence(bill, theirs) {
-            true => other
-                .status()
-                .is_none_or(|it| *it == Status::Filed)
-                .then_some(Self::Displaces(rival)),
+            // What a person has said of the other, such as who paid it, is theirs to carry over.
+            true => (other.revisions.len() == 1
+                && other.status().is_none_or(|it| *it == Status::Filed))
+            .then_some(Self::Displaces(rival)),
             false => Some(Self::Supports(rival)),
         }
     }
@@ -69,6 +69,34 @@ impl<'a> Pair<'a> {
             as_sender: false,
         })
     }
+}
+
+/// Gives a bill what people had said of the record whose place it takes: who paid, for what, and how
+/// much. The bank's transactions are matched to it afresh.
+pub async fn inherit(
+    journal: &Journal,
+    from: &RecordId,
+    id: &RecordId,
+    bill: &mut Bill,
+) -> Result<(), Fault> {
+    let other = journal.load::<Document>(from).await?.facts.record;
+    let Some(theirs) = other.bill().filter(|theirs| theirs.currency == bill.currency) else {
+        return Ok(());
+    };
+    bill.payer = bill.payer.take().or(theirs.payer.clone());
+    bill.project = bill.project.take().or(theirs.project.clone());
+    for payment in other.every_payment().into_iter().filter(|it| !it.is_banked()) {
+        let pay = |state: &State<Document>| {
+            let (proof, payment) = (payment.proof.clone(), Some(payment.clone()));
+            state.facts.record.payment_by(&proof).is_none().then_some(DocumentEvent::Paid {
+                proof,
+                serial: 0,
+                payment,
+            })
+        };
+        journal.append_if(id, pay).await?;
+    }
+    Ok(())
 }
 
 /// The other record's half of a decision to replace it, or to take its place.

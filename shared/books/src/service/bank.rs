@@ -16,10 +16,13 @@ use crate::bank::links;
 use crate::bank::matching::Reason;
 use crate::bank::matching::names::{Names, payee_in};
 use crate::bank::transaction::{Allotment, Explanation, Line, Transaction, TransactionEvent};
+use crate::rates::Rates;
 use crate::suppliers::register::Register;
 use crate::suppliers::{Supplier, SupplierEvent};
 
 const BILLS_MAX: usize = 50;
+/// Below this share of a foreign bill, no exchange rate explains a payment.
+const SHORT_SHARE_MAX: Decimal = dec!(0.9);
 /// So much beyond its bills is a tip or a fee. More needs a document of its own.
 const EXCESS_SHARE_MAX: Decimal = dec!(0.25);
 
@@ -110,7 +113,8 @@ impl Books {
             })
         }) {
             Some(suggestion) => suggestion.bills.clone(),
-            None => allot_by_hand(rest, &bills, settles)?,
+            None if settles => allot_by_hand(rest, &bills, true)?,
+            None => allot_by_hand(rest, &self.within_reach(line, bills.clone()).await?, false)?,
         };
         let link = |facts: &Transaction| {
             if by_people(facts) != kept {
@@ -177,6 +181,37 @@ impl Books {
             }
         }
         Ok(bills.into_iter().map(|(record, open, _)| (record, open)).collect())
+    }
+
+    /// A payment that is well short of one foreign bill settles only what it was worth.
+    async fn within_reach(
+        &self,
+        line: &Line,
+        mut bills: Vec<(Record, Decimal)>,
+    ) -> Result<Vec<(Record, Decimal)>, Error> {
+        if let [(record, open)] = &mut bills[..]
+            && let Some(currency) = record.bill.currency.filter(|it| *it != line.currency)
+        {
+            let rate = Rates::load(self.journal(), [line.date].into()).await?.between(
+                line.currency,
+                currency,
+                line.date,
+            );
+            let converted = rate.map(|(rate, _)| line.paid().saturating_mul(rate));
+            let worth = line
+                .original
+                .filter(|it| it.currency == currency)
+                .map(|it| -it.amount)
+                .or(converted);
+            let reason = "The bill is in another currency, and there is no rate for that day. Fetch the rates, or match it in full.";
+            let worth = worth.ok_or_else(|| Cause::Conflict.because(reason))?;
+            if worth.is_sign_negative() == open.is_sign_negative()
+                && worth.abs() < open.abs() * SHORT_SHARE_MAX
+            {
+                *open = worth;
+            }
+        }
+        Ok(bills)
     }
 
     /// Only where the matcher would not have known the supplier by that text.

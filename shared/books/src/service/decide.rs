@@ -7,6 +7,7 @@ use docket_core::decision::{Action, Answer, Cause, DecisionRequest, Denial, REAS
 use docket_core::ids::RecordId;
 use docket_core::job::Deadline;
 use docket_core::journal::{Acquisition, Lease, State};
+use docket_core::reading::Relation;
 use docket_core::record::{Decided, Record};
 use docket_core::text::one_line;
 use docket_core::typed::Mistyped;
@@ -92,9 +93,14 @@ impl Books {
                 }
                 Ok((_, standing)) => {
                     let lock = calendar.lock_on(&standing);
-                    let is_better = standing
-                        .bill()
-                        .is_some_and(|it| matches::is_better_evidence(&record.bill, it));
+                    let is_one_paper = matches!(
+                        record.status.relation_to(&other),
+                        Some(Relation::Copy | Relation::Receipt)
+                    );
+                    let is_better = is_one_paper
+                        && standing
+                            .bill()
+                            .is_some_and(|it| matches::is_better_evidence(&record.bill, it));
                     if matches!(request.action, Action::SameBill { .. })
                         && is_better
                         && lock.is_none()

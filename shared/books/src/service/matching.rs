@@ -13,10 +13,10 @@ use jiff::SignedDuration;
 
 use super::{Books, CALLS_AT_ONCE};
 use crate::bank::accounts::Bank;
-use crate::bank::links;
 use crate::bank::matching::{self, LATE_DAYS, Outlay, Proposal, Verdict};
 use crate::bank::runs::{MatchingEvent, MatchingRuns};
 use crate::bank::transaction::{Dismissal, Explanation, Line, Transaction, TransactionEvent};
+use crate::bank::{links, returns};
 use crate::document::Document;
 use crate::rates::Rates;
 use crate::suppliers::register::Register;
@@ -92,7 +92,7 @@ impl Books {
             for (id, state) in page {
                 match state.facts.live().cloned() {
                     Some(line) if line.date < days.first => break 'pages,
-                    Some(line) if state.facts.is_open() => {
+                    Some(line) if state.facts.is_matchable() => {
                         _ = open.insert((line.date, line.row, id.clone()), (id, state, line))
                     }
                     _ => {}
@@ -179,6 +179,7 @@ impl Books {
             ) {
                 _ if !facts.is_free() => None,
                 (Some(explanation), _) => Some(TransactionEvent::Linked { explanation, by: None }),
+                (None, _) if facts.dismissal.is_some() => None,
                 (None, Some(rule)) if !facts.is_kept => {
                     let dismissal = Dismissal {
                         reason: rule.reason.clone(),
@@ -192,6 +193,13 @@ impl Books {
             };
             (Vec::from_iter(event), ())
         };
+        if verdict.link.is_none()
+            && seen.facts.is_open()
+            && !seen.facts.is_kept
+            && returns::cancel(self.journal(), self.ports.queue.as_ref(), id, line).await?
+        {
+            return Ok(());
+        }
         let (state, ()) = self.journal().update_from(id, seen.clone(), decide).await?;
         self.settle(id, state).await.map(drop)
     }

@@ -150,6 +150,19 @@ impl Books {
                     )),
                 )
             }
+            (ImportStatus::Imported, _)
+                if facts
+                    .contents
+                    .as_ref()
+                    .is_some_and(|it| answers.or(it.answers) != it.answers) =>
+            {
+                (
+                    Vec::new(),
+                    Err(format!(
+                        "It is imported already, with other answers. To change them, first undo import {id}."
+                    )),
+                )
+            }
             (ImportStatus::Importing | ImportStatus::Imported, _) => (Vec::new(), Ok(false)),
             _ => (vec![ImportEvent::Requested { request: request.clone() }], Ok(true)),
         };
@@ -287,13 +300,20 @@ impl Books {
             currency: request.answers.currency.or(account.currency),
             ..Answers::default()
         };
-        let (mut read, mut answered) = (reader.statement(file.clone(), answers).await?, None);
-        if let Err(Unread::Open { layout, .. }) = &read {
-            answers = request
-                .answers
-                .or(account.answers.get(layout).copied().unwrap_or_default())
-                .or(answers);
-            answered = Some((layout.clone(), answers));
+        let mut read = reader.statement(file.clone(), answers).await?;
+        // An answer also overrules what a file only suggests. It is then kept under no layout.
+        let layout = if let Err(Unread::Open { layout, .. }) = &read {
+            layout.clone()
+        } else {
+            String::new()
+        };
+        let all = request
+            .answers
+            .or(account.answers.get(&layout).copied().unwrap_or_default())
+            .or(answers);
+        let answered = (all != answers).then_some((layout, all));
+        if answered.is_some() {
+            answers = all;
             read = reader.statement(file, answers).await?;
         }
         let statement = match read.and_then(fit_for_the_books) {
@@ -318,7 +338,9 @@ impl Books {
                         request.account,
                         one_line(number, ACCOUNT_CHARS_MAX).to_lowercase()
                     );
-                    let account = if numbers.len() == 1 { request.account.clone() } else { own };
+                    let is_taken = facts.numbers.values().any(|(name, _)| *name == request.account);
+                    let account =
+                        if numbers.len() == 1 && !is_taken { request.account.clone() } else { own };
                     BankEvent::Numbered { number: number.clone(), account, import: id.clone() }
                 });
             let read = BankEvent::Read {
@@ -372,10 +394,12 @@ fn equal_lines(statement: &Statement, account: &str, contents: &Contents) -> Vec
             .and_then(|it| contents.accounts.get(it))
             .map_or(account, String::as_str);
         if let Some(currency) = read.currency {
-            groups
-                .entry((read.date, account, currency, read.amount))
-                .or_default()
-                .push(Line::new(account, currency, read));
+            groups.entry((read.date, account, currency, read.amount)).or_default().push(Line::new(
+                account,
+                currency,
+                read,
+                contents.days,
+            ));
         }
     }
     groups.into_values().collect()

@@ -48,7 +48,15 @@ impl Outline {
     /// What `other` is to this bill, if booking both would count a cost twice.
     pub fn relation(&self, other: &Self) -> Option<Relation> {
         let is_credit = |it: &Self| it.kind == Kind::CreditNote;
+        let names_itself = |it: &Self| it.names(it);
         Some(match () {
+            // A correction may keep the number of the invoice that it corrects.
+            () if names_itself(self) && self.replaces(other) && !names_itself(other) => {
+                Relation::Original
+            }
+            () if names_itself(other) && other.replaces(self) && !names_itself(self) => {
+                Relation::Replacement
+            }
             () if self.kind == other.kind && are_same(&self.number, &other.number) => {
                 Relation::Copy
             }
@@ -79,7 +87,21 @@ impl Outline {
                 || is_alike && !is_for_another)
     }
 
+    /// Whether this credit note takes back all of that invoice.
+    pub fn cancels(&self, invoice: &Self) -> bool {
+        let negated = invoice.money.map(|it| Money::new(-it.amount, it.currency));
+        self.kind == Kind::CreditNote && self.names(invoice) && self.money == negated
+    }
+
     fn counts_in(&self, deposit: &Self) -> bool {
+        // Nothing shows whether such a bill is for the whole price or for the rest.
+        if self.kind == Kind::Invoice
+            && self.names(deposit)
+            && deposit.is_deposit
+            && !self.is_deposit
+        {
+            return true;
+        }
         let (Some(paid), Some(total), Some(advance)) =
             (self.paid_before, self.money, deposit.money)
         else {
@@ -95,7 +117,6 @@ impl Outline {
                 || is_later && !self.is_deposit && (is_amount || is_one_of_several))
     }
 
-    /// A final invoice may name its deposit and charge only the rest, which replaces nothing.
     fn replaces(&self, earlier: &Self) -> bool {
         self.kind == Kind::Invoice && self.names(earlier) && earlier.is_deposit == self.is_deposit
     }

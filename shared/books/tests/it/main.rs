@@ -2,4 +2,5 @@ mod controls;
 mod office;
 mod search;
 mod settings;
+mod sign_in;
 mod totals;

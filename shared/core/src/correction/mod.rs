@@ -118,6 +118,16 @@ impl Correction {
             let text =
                 format!("The tax, {tax}, is more than the total, {total}, which includes it.");
             refuse(Field::Tax, text);
+        } else if bill.tax != old.tax
+            && !self.confirmed.contains(&Field::Tax)
+            && is_above_any_rate(tax, total)
+        {
+            refuse(
+                Field::Tax,
+                format!(
+                    "A tax of {tax} in a total of {total} is above any VAT rate. If it is right, confirm it."
+                ),
+            );
         } else if bill.total != old.total && !self.covers(Field::Tax) && !tax_fits(total, old) {
             let advice = "Correct the tax too, clear it, or confirm it.";
             refuse(
@@ -214,6 +224,11 @@ pub fn amount_error(amount: Decimal, currency: Option<Currency>) -> Option<Strin
     }
     let currency = currency.filter(|_| in_minor_units(amount, currency) != amount)?;
     Some(format!("{currency} has {} decimal places.", currency.decimal_places()))
+}
+
+fn is_above_any_rate(tax: Decimal, total: Decimal) -> bool {
+    tax.abs().saturating_mul(Decimal::ONE_HUNDRED)
+        > (total.abs() - tax.abs()).saturating_mul(TAX_RATE_MAX)
 }
 
 /// Whether the bill's tax could be the tax on this total.

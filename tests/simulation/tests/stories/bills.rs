@@ -31,8 +31,7 @@ fn an_invoice_and_its_payment_receipt_are_booked_once_with_both_files_kept() {
     });
     story.upload(&gas());
     story.upload(&receipt);
-    assert_eq!(story.doubts(&receipt), [DoubtKind::NearDuplicate]);
-    story.decide(&receipt, Action::SameBill { of: gas().record() });
+    assert_eq!(story.status(&receipt), "same_bill");
     assert_eq!((story.files("filed/").len(), story.booked_cents()), (2, 11900));
 }
 
@@ -136,12 +135,13 @@ fn a_corrected_name_and_category_apply_to_later_bills_until_the_rules_are_remove
             assert!(books.forget_rule(&actor, &rule.vendor).await.unwrap());
         }
     });
-    let (_, vendor, category) = read_as("3");
-    assert_eq!((vendor.as_str(), category), ("ACMEGAS 0231", None));
+    let (paper, vendor, _) = read_as("3");
+    assert_eq!(vendor, "ACMEGAS 0231");
+    assert_eq!(story.record(&paper).notes.iter().filter(|note| note.contains("rule")).count(), 0);
 }
 
 fn paid_into(number: &str, iban: &str) -> Paper {
-    Paper::invoice("Northwind", number, "10.00").paid_into(iban)
+    Paper::invoice("Northwind Ltd", number, "10.00").paid_into(iban)
 }
 
 #[test]

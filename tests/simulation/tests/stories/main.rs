@@ -4,10 +4,12 @@
 mod bills;
 mod decisions;
 mod failures;
+mod linked;
 mod model;
 mod replay;
 mod sequences;
 mod settings;
 mod story;
+mod suppliers;
 mod uploads;
 mod verify;

@@ -80,7 +80,8 @@ fn paper_of(bill: &Bill, scan: usize) -> Paper {
 
 fn compare(story: &Story, model: &Model, papers: &[Paper], steps: &str) {
     for (bill, paper) in model.bills.iter().zip(papers) {
-        let record = story.record(paper);
+        let mut record = story.record(paper);
+        record.actions.retain(|verb| !matches!(verb, Verb::Split | Verb::Join));
         let matches: BTreeSet<_> =
             bill.matches().into_iter().map(|at| papers[at].record()).collect();
         assert_eq!(

@@ -129,6 +129,10 @@ impl Story {
         ts
     }
 
+    pub fn upload_each(&self, papers: &[&Paper]) {
+        papers.iter().for_each(|paper| drop(self.upload(paper)));
+    }
+
     pub fn reply(&self, ts: &str) -> String {
         self.office.outside.slack.reply(ts).shown()
     }

@@ -8,7 +8,7 @@ use docket_core::typed::Period;
 use jiff::civil::Date;
 use rust_decimal::Decimal;
 
-use super::names::is_tipped;
+use super::names::mentions;
 use super::numbers::Runs;
 
 /// A shop may charge the card some days before it issues the bill.
@@ -33,6 +33,7 @@ pub struct Claim {
     /// It is paid some time later, and not at a till.
     pub is_on_terms: bool,
     pub is_tipped: bool,
+    pub offers_discount: bool,
 }
 
 impl Claim {
@@ -49,7 +50,12 @@ impl Claim {
         for stated in record.payments.iter().filter(|payment| !payment.is_banked()) {
             likely = likely.with(Period::around(stated.date, EARLY_DAYS, PROMPT_DAYS));
         }
-        let late = if is_on_terms || bill.is_credit() { LATE_DAYS } else { 0 };
+        // A bill that is known to be paid is not what a much later payment is for.
+        let late = if (is_on_terms || bill.is_credit()) && !settlement.owed().is_zero() {
+            LATE_DAYS
+        } else {
+            0
+        };
         let mut expected = vec![(open, likely)];
         for amount in settlement.stated().into_iter().chain([settlement.owed()]) {
             let before = if amount == bill.paid_before() { LATE_DAYS } else { 0 };
@@ -62,7 +68,10 @@ impl Claim {
             record: record.id.clone(),
             number: bill.number.as_deref().map(Runs::of).unwrap_or_default(),
             possible: likely.with(Period::around(date, 0, late)),
-            is_tipped: !is_on_terms && bill.tip.is_none() && trades.any(|name| is_tipped(name)),
+            is_tipped: !is_on_terms
+                && bill.tip.is_none()
+                && trades.any(|name| mentions(name, "tipped")),
+            offers_discount: mentions(&record.words, "discount"),
             supplier,
             date,
             total,

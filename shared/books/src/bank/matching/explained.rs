@@ -7,7 +7,7 @@ use docket_core::money::Money;
 use docket_core::typed::Period;
 use rust_decimal::{Decimal, dec};
 
-use super::names::Naming;
+use super::names::{Naming, mentions};
 use super::{Matcher, Proposal, Reason};
 
 /// A bank's margin, and the rate's drift over some days.
@@ -94,7 +94,13 @@ impl Matcher<'_> {
             && tip <= claim.open * TIP_SHARE_MAX
     }
 
+    /// A round share less may also be a retention or a credit, so one side must speak of a discount.
     pub(super) fn is_discounted(&self, row: usize, bill: usize) -> bool {
+        self.is_round_share_less(row, bill)
+            && (self.claims[bill].offers_discount || mentions(&self.outlays[row].text, "discount"))
+    }
+
+    pub(super) fn is_round_share_less(&self, row: usize, bill: usize) -> bool {
         let (outlay, claim) = (&self.outlays[row], &self.claims[bill]);
         let less =
             |percent| Money::new(claim.open * percent / dec!(100), claim.total.currency).amount;
@@ -135,6 +141,10 @@ impl Matcher<'_> {
     /// The whole bill or, if the row is for less, that part of it.
     pub(super) fn loosely(&self, row: usize, bill: usize, reason: Reason) -> Proposal {
         let (paid, claim) = (self.outlays[row].paid, &self.claims[bill]);
+        let rate = self.rates.between(paid.currency, claim.total.currency, self.outlays[row].date);
+        let converted = rate
+            .map(|(rate, _)| Money::new(paid.amount.saturating_mul(rate), claim.total.currency));
+        let paid = converted.filter(|_| paid.currency != claim.total.currency).unwrap_or(paid);
         let is_less = paid.currency == claim.total.currency
             && paid.amount > Decimal::ZERO
             && paid.amount < claim.open;
@@ -158,6 +168,7 @@ impl Matcher<'_> {
                     () if !is_foreign && claim.open == outlay.paid.amount => {
                         Reason::SupplierAndAmount
                     }
+                    () if self.is_round_share_less(row, bill) => Reason::Discount,
                     () if self.is_tip(row, bill) => Reason::Tip,
                     () if is_foreign
                         && is_same_way

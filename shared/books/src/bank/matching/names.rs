@@ -32,19 +32,32 @@ fn is_listed(word: &str, kinds: &[&str]) -> bool {
     TABLE.iter().any(|(kind, entry)| kinds.contains(kind) && is_it(entry))
 }
 
-/// Whether the name is that of a trade where people tip.
-pub fn is_tipped(name: &str) -> bool {
-    words(name).iter().any(|word| is_listed(word, &["tipped"]))
+/// Whether the text has a word of that kind in the table.
+pub fn mentions(text: &str, kind: &str) -> bool {
+    words(text).iter().any(|word| is_listed(word, &[kind]))
+}
+
+fn is_telling(word: &String) -> bool {
+    word.len() >= 3
+        && word.bytes().all(|byte| byte.is_ascii_alphabetic())
+        && !is_listed(word, &["bank", "returned"])
+        && legal_forms().all(|form| form != word)
+}
+
+/// A transaction's words, without those that banks add.
+pub fn telling_words(text: &str) -> Vec<String> {
+    words(text).into_iter().filter(is_telling).collect()
+}
+
+pub fn share_a_word(one: &str, other: &str) -> bool {
+    let (one, other) = (telling_words(one), telling_words(other));
+    let is_in = |ours: &[String], theirs: String| ours.iter().any(|word| theirs.contains(word));
+    is_in(&one, other.concat()) || is_in(&other, one.concat())
 }
 
 /// The words in a transaction's text that are likeliest to be the payee's name.
 pub fn payee_in(text: &str) -> Option<String> {
-    let is_name = |word: &String| {
-        word.len() >= 3
-            && word.bytes().all(|byte| byte.is_ascii_alphabetic())
-            && !is_listed(word, &["bank"])
-    };
-    let name = words(text).into_iter().skip_while(|word| !is_name(word)).take_while(is_name);
+    let name = words(text).into_iter().skip_while(|word| !is_telling(word)).take_while(is_telling);
     name.take(BANK_NAME_WORDS).reduce(|name, word| format!("{name} {word}"))
 }
 
@@ -136,11 +149,16 @@ impl Names {
             words.iter().flat_map(|word| [word.get(..ENDING_CHARS_MIN), Some(word)]).flatten();
         let found: BTreeSet<_> =
             windows.chain(starts).filter_map(|key| self.by_stem.get(key)).flatten().collect();
-        let mut named = BTreeMap::new();
+        let (mut named, payee) = (
+            BTreeMap::new(),
+            words.iter().find(|word| is_telling(word)).map_or("", String::as_str),
+        );
         for Name { supplier, telling, lead } in found.into_iter().map(|at| &self.names[*at]) {
             let naming = match telling.iter().filter(|word| has(word)).count() {
-                count if count == telling.len() => Naming::Full,
                 _ if lead.len() > STEM_CHARS && squeezed.contains(lead) => Naming::Full,
+                // One word of a longer name may be a town, unless the text starts with it.
+                1 if *lead != telling[0] && !payee.contains(stem(&telling[0])) => Naming::Partial,
+                count if count == telling.len() => Naming::Full,
                 0 => continue,
                 _ => Naming::Partial,
             };

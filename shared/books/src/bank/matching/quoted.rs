@@ -84,7 +84,10 @@ impl Matcher<'_> {
         let is_part = outlay.paid.currency == claim.total.currency
             && paid > Decimal::ZERO
             && paid < claim.open;
-        (is_part && claim.is_on_terms && *quote > Quote::Short)
+        (is_part
+            && claim.is_on_terms
+            && !self.is_round_share_less(row, *bill)
+            && *quote > Quote::Short)
             .then(|| Proposal { parts: vec![(*bill, paid)], reason: Reason::PartPayment })
     }
 }
