@@ -4,4 +4,5 @@ pub mod document;
 pub mod fit;
 pub mod folds;
 pub mod generate;
+pub mod stacks;
 pub mod stand_in;

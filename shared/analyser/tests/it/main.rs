@@ -10,6 +10,7 @@ mod mailboxes;
 mod models;
 mod pdfs;
 mod photos;
+mod rework;
 mod statements;
 
 use std::path::{Path, PathBuf};

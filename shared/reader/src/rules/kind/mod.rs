@@ -4,8 +4,8 @@ mod headings;
 
 use docket_core::bill::Kind;
 
-pub use self::headings::{Heading, enclosures, find as headings};
-use self::headings::{STANDING_ALONE, other_name};
+use self::headings::other_name;
+pub use self::headings::{Heading, STANDING_ALONE, enclosures, find as headings};
 use super::Survey;
 use super::figures::{Caption, Figure};
 use super::rank::{Choice, Features, Paper};

@@ -9,10 +9,11 @@ use rust_decimal::Decimal;
 
 use crate::layout::lexicon::Reference;
 use crate::layout::{Layout, Line};
+use crate::rules::kind::{Nature, STANDING_ALONE};
 use crate::rules::rank::{Paper, Weights};
 use crate::rules::wording::{Wording, strip};
 use crate::rules::{Rankings, Survey, bill, bill_pages, gate, several};
-use crate::{Context, Page, Text};
+use crate::{Context, Page, Text, TextSource};
 
 /// A shorter number is found on any page by chance.
 const NUMBER_CHARS_MIN: usize = 4;
@@ -22,17 +23,24 @@ pub struct Sheet {
     pub bill: Bill,
     /// Its leading title is a bill's, or a till printed it.
     pub is_titled: bool,
+    pub is_till: bool,
     /// It is clearly something else, such as a delivery note.
     pub is_other: bool,
+    /// It is titled as something else, and most likely is that.
+    pub is_enclosure: bool,
     pub has_total: bool,
     pub holds_several: bool,
     /// "Page 2 of 3"
     pub place: Option<(u16, Option<u16>)>,
+    /// "Continued on the next page"
+    pub goes_on: bool,
     pub amounts: BTreeSet<Decimal>,
     /// The numbers that it gives as its own.
     numbers: Vec<String>,
     /// Each line, folded.
     lines: Vec<String>,
+    /// Its short and long sides. A scan's say nothing.
+    size: Option<[f32; 2]>,
 }
 
 impl Sheet {
@@ -48,10 +56,21 @@ impl Sheet {
                 bill: bill(survey, &rankings, weights),
                 is_titled: survey.paper == Paper::Till
                     || survey.headings.first().is_some_and(|it| it.is_of_bill()),
+                is_enclosure: survey
+                    .headings
+                    .first()
+                    .is_some_and(|it| !it.is_of_bill() && it.prominence >= STANDING_ALONE)
+                    && rankings.nature.best() == Some(&Nature::NotABill),
                 is_other: gate::dismissal(survey, &rankings).is_some(),
                 has_total: is_proven || figures.iter().any(|figure| figure.claims_total()),
                 holds_several: several::holds_several_bills(&layout, figures, &survey.numbers),
                 place: place(&layout),
+                is_till: survey.paper == Paper::Till,
+                goes_on: layout.lines.iter().any(|line| Wording::of(&line.text).says("goes on")),
+                size: pages
+                    .first()
+                    .filter(|it| it.origin == TextSource::Text)
+                    .map(|it| [it.width.min(it.height), it.width.max(it.height)]),
                 amounts: figures.iter().map(|figure| figure.value).collect(),
                 numbers: own.map(|number| number.text.clone()).collect(),
                 lines: layout.lines.iter().map(|line| fold(&line.text)).collect(),
@@ -78,12 +97,26 @@ impl Sheet {
         numbers.is_some_and(|(one, other)| !same_number(one, other))
     }
 
-    /// Neither prints the name of the other's vendor.
+    pub fn prints_vendor_of(&self, other: &Self) -> bool {
+        let name = other.bill.vendor.as_deref().map(fold);
+        name.is_some_and(|name| self.lines.iter().any(|line| line.contains(&name)))
+    }
+
+    /// It names a vendor of its own, and not the other's.
     pub fn has_other_vendor(&self, other: &Self) -> bool {
-        let prints = |sheet: &Self, name| sheet.lines.iter().any(|line| line.contains(&fold(name)));
         let names = self.bill.vendor.as_deref().zip(other.bill.vendor.as_deref());
-        names.is_some_and(|(ours, theirs)| {
-            vendors_clearly_differ(ours, theirs) && !(prints(self, theirs) && prints(other, ours))
+        names.is_some_and(|(ours, theirs)| vendors_clearly_differ(ours, theirs))
+            && !self.prints_vendor_of(other)
+    }
+
+    pub fn has_letterhead_of(&self, other: &Self) -> bool {
+        self.lines.first() == other.lines.first() || self.prints_vendor_of(other)
+    }
+
+    pub fn has_other_size(&self, other: &Self) -> bool {
+        let sizes = self.size.zip(other.size);
+        sizes.is_some_and(|(ours, theirs)| {
+            (0..2).any(|at| (ours[at] / theirs[at] - 1.0).abs() > 0.02)
         })
     }
 
@@ -96,19 +129,27 @@ fn place(layout: &Layout) -> Option<(u16, Option<u16>)> {
     let on_line = |line: &Line| {
         let wording = Wording::of(&line.text);
         wording.after("page").find_map(|rest| {
-            let (number, rest) = rest.split_first()?;
+            let (number, rest) = strip(rest, "filler").unwrap_or(rest).split_first()?;
             let count =
                 strip(rest, "page of").unwrap_or(rest).first().and_then(|it| it.parse().ok());
             let number: u16 = number.parse().ok()?;
             // "See page 2" is a sentence.
-            let ends_a_cell = || {
+            let starts_a_cell = || {
                 let mut cells =
                     line.cells.iter().map(|it| Wording::of(&line.text[it.span.clone()]));
-                cells.any(|Wording(words)| words.len() <= 2 && strip(&words, "page").is_some())
+                cells.any(|Wording(words)| words.len() <= 3 && strip(&words, "page").is_some())
             };
             let count = count.filter(|count| *count >= number);
-            (count.is_some() || ends_a_cell()).then_some((number, count))
+            (count.is_some() || starts_a_cell()).then_some((number, count))
         })
     };
-    layout.lines.iter().find_map(on_line)
+    // "1/2", alone in the footer
+    let bare = || {
+        let line = layout.lines.last()?;
+        let (number, count) = line.text[line.cells.last()?.span.clone()].split_once('/')?;
+        let (number, count): (u8, u8) = (number.trim().parse().ok()?, count.trim().parse().ok()?);
+        let is_page = layout.origin() == TextSource::Text && (1..=count).contains(&number);
+        is_page.then_some((number.into(), Some(count.into())))
+    };
+    layout.lines.iter().find_map(on_line).or_else(bare)
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use docket_core::bill::Kind;
 use docket_core::reading::Piece;
 use rust_decimal::Decimal;
 
@@ -14,6 +15,7 @@ use crate::{Context, Text};
 enum Seam {
     Continues,
     MayContinue,
+    MayStart,
     Starts,
 }
 
@@ -26,7 +28,8 @@ pub fn cut(text: &Text, context: Context<'_>, weights: &Weights) -> (Vec<Piece>,
         match seam(&open, &page) {
             Seam::Continues => {}
             Seam::MayContinue => is_sure = false,
-            Seam::Starts => {
+            seam @ (Seam::MayStart | Seam::Starts) => {
+                is_sure &= matches!(seam, Seam::Starts);
                 starts.push(at);
                 open.clear();
             }
@@ -39,7 +42,13 @@ pub fn cut(text: &Text, context: Context<'_>, weights: &Weights) -> (Vec<Piece>,
     let ends = starts[1..].iter().copied().chain([text.pages.len()]);
     let ranges: Vec<_> = starts.iter().zip(ends).map(|(start, end)| *start..end).collect();
     let bills: Vec<_> = ranges.iter().cloned().map(read).collect();
-    is_sure &= bills.iter().all(|bill| bill.has_total && !bill.is_other && !bill.holds_several);
+    let stands_alone = |it: &Sheet| {
+        it.bill.total.is_some()
+            && (it.has_total
+                || it.bill.date.is_some()
+                    && (it.is_titled || it.bill.number.is_some() || it.place.is_some()))
+    };
+    is_sure &= bills.iter().all(|it| stands_alone(it) && !it.is_other && !it.holds_several);
     let piece = |pages: Range<usize>| Piece::Pages(pages.map(|at| at as u16 + 1).collect());
     (ranges.into_iter().map(piece).collect(), is_sure && are_independent(&bills))
 }
@@ -47,45 +56,69 @@ pub fn cut(text: &Text, context: Context<'_>, weights: &Weights) -> (Vec<Piece>,
 /// `open` holds the pages of the bill so far.
 fn seam(open: &[Sheet], page: &Sheet) -> Seam {
     let Some(last) = open.last() else { return Seam::Continues };
-    let first = open.iter().find(|it| it.is_titled || it.bill.number.is_some()).unwrap_or(&open[0]);
-    let is_numbered_on = match (last.place, page.place) {
-        (Some((before, _)), Some((number, _))) if number > 1 => Some(number - 1 == before),
-        (None, Some((number, _))) if number > 1 => Some(usize::from(number) <= open.len() + 1),
-        _ => None,
-    };
-    let (other_number, other_vendor) = (page.has_other_number(first), page.has_other_vendor(first));
-    let other_date = page.has_other_date(first);
-    let is_named = page.names(first);
-    // A scanner or a print job may number the whole stack.
-    let is_all_new =
-        page.is_titled && page.is_whole_bill() && other_number && other_vendor && !is_named;
-    match is_numbered_on {
-        Some(true) if !is_all_new => return Seam::Continues,
-        Some(_) => return Seam::MayContinue,
-        None => {}
+    // A bill that calls itself a statement or an order looks like an enclosure.
+    if page.is_enclosure || open.iter().all(|it| it.is_enclosure) {
+        let may_be_a_bill = |it: &Sheet| it.is_enclosure && !it.is_other && it.bill.total.is_some();
+        return if may_be_a_bill(page) || may_be_a_bill(last) {
+            Seam::MayContinue
+        } else {
+            Seam::Continues
+        };
     }
-    let is_first = page.place.is_some_and(|(number, _)| number == 1);
-    let is_headed = page.is_titled || is_first && page.bill.number.is_some();
-    let has_total = open.iter().any(|it| it.has_total);
-    let lacks_pages = last.place.is_some_and(|(number, count)| count > Some(number));
-    let is_another = match () {
-        () if is_named => other_vendor && other_date && is_headed,
-        () if is_headed => {
-            other_number || other_vendor && page.bill.date.is_some() || other_date && page.has_total
+    let own = || open.iter().filter(|it| !it.is_enclosure);
+    let first =
+        own().find(|it| it.is_titled || it.bill.number.is_some()).or(own().next()).unwrap_or(last);
+    let is_named = page.names(first);
+    let other_number = page.has_other_number(first) && !is_named;
+    let (other_vendor, other_date) = (page.has_other_vendor(first), page.has_other_date(first));
+    let is_all_new = page.is_titled && page.is_whole_bill() && other_number && other_vendor;
+    if let Some((number, _)) = page.place.filter(|(number, _)| *number > 1) {
+        let follows =
+            last.place.map_or(usize::from(number) <= open.len() + 1, |it| it.0 == number - 1);
+        // A scanner or a print job may number the whole stack.
+        return match (is_all_new, follows) {
+            (true, _) => Seam::MayStart,
+            (false, true) => Seam::Continues,
+            (false, false) => Seam::MayContinue,
+        };
+    }
+    let is_first = page.place.is_some();
+    let is_closed = last.place.is_some_and(|(number, count)| count == Some(number));
+    let lacks_pages =
+        last.goes_on || last.place.is_some_and(|(number, count)| count > Some(number));
+    let has_total =
+        open.iter().any(|it| it.has_total || it.bill.total.is_some() && it.bill.date.is_some());
+    let is_priced = page.bill.total.is_some();
+    let is_copy =
+        !other_number && !other_date && open.iter().any(|it| it.bill.total == page.bill.total);
+    if page.is_other || !(is_priced || page.is_titled || is_first && page.bill.date.is_some()) {
+        return Seam::Continues;
+    }
+    if is_copy && is_priced || is_named && !(other_vendor && other_date) {
+        let is_second = has_total && page.is_titled && (page.has_total || other_date) && !is_copy;
+        return if is_second { Seam::MayContinue } else { Seam::Continues };
+    }
+    // Any one of these is also found within a long bill.
+    let begins =
+        [page.is_titled, is_first, is_closed, page.is_whole_bill(), page.has_other_size(last)];
+    let differs = [other_number, other_vendor, other_date];
+    let [begins, differs] =
+        [&begins[..], &differs].map(|signs| signs.iter().filter(|it| **it).count());
+    let is_own = other_number || other_vendor || is_first || page.is_till;
+    match (begins, differs) {
+        (1.., 1..) if begins + differs >= 3 && is_own && has_total && !lacks_pages => Seam::Starts,
+        (1.., 1..) if begins + differs >= 3 && (is_own || !lacks_pages) => Seam::MayStart,
+        (1.., 1..) | (2.., _)
+            if is_priced && has_total && !lacks_pages && !page.has_letterhead_of(first) =>
+        {
+            Seam::MayStart
         }
-        () => page.is_whole_bill() && (other_number || other_vendor && other_date),
-    };
-    match () {
-        () if page.is_other => Seam::Continues,
-        () if is_another && has_total && !lacks_pages => Seam::Starts,
-        () if is_another && (has_total || is_headed && other_number) => Seam::MayContinue,
-        // A second total may be a copy's, or that of a bill which only looks like this one.
-        () if has_total && page.has_total && (is_headed || !is_named) => {
-            let is_copy = open.iter().any(|it| it.bill.total == page.bill.total) && !other_date;
-            if is_copy { Seam::Continues } else { Seam::MayContinue }
+        (0, 0) => Seam::Continues,
+        (0, _) if page.bill.date.is_none() && !other_number => Seam::Continues,
+        _ if !has_total && !other_number && !page.is_titled || !is_priced && !other_number => {
+            Seam::Continues
         }
-        () if has_total && is_headed && !is_named && !page.amounts.is_empty() => Seam::MayContinue,
-        () => Seam::Continues,
+        _ => Seam::MayContinue,
     }
 }
 
@@ -96,7 +129,13 @@ fn are_independent(bills: &[Sheet]) -> bool {
         let (Some(total), Some(share)) = (whole.bill.total, part.bill.total) else { return true };
         match total == share {
             true => !whole.has_other_number(part) && !whole.has_other_date(part),
-            false => total > share && !share.is_zero() && whole.amounts.contains(&share),
+            false => {
+                total > share
+                    && whole.amounts.contains(&share)
+                    && (part.bill.kind == Kind::Receipt
+                        || whole.names(part)
+                        || whole.prints_vendor_of(part))
+            }
         }
     };
     let is_summary = |it: &Sheet| bills.len() > 2 && it.bill.total.is_some_and(|it| it + it == sum);

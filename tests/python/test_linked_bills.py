@@ -1,0 +1,191 @@
+"""One cost is booked once, with the right tax, in whichever order its papers arrive."""
+
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+
+from photos import ocr_models
+
+BILLS = Path(__file__).parent / "bills"
+SETTINGS = {
+    "DOCKET_LOCALE": "en-GB",
+    "DOCKET_OWN_COMPANY": "Fernhill Studio Ltd",
+    "DOCKET_OWN_TAX_ID": "GB987654353",
+    "DOCKET_RATES_URL": "none",
+}
+orders = pytest.mark.parametrize("order", ["forwards", "backwards", "at once"])
+
+
+@pytest.fixture
+def docket(docket):
+    docket.env.update(SETTINGS, DOCKET_OCR_MODELS=ocr_models())
+    return docket
+
+
+def show(docket, name):
+    return docket.json("show", BILLS / name)[0]
+
+
+def arrive(docket, order, *names):
+    """Returns the records as they stand afterwards, in the order of the names."""
+    if order == "at once":
+        for process in [docket.start("file", BILLS / name) for name in names]:
+            process.communicate()
+            assert process.returncode == 0
+    else:
+        for name in names if order == "forwards" else reversed(names):
+            docket.run("file", BILLS / name)
+    return [show(docket, name) for name in names]
+
+
+def booked(docket):
+    """The sums of the ledger's totals and taxes."""
+    rows = docket.ledger()
+    return tuple(str(sum(Decimal(row[name] or 0) for row in rows)) for name in ("total", "tax"))
+
+
+def the_one_waiting(records, saying):
+    assert sorted(record["status"] for record in records) == ["filed", "review"]
+    [waiting] = [record for record in records if record["status"] == "review"]
+    assert saying in " ".join(waiting["doubts"])
+    return waiting
+
+
+@orders
+@pytest.mark.parametrize(
+    ("names", "saying"),
+    [
+        (("control.xml", "iban-prefixed.xml"), "bank account is new"),
+        (("control.xml", "iban-bad-checksum.xml"), "not a valid IBAN"),
+        (("freelancer-net30.pdf", "freelancer-newbank.pdf"), "sort code 09-01-28"),
+        (("number-padded.pdf", "number-unpadded.pdf"), "the same"),
+    ],
+)
+def test_one_of_the_two_waits_for_a_person(docket, order, names, saying):
+    the_one_waiting(arrive(docket, order, *names), saying)
+
+
+def test_a_second_account_beside_the_known_one_is_doubted(docket):
+    records = arrive(docket, "forwards", "control.xml", "second-iban-new.xml")
+    assert the_one_waiting(records, "bank account is new") == records[1]
+
+
+@orders
+def test_two_spellings_are_one_supplier_by_their_vat_number(docket, order):
+    one, other = arrive(docket, order, "print-2.pdf", "avon-variant.pdf")
+    assert one["vendor"] != other["vendor"]
+    assert one["supplier_name"] == other["supplier_name"]
+    assert len(docket.json("suppliers", "list")) == 1
+
+
+@orders
+@pytest.mark.parametrize(
+    ("names", "sums"),
+    [
+        (("print-2.pdf", "reissue.pdf"), ("540.00", "90.00")),
+        (("original-380.xml", "replacement-384.xml"), ("660.00", "110.00")),
+        (("prepayment-386.xml", "final-prepaid.xml"), ("1200.00", "200.00")),
+        (("flooring-deposit.pdf", "flooring-final.pdf"), ("2400.00", "400.00")),
+    ],
+)
+def test_the_later_invoice_takes_the_earlier_ones_place(docket, order, names, sums):
+    earlier, later = arrive(docket, order, *names)
+    waiting = the_one_waiting([earlier, later], "")
+    docket.run("replace" if waiting == later else "same-bill", waiting["record"])
+    assert [row["record"] for row in docket.ledger()] == [later["record"]]
+    assert booked(docket) == sums
+
+
+@orders
+@pytest.mark.parametrize(
+    ("names", "sums"),
+    [
+        (("acct-inv.pdf", "acct-receipt.pdf"), ("1080.00", "180.00")),
+        (("tripod-invoice.pdf", "tripod-receipt.pdf"), ("234.00", "39.00")),
+        (("dinner-bill.jpg", "dinner-slip.jpg"), ("78.00", "13.00")),
+    ],
+)
+def test_once_confirmed_the_paper_with_the_tax_is_booked_and_paid(docket, order, names, sums):
+    waiting = the_one_waiting(arrive(docket, order, *names), "")
+    docket.run("same-bill", waiting["record"])
+    assert (booked(docket), show(docket, names[0])["payment"]) == (sums, "paid")
+
+
+@orders
+@pytest.mark.parametrize(
+    ("names", "paid_on"),
+    [
+        (("saas-09.pdf", "saas-09-receipt.pdf"), "2026-09-05"),
+        (("dec-due.pdf", "receipt-quotes.pdf"), "2026-12-22"),
+    ],
+)
+def test_a_receipt_that_quotes_its_invoice_pays_it_unaided(docket, order, names, paid_on):
+    invoice, receipt = arrive(docket, order, *names)
+    if names[0] == "dec-due.pdf" and order != "forwards" and invoice["status"] == "review":
+        # Its receipt gave no account, so the invoice's is new for a supplier with a history.
+        assert "bank account is new" in invoice["doubts"][0]
+        assert docket.json("same-bill", invoice["record"])[0]["status"] == "review"
+        docket.run("approve", invoice["record"])
+        invoice, receipt = (show(docket, name) for name in names)
+    assert [row["record"] for row in docket.ledger()] == [invoice["record"]]
+    assert (invoice["payment"], invoice["paid_on"]) == ("paid", paid_on)
+    assert receipt["status"] != "review"
+
+
+@orders
+def test_a_refund_is_a_credit(docket, order):
+    records = arrive(docket, order, "dec-paid.pdf", "refund.pdf")
+    assert [(it["status"], it["total"]) for it in records] == [
+        ("filed", "60.00"),
+        ("filed", "-60.00"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "wanted"),
+    [
+        ("deposit.pdf", {"total": "1200.00", "owed": "800.00", "reclaimable_tax": "200.00"}),
+        ("usd-gbpvat.pdf", {"total": "240.00", "home_total": "182.40", "home_tax": "30.40"}),
+        ("us-seller-uk-vat.pdf", {"tax": "12.00", "home_tax": "9.12"}),
+        ("insurance-ipt.pdf", {"total": "672.00", "reclaimable_tax": "0.00"}),
+        ("no-vat-number.pdf", {"total": "540.00", "reclaimable_tax": "0.00"}),
+        ("not-a-vat-invoice.pdf", {"total": "258.00", "reclaimable_tax": "0.00"}),
+        ("import-charges.pdf", {"total": "126.00", "tax": "2.40", "import_tax": "93.60"}),
+    ],
+)
+def test_amounts_beside_the_total(docket, name, wanted):
+    [line] = docket.json("file", BILLS / name)
+    assert (line["outcome"], {field: line[field] for field in wanted}) == ("filed", wanted)
+
+
+@pytest.mark.parametrize(
+    ("name", "wanted"),
+    [
+        ("eur-reverse.pdf", [("1250.00", "0.00", "reverse_charge")]),
+        ("two-rates.pdf", [("300.00", "15.00", "reclaimable"), ("110.00", "22.00", "reclaimable")]),
+    ],
+)
+def test_each_rate_has_its_treatment(docket, name, wanted):
+    [line] = docket.json("file", BILLS / name)
+    assert [(it["net"], it["tax"], it["treatment"]) for it in line["tax_lines"]] == wanted
+
+
+def test_a_statement_names_the_invoices_that_are_missing(docket):
+    docket.run("file", BILLS / "print-2.pdf")
+    [line] = docket.json("file", BILLS / "print-statement.pdf")
+    said = " ".join([line["reason"], *line["notes"]])
+    assert (line["outcome"], len(docket.ledger())) == ("ignored", 1)
+    assert "0063 for 264.00" in said and "0057" not in said
+
+
+def test_a_misread_town_teaches_nothing_about_another_shop(docket):
+    [first] = docket.json("file", BILLS / "town-shop-1.jpg")
+    docket.run("correct", first["record"], "--vendor", "Pennant & Rye")
+    [second] = docket.json("file", BILLS / "town-shop-2.jpg")
+    assert second["total"] == "16.20" and second["vendor"] != "Pennant & Rye"
+
+
+def test_an_amount_far_from_a_steady_run_is_doubted(docket):
+    rents = arrive(docket, "forwards", *(f"rent-{month:02}.pdf" for month in range(7, 11)))
+    assert [rent["status"] for rent in rents] == ["filed", "filed", "filed", "review"]
