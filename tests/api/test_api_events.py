@@ -89,11 +89,11 @@ def test_either_header_quoted_or_bare_names_one_event_for_one_key(site, api):
     assert len(site.states("notification", name)) == 2
 
 
-def test_without_a_header_the_exact_bytes_name_the_event(site, api):
+def test_without_a_header_the_body_names_the_event(site, api):
     body = f'{{"message": "Grüße {unique()}"}}'.encode()
     first, again = api.post(EVENTS, body), api.post(EVENTS, body)
     assert (again.body, is_replay(first), is_replay(again)) == (first.body, False, True)
-    assert not is_replay(api.post(EVENTS, body + b"\n"))
+    assert is_replay(api.post(EVENTS, body + b"\n"))
     assert not is_replay(site.client().post(EVENTS, body))
 
 

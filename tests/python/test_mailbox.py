@@ -11,6 +11,8 @@ import pytest
 
 from mail_server import PASSWORD, Dovecot, Relay, email
 from office import wait_for
+from stacktools.emulator import run_emulator
+from stacktools.stack import deploy_in_place
 
 
 @pytest.fixture
@@ -191,3 +193,26 @@ def test_old_mail_and_mail_over_the_cap_wait_until_asked_for(docket, standins, d
     assert fetch(docket) == ["filed"]
     assert fetch(docket, "--since", "2020-01-01") == ["filed"]
     assert len(docket.ledger()) == 3
+
+
+def test_a_stacks_sweep_polls_and_its_worker_answers_the_doctor(standins, dovecot, tmp_path):
+    dovecot.deliver(email("gas", standins.bill()))
+    parameters = {
+        "Mailbox": dovecot.address(),
+        "MailSenders": "acme.example",
+        "RatesUrl": "none",
+        "SlackApiUrl": standins.control("slack/settings")["api_url"],
+    }
+    variables = {"DOCKET_OCR_MODELS": "none", "SSL_CERT_FILE": str(dovecot.authority)}
+    with run_emulator(tmp_path) as emulator:
+        stack = deploy_in_place(emulator, "mail", parameters, variables)
+        stack.stop_schedule()
+        stack.allow_plain_http()
+        stack.put_secret("mailbox-password", PASSWORD)
+        for _ in range(2):
+            stack.sweep()
+            stack.drain()
+        assert len(stack.files("filed/")) == 1
+        lines = stack.docket("doctor", "--json", check=False).stdout.splitlines()
+        assert {it["check"]: it["status"] for it in map(json.loads, lines)}["mailbox"] == "ok"
+        stack.stop_polling()

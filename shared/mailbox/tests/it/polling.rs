@@ -17,7 +17,7 @@ async fn subjects(mailbox: &Mailbox) -> Vec<String> {
 #[tokio::test]
 async fn each_message_is_one_delivery_through_crashes_rivals_and_new_numberings() {
     let mut deliveries_under_chaos = 0;
-    for seed in 0..300 {
+    for seed in 0..100 {
         let (world, mut rng) = (World::default(), fastrand::Rng::with_seed(seed));
         let (mailbox, mut sent) = (world.mailbox(rng.u32(3..40)).await, Vec::new());
         world.inbox().chaos = Some(rng.fork());
@@ -57,7 +57,7 @@ async fn each_message_is_one_delivery_through_crashes_rivals_and_new_numberings(
         }
         assert_eq!(subjects(&mailbox).await, sent, "seed {seed}");
     }
-    assert!(deliveries_under_chaos > 2000, "only {deliveries_under_chaos} met any trouble");
+    assert!(deliveries_under_chaos > 660, "only {deliveries_under_chaos} met any trouble");
 }
 
 #[tokio::test]

@@ -23,8 +23,8 @@ const STATEMENT_BYTES_MAX: usize = 4 << 20;
 #[serde(deny_unknown_fields)]
 pub struct Statement {
     /// Your name for the account, such as `main`.
-    #[param(min_length = 1, max_length = 60)]
-    account: String,
+    #[param(required = true, value_type = String, min_length = 1, max_length = 60)]
+    account: Option<String>,
     /// The file's name, for people.
     name: Option<String>,
     /// For a file that names none.
@@ -54,6 +54,8 @@ pub async fn post_import(
 ) -> Result<(StatusCode, Json<ImportView>), Problem> {
     let credential = caller.with_scope(Scope::Decide)?;
     let Statement { account, name, currency, date_order, spending, fees } = statement;
+    let account = account
+        .ok_or_else(|| Error::invalid("account", "Name the account, as in `?account=main`."))?;
     let mut answers = Answers::default();
     let given = [
         ("currency", currency),

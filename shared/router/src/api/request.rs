@@ -112,8 +112,7 @@ fn unknown_parameter(name: &str) -> Problem {
 /// Of several headers, the one that is named first here wins.
 pub fn reference(headers: &HeaderMap) -> Result<Option<Reference>, Error> {
     let read = |name| headers.get(name).map(|value| Reference::parse(value.as_bytes())).transpose();
-    let given = read("idempotency-key")?.or(read("x-idempotency-key")?);
-    if given.is_some() { Ok(given) } else { read("webhook-id") }
+    Ok(read("idempotency-key")?.or(read("x-idempotency-key")?).or(read("webhook-id")?))
 }
 
 pub fn too_large(detail: &str) -> Problem {

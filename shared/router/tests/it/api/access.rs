@@ -34,6 +34,7 @@ struct Belongings {
     document: Value,
     claim: Value,
     filed: Value,
+    supplier: Value,
     import: Value,
     transaction: Value,
 }
@@ -54,9 +55,18 @@ impl Belongings {
             .await
             .json();
         office.drain().await;
-        let transaction =
-            office.send("GET /v1/bank/transactions", &clerk, ()).await.json()["items"][0].clone();
-        Self { event: event.json(), document, claim: claim.json(), filed, import, transaction }
+        let first = async |route| office.send(route, &clerk, ()).await.json()["items"][0].clone();
+        let (supplier, transaction) =
+            (first("GET /v1/suppliers").await, first("GET /v1/bank/transactions").await);
+        Self {
+            event: event.json(),
+            document,
+            claim: claim.json(),
+            filed,
+            supplier,
+            import,
+            transaction,
+        }
     }
 
     /// The id of the one that this route is about.
@@ -66,13 +76,13 @@ impl Belongings {
             "runs" => &self.event["runs"][0],
             "documents" => &self.document["document_id"],
             "claims" => &self.claim["claim_id"],
-            "suppliers" => &self.filed["supplier"],
+            "suppliers" => &self.supplier["supplier"],
             "bank" if route.contains("imports") => &self.import["import"],
             "bank" => &self.transaction["transaction"],
             _ if route.ends_with("payments") => &self.filed["record"],
             _ => &self.document["record"],
         };
-        id.as_str().unwrap()
+        id.as_str().expect(route)
     }
 
     fn body_for(&self, route: &str) -> String {

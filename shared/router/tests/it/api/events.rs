@@ -73,7 +73,7 @@ async fn either_header_quoted_or_bare_names_the_same_event() {
 }
 
 #[tokio::test]
-async fn without_a_header_the_exact_bytes_name_the_event_for_ever() {
+async fn without_a_header_the_body_names_the_event_for_ever() {
     let office = Office::open(CONFIG).await;
     let first = office.send(EVENTS, &[], BACKUP).await;
     office.drain().await;
@@ -84,7 +84,7 @@ async fn without_a_header_the_exact_bytes_name_the_event_for_ever() {
     office.drain().await;
     assert!(a_year_later.is_replay() && a_year_later.body == first.body);
     assert_done_once(&office, "a year later").await;
-    assert!(!office.send(EVENTS, &[], format!("{BACKUP} ")).await.is_replay());
+    assert!(office.send(EVENTS, &[], format!("{BACKUP} ")).await.is_replay());
 }
 
 #[tokio::test]

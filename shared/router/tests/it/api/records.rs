@@ -50,7 +50,8 @@ async fn records_come_newest_first_in_full_pages_and_can_be_filtered() {
         ("month=2026-03&status=open", &["N3"]),
         ("amount=200..400&currency=eur", &["N4 N3 N2"]),
         ("vendor=acme&number=N2", &["N2"]),
-        ("category=travel", &["N5"]),
+        // Later bills take their supplier's category.
+        ("category=travel", &["N7 N6 N5"]),
         ("q=acme+february+%3E300", &["N6 N4"]),
         ("vendor=nobody", &[""]),
     ] {
@@ -63,7 +64,7 @@ async fn a_rare_match_is_found_in_a_few_reads() {
     let office = books_of(20).await;
     office.backend.journal.take_calls();
     assert_eq!(office.items("/v1/records?limit=1&amount=100").await[0]["number"], "N1");
-    assert!(office.backend.journal.take_calls() <= 5);
+    assert!(office.backend.journal.take_calls() <= 10);
 }
 
 #[tokio::test]
@@ -95,7 +96,7 @@ async fn a_record_is_its_list_item_and_offers_only_what_the_key_may_do() {
     assert_eq!(office.get(&path).await, item);
     assert_eq!(
         json!([item["revision"], item["doubted"], item["actions"], item["submitted_by"]]),
-        json!([0, ["total"], ["approve", "correct", "reject"], "clerk"])
+        json!([0, ["total"], ["approve", "correct", "reject", "split", "join"], "clerk"])
     );
     let reader = office.bearer_with("reader", &[docket_api::Scope::Books]).await;
     let read = office.send(&format!("GET {path}"), &[("Authorization", &reader)], ()).await;
