@@ -22,7 +22,7 @@ def browser():
 
 @pytest.fixture
 def page(browser, docket):
-    docket.env.update(DOCKET_RATES_URL="none", DOCKET_OCR_MODELS="none")
+    docket.env["DOCKET_OCR_MODELS"] = "none"
     url = docket.serve().url
     link = docket.run("console", "--url", url).stdout.strip()
     with signed_in(browser, link, base_url=url) as page:
@@ -171,6 +171,19 @@ def test_uploads_are_answered_found_again_and_stay_text(page, docket, standins):
     }"""
     page.evaluate(drop, list(files[name]))
     expect(page.locator("#sent .badge")).to_have_text("Duplicate")
+
+
+def test_a_search_has_pages(page, docket, standins):
+    for index in range(52):
+        date = f"2025-{index % 12 + 1:02}-01"
+        order = {"number": f"N-{index}", "date": date, "net": f"{100 + index}.00"}
+        docket.save(f"{index}.pdf", standins.bill(**order))
+    docket.run("file", docket.folder / "inbox", status=None)
+    for query in ["q=acme", "period=2025"]:
+        page.goto(f"/console/search?{query}")
+        expect(page.locator("tbody tr")).to_have_count(50)
+        page.get_by_role("link", name="Older").click()
+        expect(page.locator("tbody tr")).to_have_count(2)
 
 
 def test_a_scan_is_split_and_joined_by_its_thumbnails(page, docket):

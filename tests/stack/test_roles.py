@@ -1,5 +1,6 @@
 """Each function may make the calls that it makes, and no others."""
 
+import contextlib
 import hashlib
 import json
 from fnmatch import fnmatchcase
@@ -93,6 +94,12 @@ def use_everything(office):
     bearer = {"authorization": f"Bearer {reader}"}
     assert stack.request("GET", f"/v1/records/{record}/file", b"", bearer).status == 200
 
+    decider = stack.docket("keys", "create", "decider", "--scope", "decide").stdout.strip()
+    bearer = {"authorization": f"Bearer {decider}"}
+    statement = b"Date,Description,Amount\n2026-03-20,ACME,-9.00\n"
+    path = "/v1/bank/imports?account=main&currency=EUR"
+    assert stack.request("POST", path, statement, bearer).status == 202
+
     # Sending a file again mends its original.
     original = f"originals/{hashlib.sha256(standins.bill(1)).hexdigest()}.pdf"
     s3, bucket = stack.emulator.client("s3"), stack.outputs["Bucket"]
@@ -155,6 +162,14 @@ def test_the_calls_and_the_grants_match(open_office, standins):
         wait_for_call(office, call)
         office.stack.stop_polling()
         offices.append(office)
+
+    # With no password stored, it connects to nothing.
+    mailbox = standins.url.replace("http://", "imaps://bills@") + "/INBOX"
+    offices.append(office := open_office(Mailbox=mailbox))
+    with contextlib.suppress(RuntimeError):
+        office.stack.sweep()
+    wait_for_call(office, "mailbox-password")
+    office.stack.stop_polling()
 
     needed = {}
     for office in offices:

@@ -50,7 +50,7 @@ def write_year(standins_url: str, folder: Path) -> tuple[Path, Path]:
     printer = {"number": "HP-311", "date": days_ago(8), "due": days_ago(-22), "net": "200.00"}
     write("flyers.pdf", "Harbour Print Ltd", printed_total="283.00", **printer)
     desk = {"number": "7731", "date": days_ago(6), "net": "1250.00"}
-    write("furniture.pdf", "Oak & Iron Ltd", **desk)
+    write("furniture.pdf", "Oak & Iron Ltd", due=days_ago(-15), **desk)
     write("reminder.pdf", "Oak & Iron Ltd", reprinted=True, due=days_ago(-8), **desk)
     write("undated.pdf", "Blue Line Taxis", kind="receipt", number="T-5520", date="", net="40.00")
     statement = folder / "statement.csv"

@@ -148,9 +148,11 @@ def deploy_in_place(
 ) -> Stack:
     """Deploys template.yaml with the binaries in DOCKET_BIN_DIR, without SAM CLI.
 
-    `variables` are added to every function, for settings that have no parameter.
+    `variables` are added to every function, for settings that have no parameter. No exchange
+    rates are fetched unless `RatesUrl` names a stand-in.
     """
     template = load_template()
+    template["Parameters"]["RatesUrl"]["Default"] = "none"
     template["Globals"]["Function"]["Environment"]["Variables"] |= variables or {}
     s3 = emulator.client("s3")
     s3.create_bucket(Bucket="code")

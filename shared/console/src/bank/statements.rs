@@ -1,20 +1,22 @@
 //! Importing a statement, and the imports so far.
 
 use axum::extract::{Path, Request};
+use docket_bank::Answers;
 use docket_books::{ImportId, ImportView};
 use docket_core::decision::Cause;
 use docket_core::text::one_line;
-use docket_core::typed;
 use maud::{Markup, html};
-use serde_json::json;
 
 use crate::form::Fields;
 use crate::layout::Section;
 use crate::parts::{badge, choice, counted, heading, moment, text_field};
-use crate::visit::{Answer, Problem, Visit};
+use crate::visit::{Answer, Visit};
 
 const PATH: &str = "/console/bank/statements";
-const UNSAID: (&str, &str) = ("", "As the file says");
+const UNSAID: (&str, &str) = ("", "Not said");
+const DATE_ORDERS: [(&str, &str); 3] = [UNSAID, ("dmy", "Day first"), ("mdy", "Month first")];
+const SIGNS: [(&str, &str); 3] = [UNSAID, ("negative", "Negative"), ("positive", "Positive")];
+const FEES: [(&str, &str); 3] = [UNSAID, ("included", "In the amount"), ("extra", "Extra")];
 
 pub async fn page(visit: Visit) -> Answer {
     let imports = visit.books.imports(&visit.actor).await?;
@@ -40,9 +42,9 @@ pub async fn page(visit: Visit) -> Answer {
                 summary { "For what the file leaves open" }
                 div.filters {
                     (text_field("Currency", "currency", "", "EUR"))
-                    (choice("Dates", "date_order", "", &[UNSAID, ("DayFirst", "Day first"), ("MonthFirst", "Month first")]))
-                    (choice("Spending is", "spending", "", &[UNSAID, ("negative", "Negative"), ("positive", "Positive")]))
-                    (choice("Fees are", "fees", "", &[UNSAID, ("included", "In the amount"), ("extra", "Extra")]))
+                    (choice("Dates", "date_order", "", &DATE_ORDERS))
+                    (choice("Spending is", "spending", "", &SIGNS))
+                    (choice("Fees are", "fees", "", &FEES))
                 }
             }
         }
@@ -96,14 +98,12 @@ pub async fn import(visit: Visit, request: Request) -> Answer {
     let Ok([(name, file)]) = <[_; 1]>::try_from(files) else {
         return visit.report(PATH, Err(Cause::Invalid.because("Choose one statement.").into()));
     };
-    let currency = form.filled("currency").map(|it| typed::currency(it, books.settings().locale));
-    let answers = json!({
-        "currency": currency.transpose()?,
-        "date_order": form.filled("date_order"),
-        "spending": form.filled("spending"),
-        "fees": form.filled("fees"),
-    });
-    let answers = serde_json::from_value(answers).map_err(|_| Problem::garbled())?;
+    let mut answers = Answers::default();
+    for question in ["currency", "date_order", "spending", "fees"] {
+        if let Some(Err(mistyped)) = form.filled(question).map(|it| answers.set(question, it)) {
+            return visit.report(PATH, Err(mistyped.into()));
+        }
+    }
     let (store, account) = (console.store.as_ref(), form.text("account"));
     let outcome = books.import_statement(actor, store, (&name, file), account, answers).await;
     let words = |is_new| if is_new { "Docket is importing it." } else { "It is imported already." };

@@ -4,7 +4,7 @@ use docket_core::record::Record;
 use maud::{Markup, html};
 
 use super::fields::MAIN;
-use crate::parts::{record_path, status};
+use crate::parts::record_path;
 
 pub fn table(record: &Record, other: &Record, is_one_of_several: bool, is_first: bool) -> Markup {
     let values = MAIN.into_iter().map(|(field, label)| {
@@ -19,7 +19,10 @@ pub fn table(record: &Record, other: &Record, is_one_of_several: bool, is_first:
             thead { tr {
                 td {}
                 th { "This one" }
-                th { a href=(record_path(&other.id)) { "The other" } " " (status(other)) }
+                th {
+                    a href=(record_path(&other.id)) { "The other" }
+                    " (" (other.status.as_str().replace('_', " ")) ")"
+                }
             } }
             tbody {
                 @for (label, [own, others]) in rows.filter(|(_, both)| *both != ["", ""]) {

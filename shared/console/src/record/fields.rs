@@ -85,7 +85,11 @@ pub fn all(record: &Record, reading: &Reading, draft: &Draft) -> Markup {
             || *field != Field::TaxByRate && record.text_of(*field).is_some()
     };
     let group = |fields: &[(Field, &str)]| {
-        html! { div.fields { @for (field, label) in fields { (one(record, reading, draft, *field, label)) } } }
+        html! {
+            div.fields {
+                @for (field, label) in fields { (one(record, reading, draft, *field, label)) }
+            }
+        }
     };
     html! {
         (group(&MAIN))
@@ -104,7 +108,9 @@ fn one(record: &Record, reading: &Reading, draft: &Draft, field: Field, label: &
     let rivals = rivals(record, reading, field, &doubts);
     let has_rivals = !is_locked && rivals.iter().any(|rival| *rival != shown);
     let is_confirmed = draft.typed.confirmed.contains(&field);
-    let can_confirm = matches!(field, Field::Tax | Field::Category) && error.is_some();
+    // An approval confirms every doubted field, so a box is needed only where there can be none.
+    let can_confirm = matches!(field, Field::Tax | Field::Category) && error.is_some()
+        || !(doubts.is_empty() || shown.is_empty() || is_locked || record.allows(Verb::Approve));
     let is_wide = !doubts.is_empty()
         || error.is_some()
         || matches!(field, Field::Vendor | Field::Iban | Field::Memo);
@@ -151,10 +157,11 @@ fn rivals(record: &Record, reading: &Reading, field: Field, doubts: &[&Doubt]) -
     let candidates = reading.candidates.get(&field).into_iter().flatten();
     let likely = candidates.filter(|it| !doubts.is_empty() || it.chance >= RIVAL_CHANCE_MIN);
     let mut rivals = Vec::from_iter(likely.map(|it| it.value.clone()).filter(|it| !it.is_empty()));
-    let bill = &record.bill;
+    let taxed = record.valuation.shares.iter().filter(|share| share.percent.is_some());
+    let (bill, taxed) = (&record.bill, taxed.map(|share| share.net).reduce(|a, b| a + b));
     if field == Field::Total
         && doubts.iter().any(|doubt| doubt.kind == DoubtKind::Arithmetic)
-        && let Some((net, tax)) = bill.subtotal.zip(bill.tax)
+        && let Some((net, tax)) = bill.subtotal.or(taxed).zip(bill.tax)
     {
         let sum = net.saturating_add(tax).saturating_add(bill.tip.unwrap_or_default());
         let sum = in_minor_units(sum, bill.currency).to_string();
