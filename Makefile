@@ -9,7 +9,7 @@ TOOLS_DIR ?= $(CURDIR)/.tools
 VENV ?= $(TOOLS_DIR)/venv
 TOOLS ?= $(VENV)/installed
 
-# Where the Python tests find `docket`, `standins` and the two functions.
+# Where the Python tests find `docket`, `standins` and the functions.
 DOCKET_BIN_DIR ?= $(abspath $(CARGO_TARGET_DIR))/debug
 
 export CARGO_TARGET_DIR DOCKET_BIN_DIR

@@ -64,7 +64,7 @@ pub async fn act(visit: Visit, form: Fields) -> Answer {
     let back = html! { a.button href="/console/inbox" autofocus { "Back to the inbox" } };
     let body = html! {
         (heading("Results", &format!("Done for {done} of {}.", results.len()), back))
-        div.card { table.list {
+        div.card { table.list.results {
             thead { tr { th { "Vendor" } th { "Result" } th.figure.desk { "Total" } } }
             tbody { @for (record, result) in records.iter().zip(results) { tr data-row {
                 td.lead { a href=(record_path(&record.id)) { (name_of(record)) } }

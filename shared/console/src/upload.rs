@@ -107,7 +107,7 @@ fn outcomes(sent: &[Summary]) -> Markup {
                     Some(it @ (Outcome::Refused | Outcome::Failed)) => (badge("bad", it.as_str())),
                     Some(it) => (badge("calm", it.as_str())),
                 } }
-                td.figure {
+                td.figure.desk {
                     @if let Some((total, currency)) = summary.total.zip(summary.currency) {
                         (money(Money::new(total, currency)))
                     }
