@@ -210,7 +210,7 @@ def test_a_chart_or_a_period_that_cannot_be_read_names_the_cause(docket):
         (("chart", "tax", "vat", "X"), "The treatments are"),
         (("totals", "--period", "2026-Q5"), "not a period"),
         (("export", "--period", "2026-03..2026-01"), "ends before it starts"),
-        (("close", "2199-01"), "has not begun"),
+        (("close", "2099-01"), "has not begun"),
     ]:
         assert cause in docket.run(*arguments, status=1).stderr
     assert len(docket.json("chart")[0]["accounts"]) == 3

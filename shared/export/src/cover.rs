@@ -17,8 +17,7 @@ pub fn note(
     packed: &Packed,
 ) -> String {
     let settings = books.settings();
-    let time = |at| settings.local_time(at).strftime("%-d %B %Y at %H:%M %Z").to_string();
-    let made = time(books.journal().now());
+    let made = settings.local_time(books.journal().now()).strftime("%-d %B %Y at %H:%M %Z");
     let mut lines = vec![format!("Bills dated {}, exported {made}", period.name()), "".into()];
     lines.extend(packed.totals.currencies.iter().map(|totals| {
         let (currency, sum) = (totals.currency, totals.sum);
@@ -49,12 +48,10 @@ pub fn note(
             "Bills that lack evidence for a reclaim: {count}. See the notes in tax.csv."
         ));
     }
-    lines.extend(packed.history.latest.map(|at| {
+    lines.extend(packed.changes.map(|count| {
         format!(
-            "It was last exported on {}. Changes since: {}, in changes.csv. If that export was \
-             imported, import only what is in import/new/, and make the other changes by hand.",
-            time(at),
-            packed.history.changes.len()
+            "It was exported before. Changes since: {count}, in changes.csv. If that export was \
+             imported, import only what is in import/new/, and make the other changes by hand."
         )
     }));
     lines.extend(settings.own_tax_id.is_none().then(|| TAX_AS_PRINTED.to_owned()));

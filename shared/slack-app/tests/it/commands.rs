@@ -92,8 +92,8 @@ async fn mistakes_get_advice() {
         ("why", "Name a record"),
         ("why r0000000000000000", "There is no record"),
         ("void because", "Name a record"),
-        ("totals smarch", "month"),
-        ("export 2026-13", "month"),
+        ("totals smarch", "2026-Q1"),
+        ("export 2026-13", "not a period"),
         ("&lt;!channel&gt;", "There is no command \"<!channel>\""),
     ] {
         assert_says(&office.ask(OWNER, command).await.shown(), advice);

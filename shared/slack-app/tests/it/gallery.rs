@@ -80,6 +80,7 @@ async fn every_message_and_view() {
         ("review list", "review"),
         ("why", &why),
         ("totals", "totals march"),
+        ("due", "due"),
     ] {
         gallery.hang(name, &office.ask(OWNER, command).await);
     }

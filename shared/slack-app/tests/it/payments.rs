@@ -37,11 +37,11 @@ async fn a_holder_sees_their_own_card_and_is_reminded_once_a_week() {
     let mut counts = Vec::new();
     for days in [1, 1, 5, 1] {
         office.sweep_after(hours(24 * days)).await;
-        counts.push(office.slack.posts().len());
+        counts.push(office.slack.told(BOOKKEEPER).len());
     }
     assert_eq!(counts, [1, 1, 1, 2]);
-    let reminder = office.slack.posts().remove(0);
-    assert!(reminder.channel.starts_with('D'), "{}", reminder.channel);
+    let reminder = office.slack.told(BOOKKEEPER).remove(0);
+    assert_eq!((office.slack.posts(), office.slack.told(OUTSIDER)), (vec![], vec![]));
     assert_says(&reminder.shown(), "1 payment\n• 2026-03-20 · 12.50 EUR · CORNER CAFE · visa");
 
     assert_says(&office.ask(OWNER, "missing").await.shown(), "2 payments");
