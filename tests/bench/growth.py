@@ -30,7 +30,8 @@ def write_bills(standins: Standins, folder: Path, count: int) -> None:
             "vendor": f"{['Acme Gas', 'Harbour Print', 'Lindenhof Papier'][index % 3]} Ltd",
             "number": f"INV-{index:05}",
             "date": str(MONTH + timedelta(days=days)),
-            "net": f"{100 + index}.00",
+            # Each differs, and none by enough to be doubted as unusual for its supplier.
+            "net": f"{1000 + index // 100}.{index % 100:02}",
         }
         body, headers = json.dumps(order).encode(), {"content-type": "application/json"}
         pdf = request("POST", f"{standins.url}/_control/samples", body, headers).body
