@@ -122,6 +122,7 @@ class Docket:
             "HOME": str(folder),
             "USER": "clerk",
             "DOCKET_DIGEST_HOUR": "off",
+            "DOCKET_RATES_URL": "none",
             "AWS_EC2_METADATA_DISABLED": "true",
         }
         self.started = []

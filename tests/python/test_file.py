@@ -96,7 +96,8 @@ def test_read_says_what_would_happen_and_stores_nothing(docket, inbox):
     filed = docket.json("file", inbox)
     ranked = [(line.pop("confidence"), line.pop("candidates")) for line in read]
     assert any(confidence and candidates["total"] for confidence, candidates in ranked)
-    assert [{**line, "delivery": None} for line in filed] == read
+    of_books = ["delivery", "supplier", "supplier_name", "payment", "owed", "booked_on"]
+    assert [line | dict.fromkeys(of_books) for line in filed] == read
 
 
 @pytest.mark.parametrize("command", ["file", "read"])
@@ -275,4 +276,4 @@ def test_names_stay_text_on_the_terminal_on_disk_and_in_the_ledger(docket, stand
 def test_bash_accepts_the_completions(docket):
     script = docket.run("completions", "bash").stdout
     words = 'COMP_WORDS=(docket ver); COMP_CWORD=1; _docket docket ver docket; echo "$COMPREPLY"'
-    assert subprocess.check_output(["bash", "-c", f"{script}\n{words}"], text=True) == "verify\n"
+    assert subprocess.check_output(["bash"], input=f"{script}\n{words}", text=True) == "verify\n"

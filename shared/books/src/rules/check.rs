@@ -146,9 +146,16 @@ impl Check<'_> {
         doubts.extend(record.unanswered(unusual));
         doubts.extend(self.limits.needs_second_person(record, bill).then(needs_approval));
         // Last, because only a bill that is being filed makes its account known.
-        doubts.extend(
-            AccountCheck { id, record, bill, keys }.run(register, doubts.is_empty()).await?,
-        );
+        let accounts = AccountCheck { id, record, bill, keys };
+        // A supplier's first bill stays the first if only its own receipt, with no account, came earlier.
+        let is_first = matches!((pair, &siblings[..]), (Some(Pair::Displaces(other)), [only])
+            if only.record == other.id
+                && other.document.record.bill().is_some_and(|it| it.accounts().next().is_none()));
+        if is_first && doubts.is_empty() && !accounts.has_known_ones(register).await? {
+            accounts.note(register).await?;
+        } else {
+            doubts.extend(accounts.run(register, doubts.is_empty()).await?);
+        }
         if let Some(Pair::Displaces(other)) = pair {
             let decided = Pair::decision(journal, id, other)?;
             if !doubts.is_empty() || self.withdrawal(&other.id, &decided).run().await?.is_err() {

@@ -69,6 +69,18 @@ impl AccountCheck<'_> {
         Ok(None)
     }
 
+    /// Whether another bill has ever given the supplier an account.
+    pub async fn has_known_ones(&self, register: &mut Register<'_>) -> Result<bool, Fault> {
+        for holder in self.holders() {
+            let family = register.family(&holder).await?;
+            let mut bills = family.iter().flat_map(|(_, it)| it.accounts.values());
+            if bills.any(|bills| !bills.contains(self.id)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// Adds a bill that is booked already to its supplier's history.
     pub async fn note(&self, register: &mut Register<'_>) -> Result<(), Fault> {
         for holder in self.holders() {

@@ -1,9 +1,10 @@
 //! Bringing one destination up to date. Its trouble is its own, and stops no other step.
 
+use docket_books::originals::load_original;
 use docket_books::{Document, DocumentEvent};
-use docket_core::Fault;
 use docket_core::ids::DestinationId;
 use docket_core::journal::{ATTEMPTS_MAX, Lease, WAIT_MAX, backoff};
+use docket_core::{Fault, FaultKind};
 use jiff::SignedDuration;
 
 use crate::pipeline::Pipeline;
@@ -46,6 +47,12 @@ impl Pipeline {
             self.books().rebuild(lease.id()).await?;
         }
 
+        if applied.as_ref().is_err_and(|fault| fault.kind == FaultKind::Misconfigured) {
+            // The cause may be a damaged original, which the filed copy mends for the next attempt.
+            load_original(self.services.store.as_ref(), &filing.original, &filing.paths())
+                .await
+                .ok();
+        }
         let destination = id.clone();
         match applied {
             Ok(link) => {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::io::{Cursor, Read};
 
-use docket_core::decision::Action;
+use docket_core::decision::{Action, Verb};
 use docket_core::ids::RecordId;
 use docket_core::typed::Month;
 use docket_export::Pack;
