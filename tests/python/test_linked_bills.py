@@ -122,12 +122,6 @@ def test_once_confirmed_the_paper_with_the_tax_is_booked_and_paid(docket, order,
 )
 def test_a_receipt_that_quotes_its_invoice_pays_it_unaided(docket, order, names, paid_on):
     invoice, receipt = arrive(docket, order, *names)
-    if names[0] == "dec-due.pdf" and order != "forwards" and invoice["status"] == "review":
-        # Its receipt gave no account, so the invoice's is new for a supplier with a history.
-        assert "bank account is new" in invoice["doubts"][0]
-        assert docket.json("same-bill", invoice["record"])[0]["status"] == "review"
-        docket.run("approve", invoice["record"])
-        invoice, receipt = (show(docket, name) for name in names)
     assert [row["record"] for row in docket.ledger()] == [invoice["record"]]
     assert (invoice["payment"], invoice["paid_on"]) == ("paid", paid_on)
     assert receipt["status"] != "review"
@@ -189,3 +183,8 @@ def test_a_misread_town_teaches_nothing_about_another_shop(docket):
 def test_an_amount_far_from_a_steady_run_is_doubted(docket):
     rents = arrive(docket, "forwards", *(f"rent-{month:02}.pdf" for month in range(7, 11)))
     assert [rent["status"] for rent in rents] == ["filed", "filed", "filed", "review"]
+
+
+def test_a_receipt_excuses_no_new_account_once_the_supplier_has_other_bills(docket):
+    *_, invoice = arrive(docket, "forwards", "reissue.pdf", "receipt-quotes.pdf", "dec-due.pdf")
+    assert "bank account is new" in " ".join(invoice["doubts"])
