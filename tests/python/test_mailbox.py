@@ -122,13 +122,16 @@ def test_the_server_polls_and_tells_slack_once(docket, standins, slack, dovecot)
 def test_a_refused_login_pauses_in_sight_and_loses_nothing(docket, standins, slack, dovecot):
     dovecot.deliver(email("gas", standins.bill()))
     docket.env.update(slack.env, DOCKET_MAIL_CHANNEL=slack.channel, DOCKET_MAILBOX_PASSWORD="old")
-    docket.serve("--sweep-every", "1")
+    server = docket.serve("--sweep-every", "1")
     [post] = wait_for("a notice", lambda: slack.state()["posts"])
     assert "paused" in post["shown"]
     assert "refused the login" in docket.run("mailbox", "fetch", status=1).stderr
     assert check(docket)["status"] == "problem"
     assert "Nothing was stored" in docket.run("setup", "mailbox", status=1).stderr
 
+    # It would go on offering the password that it was started with.
+    server.process.terminate()
+    server.process.wait()
     del docket.env["DOCKET_MAILBOX_PASSWORD"]
     with docket.save("password", f"{PASSWORD}\n".encode()).open() as typed:
         docket.run("setup", "mailbox", stdin=typed)

@@ -63,6 +63,8 @@ fn start_logging(context: &Context, command: &Command) {
     let is_server = matches!(command, Command::Serve(_));
     let usual = if is_server { "warn,docket=info" } else { "off,docket_embedded=warn" };
     let filter = EnvFilter::try_from_env("DOCKET_LOG").unwrap_or_else(|_| EnvFilter::new(usual));
+    // That library traces passwords and whole messages.
+    let filter = "async_imap=off".parse().into_iter().fold(filter, EnvFilter::add_directive);
     let logs = tracing_subscriber::fmt()
         .log_internal_errors(false)
         .with_env_filter(filter)

@@ -1,6 +1,7 @@
 //! `docket setup`
 
 mod google;
+mod mailbox;
 mod manifest;
 mod secrets;
 mod sign_in;
@@ -47,6 +48,8 @@ pub struct Args {
 enum Service {
     /// Connect a Drive folder and a Sheet
     Google(google::Args),
+    /// Try and store the mailbox's app password or OAuth credentials, from a prompt or standard input
+    Mailbox,
 }
 
 #[derive(Default, Serialize)]
@@ -57,13 +60,16 @@ struct Outcome {
 }
 
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
-    if let Some(Service::Google(google_args)) = args.service {
+    if let Some(service) = args.service {
         let is_alone = args.url.is_none() && args.config.is_none() && !args.manifest;
         anyhow::ensure!(
             is_alone,
-            "Run `docket setup` and `docket setup google` one after the other."
+            "Run `docket setup` and the setup of Google or a mailbox one after the other."
         );
-        return google::run(context, google_args).await;
+        return match service {
+            Service::Google(google_args) => google::run(context, google_args).await,
+            Service::Mailbox => mailbox::run(context).await,
+        };
     }
     if args.manifest {
         return print_manifest(context, args.url).await;
