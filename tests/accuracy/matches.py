@@ -1,4 +1,4 @@
-"""Measures how payments are matched to bills, on labelled quarters. docs/accuracy.md has the layout."""
+"""Measures how payments are matched to bills, on quarters that docs/accuracy.md describes."""
 
 import argparse
 import json
