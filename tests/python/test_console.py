@@ -244,13 +244,19 @@ def test_a_bookkeeper_settles_the_bank_and_closes_a_month(page, docket, year):
 
     page.goto("/console/due")
     page.get_by_role("link", name="Oak & Iron Ltd").click()
+    [oak] = docket.json("list", "--vendor", "Oak & Iron Ltd")
+    docket.run("correct", oak["record"], "--project", "Office")
+    page.get_by_role("button", name="Mark as paid").click()
+    expect(page.get_by_text("The bill has changed since you opened it")).to_be_visible()
     page.get_by_role("button", name="Mark as paid").click()
     expect(page.get_by_text("recorded by hand")).to_be_visible()
     page.get_by_role("link", name="Oak & Iron Ltd").click()
     page.get_by_label("Category").fill("Furniture")
+    docket.run("suppliers", "set", "Oak & Iron Ltd", "--name", "Oak and Iron")
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_role("status")).to_have_text("Saved.")
-    assert docket.json("suppliers", "show", "Oak & Iron Ltd")[0]["category"] == "Furniture"
+    [supplier] = docket.json("suppliers", "show", "Oak and Iron")
+    assert (supplier["name"], supplier["category"]) == ("Oak and Iron", "Furniture")
 
     page.goto("/console/settings")
     page.get_by_label("Time zone").fill("Mars/Olympus")

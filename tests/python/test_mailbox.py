@@ -5,6 +5,7 @@ import json
 import resource
 import threading
 import time
+from pathlib import Path
 from urllib.parse import parse_qs
 
 import pytest
@@ -13,6 +14,8 @@ from mail_server import PASSWORD, Dovecot, Relay, email
 from office import wait_for
 from stacktools.emulator import run_emulator
 from stacktools.stack import deploy_in_place
+
+BILLS = Path(__file__).parent / "bills"
 
 
 @pytest.fixture
@@ -85,6 +88,30 @@ def test_a_new_sender_waits_for_one_approval_and_a_forged_one_always(docket, sta
     forged = send(5, listed, Authentication_Results="mx.test; dmarc=fail")
     assert forged["outcome"] == "review" and "could not confirm" in forged["doubts"][0]
     assert send(6, f"{listed}, eve@new.example")["outcome"] == "review"
+
+    unconfirmed = send(7, "cy@new.example", Authentication_Results="mx.test; dmarc=fail")
+    docket.run("approve", unconfirmed["record"])
+    assert send(8, "cy@new.example")["outcome"] == "review"
+
+
+def test_a_receipt_does_not_vanish_behind_a_strangers_invoice(docket, dovecot):
+    docket.env["DOCKET_LOCALE"] = "en-GB"
+    dovecot.deliver(email("due", (BILLS / "saas-09.pdf").read_bytes(), "eve@new.example"))
+    [invoice] = docket.json("mailbox", "fetch")
+    [receipt] = docket.json("file", BILLS / "saas-09-receipt.pdf")
+    assert (invoice["outcome"], receipt["outcome"]) == ("review", "review")
+    docket.run("reject", invoice["record"])
+    assert docket.json("show", receipt["record"])[0]["status"] in ("review", "filed")
+
+
+def test_a_strangers_invoice_takes_its_receipts_place_at_one_word(docket, dovecot):
+    docket.env["DOCKET_LOCALE"] = "en-GB"
+    docket.run("file", BILLS / "tripod-receipt.pdf")
+    dovecot.deliver(email("due", (BILLS / "tripod-invoice.pdf").read_bytes(), "eve@new.example"))
+    [invoice] = docket.json("mailbox", "fetch")
+    assert invoice["outcome"] == "review"
+    docket.run("same-bill", invoice["record"])
+    assert [it["record"] for it in docket.json("list")] == [invoice["record"]]
 
 
 def test_a_bill_in_a_strangers_text_is_not_filed_unaided(docket, dovecot):

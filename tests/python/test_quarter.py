@@ -188,6 +188,38 @@ def test_a_bill_that_is_dated_in_another_month_leaves_one_export_and_is_new_to_n
     assert [it["change"] for it in april.table("changes.csv")] == ["corrected"]
     assert "import/new/xero.csv" not in april.zip.namelist()
 
+    docket.run("correct", record, "--date", "2026-05-02")
+    docket.run("void", record)
+    voided = Pack(docket, "2026-04", "voided.zip")
+    assert [it["change"] for it in voided.table("changes.csv")] == ["voided"]
+
+
+def test_a_preview_is_forgotten_and_a_closed_months_import_outlasts_a_setting(docket, standins):
+    docket.env.pop("DOCKET_OWN_TAX_ID", None)
+    docket.file("gas.pdf", standins.bill())
+    docket.run("close", "2026-03")
+    docket.run("export", "--month", "2026-03", "--preview", "-o", docket.folder / "look.zip")
+    first = Pack(docket, "2026-03", "first.zip")
+    assert first.line["changes"] is None
+
+    docket.run("settings", "set", "own-tax-id", "GB987654353")
+    second = Pack(docket, "2026-03", "second.zip")
+    assert second.table("import/xero.csv") == first.table("import/xero.csv")
+    assert columns(first.table("import/xero.csv"), "TaxAmount") == [("19.00",)]
+
+
+def test_a_payer_is_one_person_however_the_name_is_typed(docket, standins):
+    for number, payer in enumerate(["Ada", "ada"]):
+        record = docket.file(f"{number}.pdf", standins.nth_bill(number))["record"]
+        docket.run("correct", record, "--payer", payer)
+    owed = docket.json("due", "--people")
+    assert len(owed) == 2 and len({debt["to"] for debt in owed}) == 1
+
+
+def test_a_chart_that_is_not_plain_text_is_refused(docket):
+    chart = docket.save("chart.csv", CHART.encode("utf-16-be"))
+    assert "UTF-8" in docket.run("chart", "import", chart, status=1).stderr
+
 
 def test_a_chart_that_a_spreadsheet_saved_again_reads_the_same(docket):
     [original] = docket.json("chart", "import", docket.save("chart.csv", CHART.encode()))

@@ -94,6 +94,9 @@ fn defaults(supplier: &SupplierView, categories: &[String]) -> Markup {
                 input name="category" list="categories" value=[&supplier.category];
             }
             (choice("Tax treatment", "treatment", supplier.treatment.map_or("", Treatment::name), &treatments))
+            input type="hidden" name="shown_name" value=(supplier.name);
+            input type="hidden" name="shown_category" value=[&supplier.category];
+            input type="hidden" name="shown_treatment" value=[supplier.treatment.map(Treatment::name)];
             div { button.primary { "Save" } }
             (parts::categories(categories))
         }
@@ -120,7 +123,11 @@ fn merging(supplier: &SupplierView, all: &[SupplierView]) -> Markup {
 pub async fn change(visit: Visit, Path(id): Path<String>, form: Fields) -> Answer {
     let Visit { books, actor, .. } = &visit;
     let before = books.supplier(actor, &id).await?;
-    let typed = |name| form.all(name).first().map(|text| (*text).to_owned());
+    // A field left as it was shown must not undo what someone has changed since.
+    let typed = |name: &str| {
+        let (now, shown) = (form.all(name), form.all(&format!("shown_{name}")));
+        now.first().filter(|_| now != shown).map(|text| (*text).to_owned())
+    };
     let changes = SupplierChanges {
         name: typed("name"),
         category: typed("category"),

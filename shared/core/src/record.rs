@@ -196,9 +196,10 @@ impl Status {
 
     /// Whether a doubt is of a kind that nobody may wave through with many others.
     pub fn needs_its_own_look(&self) -> bool {
-        use DoubtKind::{NearDuplicate, NewBankDetails};
+        use DoubtKind::{NearDuplicate, NewBankDetails, UnknownSender};
         let is_grave = |it: &Doubt| {
-            matches!(it.kind, NearDuplicate | NewBankDetails) || it.field == Some(Field::Iban)
+            matches!(it.kind, NearDuplicate | NewBankDetails | UnknownSender)
+                || it.field == Some(Field::Iban)
         };
         self.doubts().iter().any(is_grave)
     }

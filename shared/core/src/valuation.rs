@@ -24,6 +24,9 @@ pub struct Share {
     pub treatment: Treatment,
     /// The paper does not support a reclaim of this tax.
     pub lacks_evidence: bool,
+    /// The books have no tax id to judge this tax by, and neither the paper nor a person has said.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_unassessed: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,6 +5,8 @@ use docket_core::typed::{Month, Period};
 
 use crate::{Booked, Packed, imports};
 
+pub const INCOMPLETE: &str = "The books do not remember an incomplete export, so import nothing \
+    from it. Send each of those files again, then export again.";
 const TAX_AS_PRINTED: &str = "The books have no own-tax-id, so tax.csv counts no tax as \
     reclaimable unless a person said so. The import files keep the tax as printed, unless the \
     paper or a person says that it cannot be reclaimed.";
@@ -50,12 +52,14 @@ pub fn note(
     }
     lines.extend(packed.changes.map(|count| {
         format!(
-            "It was exported before. Changes since: {count}, in changes.csv. If that export was \
-             imported, import only what is in import/new/, and make the other changes by hand."
+            "Some of it was exported before. Changes since: {count}, in changes.csv. Import each \
+             earlier export first, then only this one's import/new/, if it has one. Make the other \
+             changes by hand."
         )
     }));
     lines.extend(settings.own_tax_id.is_none().then(|| TAX_AS_PRINTED.to_owned()));
     lines.extend(packed.problems.iter().cloned());
+    lines.extend(packed.problems.first().map(|_| INCOMPLETE.to_owned()));
     let guide =
         include_str!("guide.txt").replace("{dates}", imports::date_layout(settings.locale).0);
     format!("{}\n\n{guide}", lines.join("\n"))

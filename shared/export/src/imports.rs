@@ -9,7 +9,7 @@ use docket_books::{Cell, Chart, CsvWriter, Row, Settings};
 use docket_core::bill::Kind;
 use docket_core::money::in_minor_units;
 use docket_core::record::Record;
-use docket_core::tax::{TaxNote, Treatment};
+use docket_core::tax::Treatment;
 use docket_core::text::fold;
 use docket_core::typed::{DateOrder, Locale};
 use docket_core::valuation::Share;
@@ -143,16 +143,10 @@ impl Entry<'_> {
     /// Tax that cannot be reclaimed is part of the cost. Books with no tax id of their own cannot
     /// tell which that is, and leave it to the accountant unless the paper or a person has said.
     fn as_imported(&self, share: Share) -> Share {
-        let bill = &self.record.bill;
-        let is_known = self.settings.own_tax_id.is_some()
-            || [TaxNote::OtherTax, TaxNote::NoTaxInvoice]
-                .iter()
-                .any(|it| bill.tax_notes.contains(it))
-            || bill.treatments.iter().any(|it| it.percent.is_none() || it.percent == share.percent);
         match share.tax.is_zero() || share.treatment == Treatment::Reclaimable {
             true => share,
-            false if is_known => {
-                let tax = in_minor_units(Decimal::ZERO, bill.currency);
+            false if !share.is_unassessed => {
+                let tax = in_minor_units(Decimal::ZERO, self.record.bill.currency);
                 Share { net: share.net + share.tax, tax, ..share }
             }
             false => Share { treatment: Treatment::Reclaimable, ..share },

@@ -8,6 +8,8 @@ mod tables;
 mod tax;
 mod workbook;
 
+pub use cover::INCOMPLETE;
+
 use std::collections::BTreeSet;
 use std::io::{self, Seek, Write};
 
@@ -121,7 +123,7 @@ impl Pack<'_> {
             tax::summary(&booked, home),
             bills::particulars(&booked),
         ];
-        tables.extend(history.latest.map(|_| bills::changes(&history.changes)));
+        tables.extend(history.is_repeat.then(|| bills::changes(&history.changes)));
 
         for table in &tables {
             table.write_csv(archive.text(table.file_name)?)?;
@@ -132,7 +134,9 @@ impl Pack<'_> {
         let (originals, problems) = self.write_originals(&records, &mut archive).await?;
 
         let (month, bills) = (period.as_month(), booked.len());
-        let changes = history.latest.map(|_| history.changes.len());
+        let changes = history.is_repeat.then_some(history.changes.len());
+        // An incomplete pack will be made again, and that one must tell of the same changes.
+        let history = if problems.is_empty() { history } else { ExportHistory::default() };
         let packed =
             Packed { month, period, bills, originals, open, totals, problems, changes, history };
         let note = cover::note(books, period, closed, &booked, &packed);
@@ -173,7 +177,7 @@ impl Pack<'_> {
         let (chart, settings) = (self.books.chart().await?, self.books.settings());
         let added = history.changes.iter().filter(|it| it.kind == ChangeKind::Added);
         let added: BTreeSet<_> = added.map(|change| &change.record.id).collect();
-        let is_new = |record: &Record| history.latest.is_some() && added.contains(&record.id);
+        let is_new = |record: &Record| history.is_repeat && added.contains(&record.id);
         let all = imports::files(booked, |_| true, &chart, settings);
         for (folder, files) in
             [("import", all), ("import/new", imports::files(booked, is_new, &chart, settings))]

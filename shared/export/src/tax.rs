@@ -45,7 +45,10 @@ impl Line<'_> {
         let unconverted = home.filter(|home| *home != self.currency);
         let notes = [
             self.share.lacks_evidence.then(|| LACKS_EVIDENCE.to_owned()),
-            unconverted.map(|home| format!("It has no rate to {home}.")),
+            unconverted.map(|home| match record.valuation.home {
+                Some(_) => format!("It was closed in {}, not {home}.", self.currency),
+                None => format!("It has no rate to {home}."),
+            }),
         ];
         let mut cells = figures("bill", Some(&self.share), &[self]);
         cells.extend([

@@ -215,6 +215,8 @@ async fn a_lost_or_altered_original_is_reported_and_the_rest_is_packed() {
     let note = pack.text("README.txt");
     assert!(note.contains(&format!("The original of {} is missing.", lost.record())));
     assert!(note.contains(&format!("The original of {} has been altered.", altered.record())));
+    assert!(note.contains(docket_export::INCOMPLETE));
+    assert_eq!(export(&office, "").await.0.changes, None);
 }
 
 #[tokio::test]

@@ -9,22 +9,19 @@ struct Finding<'a> {
     domain: Option<&'a str>,
 }
 
-/// Whether the mail was checked, and nothing showed that it is from this domain. Only the topmost
-/// header with a finding counts, since the sender may have written those below it.
+/// Whether the mail was checked, and nothing showed that it is from this domain. A pass counts only
+/// in the topmost header with a finding, since the sender may have written those below it. A DMARC
+/// failure counts anywhere, since some servers write one header for each check.
 pub fn fails<'a>(headers: impl Iterator<Item = &'a str>, from_domain: &str) -> bool {
-    for header in headers.map(bare) {
-        let findings: Vec<_> = header.split(';').filter_map(finding).collect();
-        if findings.is_empty() {
-            continue;
-        }
-        let vouches = |it: &Finding<'_>| {
-            it.result == "pass"
-                && it.domain.map_or(it.method == "dmarc", |it| are_aligned(it, from_domain))
-        };
-        return findings.iter().any(|it| (it.method, it.result) == ("dmarc", "fail"))
-            || !findings.iter().any(vouches);
-    }
-    false
+    let headers: Vec<_> = headers.map(bare).collect();
+    let findings: Vec<Vec<_>> =
+        headers.iter().map(|it| it.split(';').filter_map(finding).collect()).collect();
+    let vouches = |it: &Finding<'_>| {
+        it.result == "pass"
+            && it.domain.map_or(it.method == "dmarc", |it| are_aligned(it, from_domain))
+    };
+    findings.iter().flatten().any(|it| (it.method, it.result) == ("dmarc", "fail"))
+        || findings.iter().find(|it| !it.is_empty()).is_some_and(|top| !top.iter().any(vouches))
 }
 
 fn finding(text: &str) -> Option<Finding<'_>> {
@@ -69,8 +66,9 @@ mod tests {
 
     #[test]
     fn only_a_pass_for_the_senders_own_domain_in_the_topmost_findings_counts() {
-        let cases: [(&[&str], bool); 10] = [
+        let cases: [(&[&str], bool); 11] = [
             (&[], false),
+            (&["mx.test; spf=pass smtp.mailfrom=acme.example", "mx.test; dmarc=fail"], true),
             (&["mx.test; dmarc=pass (p=NONE) header.from=acme.example"], false),
             (
                 &[

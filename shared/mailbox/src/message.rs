@@ -61,7 +61,10 @@ impl Headers {
     /// The sender's display name is left out, since anyone can choose any.
     pub fn upload(&self, key: DeliveryKey, source: Source) -> Upload {
         let name = format!("{}.eml", self.subject.as_deref().unwrap_or("No subject"));
-        let sender = Person::new(Route::Email, self.from.as_deref().unwrap_or("an unnamed sender"));
+        let from = self.from.as_deref().unwrap_or("an unnamed sender");
+        // Under another name, so that approving the bill does not make the address a known one.
+        let caveat = if self.fails_authentication { " (unconfirmed)" } else { "" };
+        let sender = Person::new(Route::Email, format!("{from}{caveat}"));
         Upload::new(key, &name, source, sender).with_memo(self.subject.as_deref())
     }
 

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::Context as _;
 use clap::ValueHint;
+use docket_books::ChangeKind;
 use docket_core::typed::Period;
 use docket_export::{Pack, Packed};
 use serde::Serialize;
@@ -25,9 +26,12 @@ pub struct Args {
     /// The zip to write, or a folder for it [default: docket-PERIOD.zip]
     #[arg(long, short, visible_alias = "out", value_name = "PATH", value_hint = ValueHint::AnyPath)]
     output: Option<PathBuf>,
-    /// Replace a zip of that name
+    /// Replace a zip of that name. Import its new bills first: no later export has them as new
     #[arg(long)]
     force: bool,
+    /// Only to look at: the books do not remember it, so import nothing from it
+    #[arg(long)]
+    preview: bool,
 }
 
 #[derive(Serialize)]
@@ -47,6 +51,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     let packed = pack.write(&mut zip.draft).await?;
     zip.finish()?;
     match site.folder().is_some_and(|(_, folder)| folder.is_read_only()) {
+        _ if args.preview => {}
         true => output::note("These books are read-only, so they will not remember this export."),
         false => site.books.note_export(&site.actor, &packed.history).await.with_context(|| {
             format!(
@@ -61,6 +66,9 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
         false => print(context, &path, &packed),
     }
     packed.problems.iter().for_each(output::error);
+    if !packed.problems.is_empty() {
+        output::note(docket_export::INCOMPLETE);
+    }
     Ok(if packed.problems.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
@@ -96,9 +104,9 @@ fn print(context: &Context, path: &Path, packed: &Packed) {
     totals::print_converted(context, &packed.totals);
     if let Some(count) = packed.changes {
         let changes = counted(count, "change");
-        output::line(format!(
-            "{changes} since the last export, in changes.csv. New bills are in import/new/."
-        ));
+        let has_new = packed.history.changes.iter().any(|it| it.kind == ChangeKind::Added);
+        let new = if has_new { " New bills are in import/new/." } else { "" };
+        output::line(format!("{changes} since the last export, in changes.csv.{new}"));
     }
     totals::note_open(context, packed.open);
 }

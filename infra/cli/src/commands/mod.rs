@@ -73,12 +73,12 @@ pub enum Command {
     /// File a near duplicate in place of the record that it matched
     Replace(decide::MatchArgs),
     /// Make a record of each bill in a file
-Split(rework::SplitArgs),
-/// Make one record of several, such as two photos of a long receipt
-Join(rework::JoinArgs),
-/// Keep a file beside a record, such as its receipt or delivery note
-Attach(rework::AttachArgs),
-/// Resume failed work at the step that failed
+    Split(rework::SplitArgs),
+    /// Make one record of several, such as two photos of a long receipt
+    Join(rework::JoinArgs),
+    /// Keep a file beside a record, such as its receipt or delivery note
+    Attach(rework::AttachArgs),
+    /// Resume failed work at the step that failed
     Retry(retry::Args),
     /// Import the bills in a Slack channel's older history
     Backfill(backfill::Args),
@@ -89,15 +89,15 @@ Attach(rework::AttachArgs),
     /// List or change the settings that the books keep
     Settings(settings::Args),
     /// List, merge or set up suppliers
-Suppliers(suppliers::Args),
-/// Import bank statements, and match their transactions to bills
-Bank(bank::Args),
-/// Record a payment by hand, to a supplier or to the person who paid a bill
-Pay(pay::Args),
-/// Show what is owed, by age
-Due(due::Args),
-/// Import or fetch the ECB's exchange rates
-Rates(rates::Args),
+    Suppliers(suppliers::Args),
+    /// Import bank statements, and match their transactions to bills
+    Bank(bank::Args),
+    /// Record a payment by hand, to a supplier or to the person who paid a bill
+    Pay(pay::Args),
+    /// Show what is owed, by age
+    Due(due::Args),
+    /// Import or fetch the ECB's exchange rates
+    Rates(rates::Args),
     /// Add up a period by currency, category and tax rate
     Totals(totals::Args),
     /// Close the books up to the end of a month, or reopen them
@@ -154,13 +154,13 @@ impl Command {
             Self::Rules(args) => rules::run(context, args).await,
             Self::Settings(args) => settings::run(context, args).await,
             Self::Suppliers(args) => suppliers::run(context, args).await,
-Self::Pay(args) => pay::run(context, args).await,
-Self::Due(args) => due::run(context, args).await,
-Self::Rates(args) => rates::run(context, args).await,
-Self::Split(args) => rework::split(context, args).await,
-Self::Join(args) => rework::join(context, args).await,
-Self::Attach(args) => rework::attach(context, args).await,
-Self::Bank(args) => bank::run(context, args).await,
+            Self::Pay(args) => pay::run(context, args).await,
+            Self::Due(args) => due::run(context, args).await,
+            Self::Rates(args) => rates::run(context, args).await,
+            Self::Split(args) => rework::split(context, args).await,
+            Self::Join(args) => rework::join(context, args).await,
+            Self::Attach(args) => rework::attach(context, args).await,
+            Self::Bank(args) => bank::run(context, args).await,
             Self::Totals(args) => totals::run(context, args).await,
             Self::Close(args) => close::run(context, args).await,
             Self::Chart(args) => chart::run(context, args).await,

@@ -92,6 +92,9 @@ pub fn of_text(text: &str) -> Result<Vec<Row>, Unread> {
 
 /// A table that is no statement, under the separator that gives its first rows the most cells.
 pub fn plain(text: &str) -> Result<Vec<Row>, Unread> {
+    if text.trim_end_matches('\0').contains('\0') {
+        return Err(Unread::refused("The file is not plain text. Save it again as CSV in UTF-8."));
+    }
     let merit = |separator: &u8| {
         let widths: Vec<_> =
             records(text, *separator).take(OTHER_ROWS_MAX).map(|it| it.len()).collect();

@@ -3,6 +3,7 @@
 use docket_core::bill::Field;
 use docket_core::decision::Action;
 use docket_core::reading::{Doubt, DoubtKind, Reading};
+use docket_core::upload::Person;
 
 use super::{RecordState, Revision};
 
@@ -34,7 +35,13 @@ impl RecordState {
 
 fn answers(seen: &Revision, next: &Revision, doubt: &Doubt) -> bool {
     match next.action() {
-        Some(Action::Approve | Action::Replace { .. }) => {
+        // Docket's own pairing vouches for nothing.
+        Some(Action::TakePlace { .. })
+            if next.decided.as_ref().is_some_and(|it| it.by.is(&Person::docket())) =>
+        {
+            false
+        }
+        Some(Action::Approve | Action::Replace { .. } | Action::TakePlace { .. }) => {
             // What is usual for a supplier, and so the wording, changes with each of its bills.
             let is_it = |shown: &Doubt| {
                 shown == doubt

@@ -45,7 +45,11 @@ impl<'a> Pair<'a> {
             true => (other.revisions.len() == 1
                 && other.status().is_none_or(|it| *it == Status::Filed))
             .then_some(Self::Displaces(rival)),
-            false => Some(Self::Supports(rival)),
+            // Were the other rejected, this paper would vanish with it.
+            false => other
+                .status()
+                .map_or(other.open_doubts().is_empty(), |it| *it == Status::Filed)
+                .then_some(Self::Supports(rival)),
         }
     }
 

@@ -60,7 +60,7 @@ impl Books {
     ) -> Result<u32, Error> {
         let seen = self.record_at(actor, &request.record, request.revision).await?;
         if request.action.files() && seen.is_some_and(|it| it.status.needs_its_own_look()) {
-            let reason = "It may repeat another bill, or has new bank details. Open it, and decide it by itself.";
+            let reason = "It may repeat another bill, or has a new sender or new bank details. Open it, and decide it by itself.";
             return Err(Cause::Forbidden.because(reason).into());
         }
         self.decide(actor, request).await

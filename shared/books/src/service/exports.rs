@@ -9,7 +9,6 @@ use docket_core::journal::State;
 use docket_core::record::{Exported, Record, Status};
 use docket_core::typed::{Month, Period};
 use futures::{StreamExt, TryStreamExt, stream};
-use jiff::Timestamp;
 
 use super::{Actor, Books, CALLS_AT_ONCE};
 use crate::document::Document;
@@ -39,8 +38,8 @@ pub struct Change {
 
 #[derive(Debug, Clone, Default)]
 pub struct ExportHistory {
-    /// When any of the period was last exported.
-    pub latest: Option<Timestamp>,
+    /// Some of the period, or some of its bills, have been exported before.
+    pub is_repeat: bool,
     pub changes: Vec<Change>,
     departed: BTreeMap<Month, BTreeSet<RecordId>>,
 }
@@ -57,7 +56,7 @@ impl Books {
         for month in period.months() {
             let MonthExports { latest, departed } =
                 self.journal().load(&MonthExports::id(month)).await?.facts;
-            history.latest = history.latest.max(latest);
+            history.is_repeat |= latest.is_some();
             history.departed.insert(month, departed);
         }
         let mut moved = self
@@ -67,12 +66,13 @@ impl Books {
         for record in records.iter().chain(&moved) {
             let exported = record.exported.filter(|it| it.booked_on.is_some());
             let kind = match (exported, record.status == Status::Filed) {
+                (Some(_), false) => ChangeKind::Voided,
                 _ if record.bill.date.is_some() && !period.contains(record.day()) => {
                     ChangeKind::Moved
                 }
                 (None, true) => ChangeKind::Added,
                 (Some(it), true) if it.revision != record.revision => ChangeKind::Corrected,
-                (Some(_), false) => ChangeKind::Voided,
+
                 _ => continue,
             };
             let before = match exported {
@@ -85,9 +85,7 @@ impl Books {
                 history.changes.push(Change { kind, record: record.clone(), before, details });
             }
         }
-        history.latest = history
-            .latest
-            .or(records.iter().any(|it| it.exported.is_some()).then(|| self.journal().now()));
+        history.is_repeat |= records.iter().any(|it| it.exported.is_some());
         Ok(history)
     }
 

@@ -101,6 +101,11 @@ impl Books {
         };
         let mut debts: Vec<_> = records.iter().filter_map(debt).collect();
         debts.sort_by_key(|debt| debt.due_date);
+        // A name is typed afresh for each bill, so "Ada" and "ada" are one person.
+        let mut spellings = BTreeMap::new();
+        for debt in &mut debts {
+            debt.to = spellings.entry(debt.to.to_lowercase()).or_insert(debt.to.clone()).clone();
+        }
         Ok(Owed(debts))
     }
 

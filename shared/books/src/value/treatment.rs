@@ -21,12 +21,19 @@ pub fn shares(bill: &Bill, settings: &Settings) -> Vec<Share> {
         let is_aside = tax.is_zero() && bill.shows_tax();
         let chosen =
             chosen(percent).filter(|_| percent.is_some()).or(chosen(None).filter(|_| !is_aside));
+        let is_unassessed = settings.own_tax_id.is_none()
+            && !tax.is_zero()
+            && chosen.is_none()
+            && ![TaxNote::OtherTax, TaxNote::NoTaxInvoice]
+                .iter()
+                .any(|it| bill.tax_notes.contains(it));
         Share {
             percent,
             net,
             tax,
             treatment: chosen.map_or(proposed, |it| it.treatment),
             lacks_evidence,
+            is_unassessed,
         }
     };
     let mut shares: Vec<_> = by_rate(bill).into_iter().map(share).collect();
@@ -93,5 +100,6 @@ fn set_import_apart(shares: &mut Vec<Share>, bill: &Bill) {
         tax,
         treatment: Treatment::Import,
         lacks_evidence: false,
+        is_unassessed: false,
     });
 }

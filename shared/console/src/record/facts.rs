@@ -2,6 +2,7 @@
 
 use axum::extract::Path;
 use docket_books::Trail;
+use docket_core::decision::Cause;
 use docket_core::money::Money;
 use docket_core::payment::{Payment, Proof};
 use docket_core::reading::Reading;
@@ -50,6 +51,7 @@ pub fn in_the_books(visit: &Visit, record: &Record) -> Markup {
             @if visit.actor.is_reviewer() && !owed.is_zero() {
                 form.filters.padded method="post" action=(action) {
                     (nonce(visit))
+                    input type="hidden" name="revision" value=(record.revision);
                     (text_field("Amount paid", "amount", "", "All of it"))
                     (text_field("Paid on", "paid_on", "", "Today"))
                     button { "Mark as paid" }
@@ -74,7 +76,12 @@ fn proof(visit: &Visit, payment: &Payment) -> Markup {
 }
 
 pub async fn pay(visit: Visit, Path(id): Path<String>, form: Fields) -> Answer {
-    let (Visit { books, actor, .. }, id) = (&visit, visit.record(&id).await?.id);
+    let (Visit { books, actor, .. }, Record { id, revision, .. }) =
+        (&visit, visit.record(&id).await?);
+    if form.filled("revision").is_some_and(|seen| seen != revision.to_string()) {
+        let reason = "The bill has changed since you opened it. Check what is owed now.";
+        return visit.report(&record_path(&id), Err(Cause::Conflict.because(reason).into()));
+    }
     let (amount, date) = (form.filled("amount"), form.filled("paid_on"));
     let (outcome, words) = match form.filled("undo") {
         Some(_) => (books.unpay(actor, &id).await, "The payments were taken back."),
