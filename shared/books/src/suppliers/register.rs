@@ -127,14 +127,18 @@ impl<'a> Register<'a> {
 
     /// Every stream of the supplier, its root first.
     pub async fn family(&mut self, id: &SupplierId) -> Result<Vec<(SupplierId, Supplier)>, Fault> {
-        let root = self.root(id).await?;
-        let mut family = vec![(root.clone(), self.get(&root).await?.clone())];
+        // The root may have been read before it listed the stream that led to it.
+        let mut family = Vec::new();
+        for id in self.path(id).await?.into_iter().rev() {
+            let supplier = self.get(&id).await?.clone();
+            family.push((id, supplier));
+        }
         let mut next = 0;
         while let Some((whole, supplier)) = family.get(next).filter(|_| family.len() < FAMILY_MAX) {
             let whole = Some(whole.clone());
             for id in supplier.parts.clone() {
                 let part = self.get(&id).await?;
-                if part.part_of == whole && id != root {
+                if part.part_of == whole && family.iter().all(|(known, _)| *known != id) {
                     family.push((id, part.clone()));
                 }
             }
@@ -151,5 +155,31 @@ impl<'a> Register<'a> {
             }
         }
         Ok(keys.iter().next().cloned())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use docket_testkit::{ManualClock, MemoryJournal, SeededEntropy};
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_stream_is_in_its_own_family_though_its_root_was_read_before_they_were_joined() {
+        let (store, clock) = (Arc::new(MemoryJournal::default()), Arc::new(ManualClock::default()));
+        let journal = Journal::new(store, clock, Arc::new(SeededEntropy::new(1)));
+        let (vendor, vendor_tax_id) = (Some("Acme Gas".into()), Some("DE136695976".into()));
+        let bill = Bill { vendor, vendor_tax_id, ..Bill::default() };
+        let keys = Keys::of(&bill, None, None);
+        let (name, tax_id) = keys.name.clone().zip(keys.tax_id.clone()).unwrap();
+
+        let mut slower = Register::new(&journal);
+        slower.get(&name).await.unwrap();
+        Register::new(&journal).establish(&keys, &bill).await.unwrap();
+
+        let family = slower.family(&tax_id).await.unwrap();
+        assert_eq!(Vec::from_iter(family.into_iter().map(|(id, _)| id)), [name, tax_id]);
     }
 }
