@@ -59,7 +59,7 @@ endif
 # The command knows the pinned revisions and their hashes. On a Linux machine of the target's
 # architecture the release build has made it already.
 IS_NATIVE = $(filter Linux-$(firstword $(subst -, ,$(RELEASE_TARGET))),$(shell uname -s)-$(shell uname -m))
-FETCHER = $(if $(IS_NATIVE),"$(RELEASE_DIR)/docket/bootstrap",$(CARGO) run --quiet --locked --no-default-features -p docket --)
+FETCHER = $(if $(IS_NATIVE),"$(RELEASE_DIR)/docket/bootstrap",$(CARGO) run --quiet --locked --no-default-features --features ocr -p docket --)
 
 hub-models: release
 	$(FETCHER) models fetch --to "$(HUB_MODELS)" \

@@ -9,6 +9,8 @@ from decimal import Decimal
 import openpyxl
 import pytest
 
+from stacktools.browser import run_browser, signed_in
+
 CHART = """\
 *Code,*Name,*Type,*Tax Code,Description
 429,General Expenses,Expense,20% (VAT on Expenses),
@@ -49,6 +51,18 @@ def columns(rows, *names):
     return [tuple(row[name] for name in names) for row in rows]
 
 
+def in_the_console(docket):
+    """Each month's totals, as the page of periods shows them."""
+    server = docket.serve()
+    link = docket.run("console", "--url", server.url).stdout.strip()
+    with run_browser() as browser, signed_in(browser, link, base_url=server.url) as page:
+        page.goto("/console/periods?until=2026-03")
+        shown = page.locator("td.figure:not(.desk) .money").all_inner_texts()
+    server.process.terminate()
+    server.process.wait()
+    return [dict(zip(("total", "currency"), text.split(), strict=True)) for text in shown]
+
+
 def assert_agreement(docket, google, pack, euros, dollars, at_home):
     """The quarter holds every bill, so each view of the books must give these sums."""
     [totals] = docket.json("totals", "--period", "2026-Q1")
@@ -59,6 +73,7 @@ def assert_agreement(docket, google, pack, euros, dollars, at_home):
         "totals": sums(totals["currencies"]),
         "the export's own line": sums(pack.line["totals"]["currencies"]),
         "ledger.csv": sums(docket.ledger()),
+        "the console": sums(in_the_console(docket)),
         "the Sheet": sums(google.do("rows"), "Currency", ("Total",)),
         "the pack's ledger": sums(pack.table("ledger.csv")),
         "the workbook": sums(pack.sheet("Ledger")),

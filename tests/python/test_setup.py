@@ -96,6 +96,15 @@ def test_a_terminal_is_asked_and_shows_no_secret(docket, secrets):
         while words not in shown:
             shown += os.read(keyboard, 4096)
 
+    for prompt, answer in [
+        (b"company's name", "Fernhill Studio Ltd"),
+        (b"Your country", "Atlantis"),
+        (b"is not a locale", "GB"),
+        (b"VAT or GST number", ""),
+    ]:
+        read_until(prompt)
+        wait_for("raw mode", lambda: not termios.tcgetattr(terminal)[3] & termios.ECHO)
+        os.write(keyboard, f"{answer}\n".encode())
     for prompt, secret in zip((b"The signing secret (", b"The bot token ("), secrets, strict=True):
         read_until(prompt)
         wait_for("the echo to stop", lambda: not termios.tcgetattr(terminal)[3] & termios.ECHO)
@@ -103,6 +112,10 @@ def test_a_terminal_is_asked_and_shows_no_secret(docket, secrets):
     read_until(b"Next:")
     assert process.wait() == 0 and set(stored(docket).values()) == set(secrets)
     assert not any(secret.encode() in shown for secret in secrets)
+    settings = {it["name"]: it["value"] for it in docket.json("settings", "list")}
+    assert (settings["own-company"], settings["locale"]) == ("Fernhill Studio Ltd", "GB")
+    business = doctor(docket, status=None)["business"]
+    assert business["detail"] == "Without own-tax-id, no tax counts as reclaimable."
 
 
 @pytest.mark.parametrize(
@@ -165,6 +178,9 @@ def test_read_uses_the_model_key_that_setup_stored(docket, standins, connected):
 
 
 def test_the_doctor_tries_every_link(docket, standins, connected):
+    docket.env.update(
+        DOCKET_OWN_COMPANY="Fern", DOCKET_LOCALE="GB", DOCKET_OWN_TAX_ID="GB987654353"
+    )
     wait_for("a sweep", lambda: doctor(docket, status=0)["sweep"]["status"] == "ok")
     checks = doctor(docket, status=0)
     assert (
@@ -172,7 +188,7 @@ def test_the_doctor_tries_every_link(docket, standins, connected):
         == set(checks)
         == {
             *("books", "settings", "config", "secrets", "slack", "scopes", "channels", "event_url"),
-            *("model", "ocr", "drive", "sheet", "queue", "failures", "sweep"),
+            *("business", "model", "ocr", "drive", "sheet", "queue", "failures", "sweep"),
         }
     )
     assert standins.control("models/state")["calls"][0]["pictures"]

@@ -42,7 +42,7 @@ def test_setup_takes_a_new_stack_to_a_filed_bill(open_office, tmp_path):
     checks, problems = doctor(office)
     assert problems == set()
     healthy = {name for name, check in checks.items() if check["status"] == "ok"}
-    assert healthy == set(checks) - {"model", "ocr", "drive", "sheet"}
+    assert healthy == set(checks) - {"business", "model", "ocr", "drive", "sheet"}
     # The worker says so, from its own environment. This shell has no such setting.
     assert checks["ocr"]["detail"] == "OCR is turned off."
 

@@ -12,7 +12,7 @@ use docket_events::Dispatcher;
 use docket_google::Google;
 use docket_google::auth::Tokens;
 use docket_jobs::{Handler, Worker};
-use docket_mailbox::{Imap, Mailbox};
+use docket_mailbox::{Imap, MailServer, Mailbox};
 use docket_pipeline::{FiledCopies, Pipeline, Report, Services};
 use docket_slack_app::SlackApp;
 
@@ -26,7 +26,12 @@ pub trait Adapters: Send + Sync {
     fn reader(&self, settings: &Settings, ports: &Ports) -> Result<Arc<dyn Reader>, Fault>;
 
     fn statements(&self) -> Arc<dyn StatementReader>;
+
     fn google_tokens(&self, settings: &docket_google::Settings, ports: &Ports) -> Arc<dyn Tokens>;
+
+    fn mail_server(&self, ports: &Ports) -> Arc<dyn MailServer> {
+        Arc::new(Imap { secrets: ports.secrets.clone(), http: ports.http.clone() })
+    }
 
     fn handlers(&self, _settings: &Settings, _ports: &Ports) -> Vec<Arc<dyn Handler>> {
         Vec::new()
@@ -92,7 +97,7 @@ impl App {
         let is_off = |name| {
             settings.is_turned_off(name) || !ports.is_folder && settings.text(name).is_none()
         };
-        let mailbox = Arc::new(ports.mailbox(books.clone(), chat.clone()));
+        let mailbox = Arc::new(ports.mailbox(books.clone(), chat.clone(), self.adapters.as_ref()));
         let mut listeners: Vec<Arc<dyn Listener>> = vec![Arc::new(intake.clone()), mailbox.clone()];
         listeners.extend(google.listener());
 
@@ -134,9 +139,13 @@ impl App {
 }
 
 impl Ports {
-    pub fn mailbox(&self, books: Books, chat: Option<Arc<dyn Chat>>) -> Mailbox {
-        let Self { store, secrets, http, .. } = self.clone();
-        Mailbox { books, store, server: Arc::new(Imap { secrets, http }), chat }
+    pub fn mailbox(
+        &self,
+        books: Books,
+        chat: Option<Arc<dyn Chat>>,
+        adapters: &dyn Adapters,
+    ) -> Mailbox {
+        Mailbox { books, store: self.store.clone(), server: adapters.mail_server(self), chat }
     }
 }
 

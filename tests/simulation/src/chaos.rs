@@ -18,10 +18,11 @@ pub enum Service {
     Google,
     Sms,
     Webhook,
+    Mail,
 }
 
 impl Service {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Journal,
         Self::Store,
         Self::Queue,
@@ -30,6 +31,7 @@ impl Service {
         Self::Google,
         Self::Sms,
         Self::Webhook,
+        Self::Mail,
     ];
 }
 

@@ -5,6 +5,7 @@ mod bookkeeping;
 pub mod chaos;
 mod command;
 mod figures;
+mod inbox;
 pub mod ledger;
 pub mod office;
 mod oracle;

@@ -13,12 +13,14 @@ use docket_core::ports::{Metric, Reader, SecretName};
 use docket_core::record::Record;
 use docket_core::upload::Upload;
 use docket_google::auth::{FixedToken, Tokens};
+use docket_mailbox::MailServer;
 use docket_pipeline::Report;
 use docket_standins::{InProcess, google, slack};
 use docket_testkit::{MemoryJournal, MemoryStore, SeededEntropy};
 use futures::executor::block_on;
 
 use crate::chaos::{Chaos, Service};
+use crate::inbox::Inbox;
 use crate::ledger::LedgerFile;
 use crate::papers::PaperReader;
 use crate::queue::Sqs;
@@ -55,6 +57,18 @@ pub struct Setup {
     pub receives_max: u32,
 }
 
+pub const MAILBOX: [(&str, &str); 3] = [
+    ("DOCKET_MAILBOX", "imaps://bills@mail.example"),
+    ("DOCKET_MAIL_SENDERS", "vendor.example"),
+    ("DOCKET_MAIL_CHANNEL", ALERTS_CHANNEL),
+];
+
+impl Setup {
+    pub fn has_mailbox(&self) -> bool {
+        self.variables.contains(&MAILBOX[0])
+    }
+}
+
 impl Default for Setup {
     fn default() -> Self {
         Self {
@@ -73,6 +87,7 @@ pub struct Outside {
     pub slack: slack::Slack,
     pub google: google::Google,
     pub store: Arc<MemoryStore>,
+    pub(crate) inbox: Arc<Inbox>,
     pub ledger: Option<Arc<LedgerFile>>,
     pub reader: Arc<PaperReader>,
     pub texts: Arc<Kept<String>>,
@@ -107,6 +122,7 @@ impl Outside {
         Self {
             slack,
             google: google::Google::new(clock),
+            inbox: Arc::default(),
             ledger,
             store,
             reader,
@@ -175,8 +191,10 @@ impl Office {
                 Arc::new(internet),
             )
         };
-        let adapters: Arc<dyn Adapters> =
-            Arc::new(Scripted(chaos.wrap(Service::Reader, outside.reader.clone())));
+        let adapters: Arc<dyn Adapters> = Arc::new(Scripted {
+            reader: chaos.wrap(Service::Reader, outside.reader.clone()),
+            inbox: chaos.wrap(Service::Mail, outside.inbox.clone()),
+        });
         Self {
             workers: (0..WORKERS).map(|_| App::new(ports.clone(), adapters.clone())).collect(),
             ingress: InProcess(docket_app::router(&ports).unwrap()),
@@ -236,15 +254,22 @@ impl Office {
     }
 }
 
-struct Scripted(Arc<Unreliable<PaperReader>>);
+struct Scripted {
+    reader: Arc<Unreliable<PaperReader>>,
+    inbox: Arc<Unreliable<Inbox>>,
+}
 
 impl Adapters for Scripted {
     fn reader(&self, _: &Settings, _: &Ports) -> Result<Arc<dyn Reader>, Fault> {
-        Ok(self.0.clone())
+        Ok(self.reader.clone())
     }
 
     fn statements(&self) -> Arc<dyn StatementReader> {
-        self.0.clone()
+        self.reader.clone()
+    }
+
+    fn mail_server(&self, _: &Ports) -> Arc<dyn MailServer> {
+        self.inbox.clone()
     }
 
     fn google_tokens(&self, _: &docket_google::Settings, _: &Ports) -> Arc<dyn Tokens> {

@@ -137,7 +137,8 @@ impl PaperReader {
     }
 
     pub fn attachments(email: &[u8]) -> Vec<Attachment> {
-        let papers: Vec<Paper> = serde_json::from_slice(&email[EMAIL_HEADER.len()..]).unwrap();
+        let (_, body) = str::from_utf8(email).unwrap().split_once(EMAIL_HEADER).unwrap();
+        let papers: Vec<Paper> = serde_json::from_str(body).unwrap();
         papers
             .iter()
             .map(|paper| Attachment {

@@ -11,7 +11,7 @@ use jiff::SignedDuration;
 
 use crate::chaos::{Call, Mishap, Plan, Service};
 use crate::figures;
-use crate::office::{Office, Setup};
+use crate::office::{MAILBOX, Office, Setup};
 use crate::oracle::{Broken, Oracle, Promise};
 use crate::restore::restore_and_refile;
 use crate::workload::{BUSY_TIME, Cast, Diary};
@@ -26,7 +26,7 @@ pub struct Findings {
 /// Random work under random faults. The seed decides everything.
 pub fn run_seed(seed: u64) -> Findings {
     let mut rng = fastrand::Rng::with_seed(seed);
-    let variables = vec![
+    let mut variables = vec![
         ("DOCKET_CACHE_SIZE", ["0", "16"][rng.usize(..2)]),
         ("DOCKET_DIGEST_HOUR", ["off", "off", "9"][rng.usize(..3)]),
     ];
@@ -36,6 +36,9 @@ pub fn run_seed(seed: u64) -> Findings {
     // A folder's ledger is restored with its journal, which only a real folder can show.
     let is_restored = has_google && !has_ledger && rng.u8(..5) == 0;
     let keeps_books = !is_restored && rng.u8(..4) == 0;
+    if !is_restored && !keeps_books && rng.u8(..4) == 0 {
+        variables.extend(MAILBOX);
+    }
     let setup = Setup { seed, variables, has_ledger, has_google, has_events, receives_max };
     // A few kinds of fault at a time reach deeper than all of them together.
     let mishaps = Mishap::ALL.into_iter().filter(|_| rng.bool()).collect();
@@ -114,6 +117,10 @@ fn run<Play: Future<Output = Option<MemoryJournal>> + Send>(
 }
 
 async fn conclude(office: &Office, diary: &Diary) -> Findings {
+    if office.setup.has_mailbox() {
+        // A dead poller's lease must end before a sweep can poll again.
+        office.come_to_rest().await;
+    }
     office.await_sweeps().await;
     let has_finished = office.come_to_rest().await;
     office.chaos.follow(Plan::default());

@@ -102,9 +102,12 @@ impl Cast {
             let paper = match chaos.below(3) {
                 0 => {
                     let next = Paper::invoice(vendor, "5301", &format!("{}.50", 300 + number));
-                    let next = next.paid_into(["DE-1", "DE-2"][chaos.below(2)]);
+                    // With a tax id, the two bills race for two of the supplier's streams.
+                    let tax_id = (chaos.below(2) == 0).then(|| format!("DE13669597{number}"));
+                    let taxed = |paper: Paper| paper.with(|it| it.vendor_tax_id = tax_id.clone());
+                    let next = taxed(next).paid_into(["DE-1", "DE-2"][chaos.below(2)]);
                     parts.push(self.clone().send_copies(vec![next]).boxed());
-                    paper.paid_into("DE-1")
+                    taxed(paper).paid_into("DE-1")
                 }
                 _ => paper,
             };
@@ -123,6 +126,9 @@ impl Cast {
         );
         parts.extend((chaos.below(3) == 0).then(|| self.clone().review_by_command().boxed()));
         parts.extend((chaos.below(6) == 0).then(|| self.clone().damage_an_original().boxed()));
+        if self.office.setup.has_mailbox() {
+            parts.extend((0..chaos.below(3)).map(|_| self.clone().renumber_the_mail().boxed()));
+        }
         if self.office.setup.has_events {
             parts.extend((0..chaos.below(3)).map(|_| self.clone().send_event().boxed()));
             parts.extend(
@@ -143,11 +149,27 @@ impl Cast {
         papers.iter().for_each(|paper| self.diary.papers.keep(paper.clone()));
     }
 
+    fn mail(&self, paper: &Paper) {
+        self.office.outside.inbox.receive(paper, self.office.true_books().0.today());
+        self.diary.papers.keep(paper.clone());
+        // Beside the sweep that is due, so that two pollers meet.
+        self.office.start_sweep(SignedDuration::ZERO);
+    }
+
+    async fn renumber_the_mail(self) {
+        self.dawdle(BUSY_TIME).await;
+        self.office.outside.inbox.renumber();
+    }
+
     async fn send_copies(self, copies: Vec<Paper>) {
         let chaos = &self.office.chaos;
         for papers in copies.chunks(1 + chaos.below(2)) {
             if chaos.below(2) == 0 {
                 self.dawdle(BUSY_TIME / 4).await;
+            }
+            if self.office.setup.has_mailbox() && chaos.below(2) == 0 {
+                papers.iter().for_each(|paper| self.mail(paper));
+                continue;
             }
             match [Form::Upload, Form::Stub, Form::Forward, Form::Email].get(chaos.below(5)) {
                 Some(form) => self.upload(papers, *form),

@@ -41,7 +41,7 @@ pub async fn run(
     let since = since.map(|text| typed::date(&text, site.books.today(), site.settings().locale));
     let mut since = since.transpose().map_err(|advice| anyhow::anyhow!("--since: {}", advice.0))?;
     let finishing = &site.finishing().await?;
-    let mailbox = site.ports.mailbox(finishing.books.clone(), None);
+    let mailbox = site.ports.mailbox(finishing.books.clone(), None, &docket_app::Live);
     let mut report = Report::new(context.json);
     let ending = loop {
         let Poll { taken, ending } =

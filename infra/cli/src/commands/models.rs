@@ -74,6 +74,9 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     let hub = variable("HF_ENDPOINT").unwrap_or_else(|| HUB.to_owned());
 
     let downloaded = fetch(&hub, &PINS, &folder).await?;
+    // Here, so that no deploy ships models that this build cannot run.
+    #[cfg(feature = "ocr")]
+    docket_ocr::Engine::load(&folder).context("The models were fetched, but do not load")?;
 
     let place = folder.display();
     if context.json {
@@ -148,9 +151,13 @@ async fn download(
 
 #[cfg(test)]
 mod tests {
+    use std::io::Error;
+
     use axum::Router;
+    use axum::body::Body;
     use axum::response::Redirect;
     use axum::routing::get;
+    use futures::stream;
     use tokio::net::TcpListener;
 
     use super::*;
@@ -164,6 +171,15 @@ mod tests {
         let router = Router::new()
             .route("/good", get(async || Redirect::temporary("/storage")))
             .route("/storage", get(async || "abc"))
+            .route(
+                "/cut",
+                get(async || {
+                    (
+                        [("content-length", "3")],
+                        Body::from_stream(stream::iter([Ok("a"), Err(Error::other("cut"))])),
+                    )
+                }),
+            )
             .route("/portal", get(async || "<html>Sign in to this network"));
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}/", listener.local_addr().unwrap());
@@ -186,7 +202,9 @@ mod tests {
     #[tokio::test]
     async fn anything_but_the_published_file_is_an_error_and_is_not_kept() {
         let (hub, folder) = (hub().await, tempfile::tempdir().unwrap());
-        for (path, cause) in [("portal", "SHA-256 differs"), ("gone", "404")] {
+        for (path, cause) in
+            [("portal", "SHA-256 differs"), ("gone", "404"), ("cut", "could not be fetched")]
+        {
             let error = fetch(&hub, &pin(path), folder.path()).await.unwrap_err().to_string();
             assert!(error.contains(cause) && error.contains("HF_ENDPOINT"), "{error}");
         }

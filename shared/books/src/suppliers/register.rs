@@ -176,10 +176,10 @@ mod tests {
         let (name, tax_id) = keys.name.clone().zip(keys.tax_id.clone()).unwrap();
 
         let mut slower = Register::new(&journal);
-        slower.get(&name).await.unwrap();
+        slower.get(&tax_id).await.unwrap();
         Register::new(&journal).establish(&keys, &bill).await.unwrap();
 
-        let family = slower.family(&tax_id).await.unwrap();
-        assert_eq!(Vec::from_iter(family.into_iter().map(|(id, _)| id)), [name, tax_id]);
+        let family = slower.family(&name).await.unwrap();
+        assert_eq!(Vec::from_iter(family.into_iter().map(|(id, _)| id)), [tax_id, name]);
     }
 }

@@ -6,6 +6,7 @@
 
 mod accounts;
 mod amounts;
+mod contradictions;
 mod converted;
 mod currency;
 mod dates;

@@ -9,7 +9,8 @@ use super::dates::RECENT_DAYS;
 use super::figures::Caption;
 use super::rank::Paper;
 use super::total::{self, Total};
-use super::{Rankings, Survey, accounts, currency, several, tax, vendor};
+use super::wording::Wording;
+use super::{Rankings, Survey, accounts, contradictions, currency, several, tax, vendor};
 use crate::layout::lexicon::{Hint, Money, Party, Term, Title};
 use crate::layout::{Layout, Line};
 use crate::validate::{self, spell};
@@ -31,6 +32,7 @@ pub fn all(survey: &Survey<'_>, rankings: &Rankings, bill: &Bill) -> Vec<Doubt> 
         several::holds_several_bills(layout, sums.figures, numbers).then(validate::several_bills),
         rankings.own_issuer.as_deref().map(validate::own_sale).or_else(|| accounts::doubt(survey)),
         declined(layout)
+            .or_else(|| disowned(layout).filter(|_| !rankings.is_credit()))
             .or_else(|| other_customer(survey))
             .map(|text| Doubt::new(DoubtKind::NotACost, text)),
         about(
@@ -40,12 +42,20 @@ pub fn all(survey: &Survey<'_>, rankings: &Rankings, bill: &Bill) -> Vec<Doubt> 
         ),
         about(Field::Kind, DoubtKind::Ambiguous, open_sign(survey, rankings)),
         total.and_then(|total| total_doubt(total, survey, bill)).map(|it| it.about(Field::Total)),
+        about(
+            Field::Total,
+            DoubtKind::Ambiguous,
+            total.and_then(|it| contradictions::of_amount(it, survey, rankings.is_credit())),
+        ),
         about(Field::Tax, DoubtKind::Arithmetic, total.and_then(|it| tax::misfit(it, sums))),
         about(Field::Date, DoubtKind::Unconfirmed, date_doubt(survey, rankings, bill)),
         about(
             Field::Currency,
             DoubtKind::Ambiguous,
-            bill.currency.and_then(|it| currency::guesswork(survey, it)),
+            bill.currency.and_then(|it| {
+                currency::guesswork(survey, it)
+                    .or_else(|| contradictions::of_currency(total?, survey, it))
+            }),
         ),
     ];
     doubts.into_iter().flatten().collect()
@@ -61,6 +71,21 @@ fn declined(layout: &Layout) -> Option<String> {
         .iter()
         .any(|line| line.has(Term::Hint(Hint::Approved)) && line.tokens.len() <= 4);
     (!is_retried).then(|| "It says that the payment was declined or cancelled.".to_owned())
+}
+
+/// A page in a bill's form may say in a sentence that it is none.
+fn disowned(layout: &Layout) -> Option<String> {
+    const NOTICES: [(&str, &str); 4] = [
+        ("cancelled bill", "It says that the bill was cancelled."),
+        ("pro forma", "It says that it is a pro forma, so the real invoice may follow."),
+        ("not charged", "It says that nothing has been charged yet."),
+        ("income", "It tells of money that you received."),
+    ];
+    let mut lines = layout.lines.iter().filter(|line| !line.has(Term::Hint(Hint::Condition)));
+    lines.find_map(|line| {
+        let wording = Wording::of(&line.text);
+        NOTICES.iter().find(|(heading, _)| wording.says(heading)).map(|it| it.1.to_owned())
+    })
 }
 
 fn other_customer(survey: &Survey<'_>) -> Option<String> {

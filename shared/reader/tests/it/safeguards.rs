@@ -160,3 +160,54 @@ fn a_payment_reference_is_kept() {
     let reading = read(&format!("{GAS_BILL}\nVerwendungszweck: RF18 5390 0754 7034"));
     assert_eq!(reading.bill.payment_reference.unwrap(), "RF18 5390 0754 7034");
 }
+
+const SERVICES: &str = "Bell Print Ltd\n12 Mill Road, Leeds LS1 4AB\nVAT No GB 123 4567 82
+Invoice\nInvoice no: 20417\nInvoice date: 14 May 2026\nServices      £500.00
+Subtotal      £500.00\nVAT 20%       £100.00\n";
+
+#[test]
+fn a_total_that_the_lines_around_it_contradict_is_doubted() {
+    let read_to = |end: &str| read(&format!("{SERVICES}{end}"));
+    for end in
+        ["Total     £600.00", "Total     £600.00\nLess deposit     £200.00\nAmount due     £400.00"]
+    {
+        assert_eq!((read_to(end).bill.total, doubts(&read_to(end))), (Some(dec!(600)), vec![]));
+    }
+    for (end, cost) in [
+        ("Less deposit paid     -£200.00\nTotal     £400.00", dec!(600)),
+        ("Less CIS 20%     -£80.00\nTotal due     £520.00", dec!(600)),
+        ("Less retention 5%     -£25.00\nTotal     £575.00", dec!(600)),
+        ("Total     £600.00\nDelivery (no VAT)     £15.00\nAmount payable     £615.00", dec!(615)),
+        ("Total     £600.00\nGoodwill discount     -£60.00\nAmount due     £540.00", dec!(540)),
+    ] {
+        let reading = read_to(end);
+        let says_it = reading.doubts.iter().any(|it| it.text.contains(&cost.to_string()));
+        assert!(reading.bill.total == Some(cost) || says_it, "{end}: {reading:?}");
+    }
+
+    let refund = SERVICES.replace("\nInvoice\nInvoice no", "\nRefund receipt\nReceipt no");
+    let reading = read(&format!("{refund}Total     £600.00\nAmount refunded     £24.00"));
+    assert!(reading.doubts.iter().any(|it| it.text.contains("24.00 was refunded")), "{reading:?}");
+}
+
+#[test]
+fn a_total_in_dollars_is_not_filed_in_the_pounds_of_its_tax_box() {
+    let reading = read(&format!(
+        "{}Total     $600.00\nFor VAT purposes only, at 0.80\nNet     £400.00\nVAT 20%     £80.00\nTotal     £480.00",
+        SERVICES.replace('£', "$")
+    ));
+    assert!(row(&reading).contains("600.00 USD") || !reading.doubts.is_empty(), "{reading:?}");
+}
+
+#[test]
+fn a_page_that_says_it_is_no_cost_is_doubted_unless_that_is_a_condition() {
+    let is_doubted = |notice: &str| {
+        doubts(&read(&format!("{SERVICES}Total     £600.00\n{notice}")))
+            .contains(&DoubtKind::NotACost)
+    };
+    assert!(is_doubted("Status: VOID - this invoice has been cancelled"));
+    assert!(is_doubted("This is a pro forma and not a tax invoice."));
+    assert!(is_doubted("Your plan will renew soon. You have not been charged yet."));
+    assert!(is_doubted("You received a payment from Sam Green"));
+    assert!(!is_doubted("If you have not been charged, please pay by transfer."));
+}

@@ -12,7 +12,7 @@ use docket_jobs::{has_ever_swept, last_sweep};
 use jiff::SignedDuration;
 
 use super::Checks;
-use crate::commands::setup::describe;
+use crate::commands::setup::{business, describe};
 use crate::output::counted;
 use crate::site::Location;
 
@@ -71,6 +71,20 @@ impl Checks<'_> {
                 "settings",
                 conflicts.join(" "),
                 format!("Remove the variable, or unset the setting. See `{list}`."),
+            ),
+        }
+    }
+
+    pub(super) fn check_business(&self) -> Check {
+        let unset = business::unanswered(self.site.settings());
+        let effects: Vec<_> =
+            unset.iter().map(|(name, _, it)| format!("Without {name}, {it}.")).collect();
+        match unset.is_empty() {
+            true => Check::ok("business", "Its name, country and tax id are set."),
+            false => Check::warning(
+                "business",
+                effects.join(" "),
+                self.run_advice("settings set NAME VALUE"),
             ),
         }
     }

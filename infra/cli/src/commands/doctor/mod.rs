@@ -62,8 +62,12 @@ impl Checks<'_> {
         // First, so that the checkup's own message is not counted as a backlog.
         let work =
             [self.check_queue().await, self.check_failures().await, self.check_sweep().await];
-        let mut checks =
-            vec![self.check_storage().await, self.check_settings(), self.check_config().await];
+        let mut checks = vec![
+            self.check_storage().await,
+            self.check_settings(),
+            self.check_business(),
+            self.check_config().await,
+        ];
         let url = args.url.or_else(|| PublicUrl::of(self.site));
         let (slack, worker) = tokio::join!(self.check_slack(url), self.check_worker(args.wait));
         checks.extend(slack.into_iter().chain(worker).chain(work));

@@ -26,10 +26,10 @@ Docket needs credentials from a Google Cloud project of your own.
 1. At https://console.cloud.google.com/apis/library, enable the Google Drive API and the
    Google Sheets API.
 2. At https://console.cloud.google.com/apis/credentials, choose \"Create credentials\":
-   - With Google Workspace, a service account. Add a JSON key to it. Make its address a
-     Content manager of a shared drive, and an editor of the spreadsheet.
-   - With a personal account, an OAuth client ID for a desktop app. Download its JSON.
+   - An OAuth client ID for a desktop app, to sign in as yourself. Download its JSON.
      Publish the app, since Google ends a test app's sign-ins after seven days.
+   - Or a service account with a JSON key, if your Google Workspace allows keys. Make its
+     address a Content manager of a shared drive, and an editor of the spreadsheet.
 ";
 
 #[derive(clap::Args)]

@@ -24,7 +24,7 @@ pub async fn run(context: &Context) -> anyhow::Result<ExitCode> {
     let (name, secret) = (SecretName::MailboxPassword, ask()?);
     let secrets = Arc::new(FixedSecrets::default().with(name, &secret));
     match (Ports { secrets, ..site.ports.clone() })
-        .mailbox(site.books.clone(), None)
+        .mailbox(site.books.clone(), None, &docket_app::Live)
         .try_login()
         .await
     {

@@ -1,5 +1,6 @@
 //! `docket setup`
 
+pub mod business;
 mod google;
 mod mailbox;
 mod manifest;
@@ -82,6 +83,10 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     let wanted = wanted(&site);
     // Whoever only changes the config file of connected books is asked nothing.
     let is_config_only = args.config.is_some() && missing(&site, &wanted).await?.is_empty();
+
+    if secrets::has_terminal() && !is_config_only {
+        business::ask(&site).await?;
+    }
 
     let mut outcome = Outcome::default();
     if let Some(url) = args.url.clone().or_else(|| PublicUrl::of(&site)) {

@@ -34,7 +34,7 @@ pub const BOT_TOKEN: Wanted = Wanted {
 pub const MODEL_KEY: Wanted =
     Wanted { name: SecretName::ModelKey, label: "model's API key", variable: "DOCKET_MODEL_KEY" };
 
-fn has_terminal() -> bool {
+pub fn has_terminal() -> bool {
     std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
 }
 

@@ -123,7 +123,7 @@ impl Doctor {
     }
 
     async fn check_mailbox(&self) -> Result<Option<Check>, Fault> {
-        let mailbox = self.ports.mailbox(self.ports.books().await?, None);
+        let mailbox = self.ports.mailbox(self.ports.books().await?, None, &Live);
         if !mailbox.is_set() {
             return Ok(None);
         }
