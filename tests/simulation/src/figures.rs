@@ -177,7 +177,12 @@ fn links_agree(
             .find(|it| it.text == transaction.description)
             .and_then(|it| it.vendor.clone());
         let is_owed_it = |record: &Record| {
+            // A transfer that quotes a deposit's number waits for that invoice, and pays no other.
+            let text = &transaction.description;
+            let is_for_it = !text.contains(|c: char| c.is_ascii_digit())
+                || record.bill.number.as_ref().is_some_and(|number| text.contains(number));
             record.bill.vendor == vendor
+                && is_for_it
                 && record.settlement().is_some_and(|it| it.unbanked() == -transaction.amount)
         };
         let is_missed =

@@ -169,7 +169,8 @@ impl RecordState {
     pub fn is_bound_for_the_books(&self) -> bool {
         self.revisions.last().is_some_and(|current| match &current.status {
             Some(status) => *status == Status::Filed,
-            None => current.action().is_some_and(Action::files),
+            // A split or a join may fail, and leave it booked.
+            None => current.action().is_some_and(Action::files) || self.booked().is_some(),
         })
     }
 

@@ -26,7 +26,9 @@ pub(crate) struct PaymentEntry {
 impl RecordState {
     pub(super) fn note_payment(&mut self, proof: Proof, serial: u32, payment: Option<Payment>) {
         self.payments.retain(|entry| entry.proof != proof);
-        let against = self.bill().and_then(|bill| bill.money());
+        // A correction that is still being checked has not changed what was accepted.
+        let bill = self.booked().map(|(_, it)| &it.bill).or(self.bill());
+        let against = bill.and_then(|bill| bill.money());
         self.payments.push(PaymentEntry { proof, serial, payment, against });
     }
 
