@@ -63,7 +63,8 @@ def test_each_package_fits_lambdas_limits(office, function):
     )
     unzipped = sum(path.stat().st_size for path in (BUILD / function).rglob("*"))
     print(f"{function}: {deployed['CodeSize']:,} bytes zipped, {unzipped:,} unzipped")
-    assert MEGABYTE < deployed["CodeSize"] < 50 * MEGABYTE
+    # The limit of 50 MB zipped is for direct uploads, and SAM always goes through S3.
+    assert deployed["CodeSize"] > MEGABYTE
     assert unzipped < 250 * MEGABYTE
 
 
