@@ -1,6 +1,5 @@
 """Importing and matching a long statement, against one a tenth of the length."""
 
-import json
 import random
 from collections.abc import Iterator
 from datetime import date, timedelta
@@ -9,7 +8,7 @@ from pathlib import Path
 from figures import Figure, require
 from lab import PLAIN, Lab
 from meters import Command, timed
-from stacktools.http import request
+from papers import made_up_bill
 from stacktools.processes import binary
 from stacktools.standins import Standins, run_standins
 
@@ -32,9 +31,9 @@ def write_year(standins: Standins, folder: Path, count: int) -> None:
         text = f"CARD {name().upper()}"
         if index % ROWS_A_BILL == 0:
             vendor, number = chance.choice(vendors), f"INV-{index:05}"
-            order = {"vendor": f"{vendor} Ltd", "number": number, "date": str(day), "net": f"{net}"}
-            body, headers = json.dumps(order).encode(), {"content-type": "application/json"}
-            pdf = request("POST", f"{standins.url}/_control/samples", body, headers).body
+            pdf = made_up_bill(
+                standins, vendor=f"{vendor} Ltd", number=number, date=str(day), net=str(net)
+            )
             (folder / "bills" / f"{index}.pdf").write_bytes(pdf)
             text = f"TRANSFER {vendor.upper()} {chance.choice([number, ''])}"
         rows.append(f"{day + timedelta(days=5)},{text},{net * 1.19:.2f},,EUR")

@@ -11,6 +11,7 @@ import claims
 import growth
 import ingress
 import reading
+import reply
 import worker
 from figures import HEADER
 from lab import Lab
@@ -20,6 +21,7 @@ BENCHMARKS = {
     "claims": claims.measure,
     "pdf": reading.text_pdfs,
     "ocr": reading.photos,
+    "reply": reply.measure,
     "worker": worker.measure,
     "growth": growth.measure,
     "bank": bank.measure,

@@ -12,7 +12,7 @@ from statistics import median
 from figures import Figure, require
 from lab import PLAIN
 from meters import Command, timed
-from stacktools.http import request
+from papers import made_up_bill
 from stacktools.processes import binary, free_port, server
 from stacktools.standins import run_standins
 
@@ -43,13 +43,10 @@ def add_reviews(books: Path) -> str:
     (folder := books.with_suffix(".reviews")).mkdir()
     with run_standins() as standins:
         for index in range(REVIEWS):
-            order = {
-                "vendor": "Oddly Ltd",
-                "number": f"O-{index}",
-                "printed_total": f"9{index}9.00",
-            }
-            body, headers = json.dumps(order).encode(), {"content-type": "application/json"}
-            pdf = request("POST", f"{standins.url}/_control/samples", body, headers).body
+            total = f"9{index}9.00"
+            pdf = made_up_bill(
+                standins, vendor="Oddly Ltd", number=f"O-{index}", printed_total=total
+            )
             (folder / f"{index}.pdf").write_bytes(pdf)
     command: Command = [binary("docket"), "--json", "--data", books, "file", folder]
     filed = subprocess.run(command, env=PLAIN, capture_output=True).stdout
@@ -62,6 +59,7 @@ def measure(books: Mapping[int, Path]) -> Iterator[Figure]:
     pages = [
         ("The console's inbox", "inbox", f"{REVIEWS} documents waiting"),
         ("A search in it", "search?q=harbour", "Harbour Print"),
+        ("A search in it for one old bill", "search?q=INV-000042", "Acme Gas"),
         ("A review in it", f"records/{record}", f" of {REVIEWS}<"),
     ]
     with visiting(books[small]) as get_small, visiting(books[large]) as get_large:

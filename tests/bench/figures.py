@@ -17,17 +17,15 @@ class Figure:
     peer: str
     theirs: float
     #: The target for ours divided by theirs. Less is better in every figure.
-    ratio_max: float
-
-    @property
-    def is_met(self) -> bool:
-        return self.ours <= self.theirs * self.ratio_max
+    ratio_max: float | None
 
     def row(self) -> str:
         ratio = f"{self.ours / self.theirs:.3g}" if self.theirs else "-"
         ours, theirs = (f"{rounded(it)} {self.unit}".strip() for it in (self.ours, self.theirs))
-        verdict = "met" if self.is_met else "**missed**"
-        cells = [self.what, ours, self.peer, theirs, ratio, f"≤ {self.ratio_max:g}", verdict]
+        cells = [self.what, ours, self.peer, theirs, ratio, "", ""]
+        if self.ratio_max is not None:
+            is_met = self.ours <= self.theirs * self.ratio_max
+            cells[-2:] = f"≤ {self.ratio_max:.3g}", "met" if is_met else "**missed**"
         return f"| {' | '.join(cells)} |"
 
 

@@ -1,7 +1,7 @@
-"""Filing and listing in large books, against books a tenth of the size."""
+"""Everyday commands in large books, against books a tenth of the size."""
 
-import json
-from collections.abc import Iterator
+import shutil
+from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 from pathlib import Path
 from statistics import median
@@ -9,57 +9,79 @@ from statistics import median
 import console
 from figures import Figure, require
 from lab import PLAIN, Lab
-from meters import Command, timed
-from stacktools.http import request
+from meters import timed
+from papers import made_up_bill
 from stacktools.processes import binary
 from stacktools.standins import Standins, run_standins
 
-SMALL, LARGE = 2_000, 20_000
-#: The listed month holds this many bills in both books.
+SMALL, LARGE = 10_000, 100_000
+CONSOLE_SIZES = 2_000, 20_000
+#: The month that is asked about holds this many bills in all the books.
 IN_MONTH = 200
-LISTINGS = 31
+ROUNDS, FILED_AT_ONCE = 11, 100
 
-MONTH = (date.today().replace(day=1) - timedelta(days=1)).replace(day=1)
+FIRST_DAY = (date.today().replace(day=1) - timedelta(days=1)).replace(day=1)
+MONTH = f"{FIRST_DAY:%Y-%m}"
+FILED = b'"outcome":"filed"'
 
 
-def write_bills(standins: Standins, folder: Path, count: int) -> None:
+def write_bills(standins: Standins, folder: Path, indexes: range) -> Path:
     folder.mkdir()
-    for index in range(count):
+    for index in indexes:
         days = index % 28 if index < IN_MONTH else -1 - index % 300
-        order = {
-            "vendor": f"{['Acme Gas', 'Harbour Print', 'Lindenhof Papier'][index % 3]} Ltd",
-            "number": f"INV-{index:05}",
-            "date": str(MONTH + timedelta(days=days)),
+        pdf = made_up_bill(
+            standins,
+            vendor=f"{['Acme Gas', 'Harbour Print', 'Lindenhof Papier'][index % 3]} Ltd",
+            number=f"INV-{index:06}",
+            date=str(FIRST_DAY + timedelta(days=days)),
             # Each differs, and none by enough to be doubted as unusual for its supplier.
-            "net": f"{1000 + index // 100}.{index % 100:02}",
-        }
-        body, headers = json.dumps(order).encode(), {"content-type": "application/json"}
-        pdf = request("POST", f"{standins.url}/_control/samples", body, headers).body
+            net=f"{1000 + index // 100}.{index % 100:02}",
+        )
         (folder / f"{index}.pdf").write_bytes(pdf)
+    return folder
 
 
 def measure(lab: Lab) -> Iterator[Figure]:
-    def docket(count: int, *arguments: str | Path) -> tuple[float, int]:
-        """Milliseconds, and the number of filed bills that it printed."""
-        command: Command = [binary("docket"), "--json", "--data", lab.scratch / f"books-{count}"]
-        seconds, output = timed([*command, *arguments], PLAIN)
-        return seconds * 1000, output.count(b'"outcome":"filed"')
+    def books(size: int) -> Path:
+        return lab.scratch / f"books-{size}"
 
-    filing, listing = {}, {SMALL: list[float](), LARGE: list[float]()}
+    def docket(size: int, arguments: list[str | Path], printing: bytes, times: int) -> float:
+        seconds, output = timed(
+            [binary("docket"), "--json", "--data", books(size), *arguments], PLAIN
+        )
+        require(output.count(printing) == times, f"{printing!r} {times} times from {arguments}")
+        return seconds * 1000
+
+    def compare(what: str, run: Callable[[int, int], float]) -> Figure:
+        turns = [(run(LARGE, turn), run(SMALL, turn)) for turn in range(ROUNDS)]
+        large, small = (median(times) for times in zip(*turns, strict=True))
+        return Figure(f"{what} among {LARGE:,}", "ms", large, f"itself, with {SMALL:,}", small, 1.3)
+
+    def ask(what: str, arguments: list[str | Path], printing: bytes, times: int) -> Figure:
+        return compare(what, lambda size, _: docket(size, arguments, printing, times))
+
     with run_standins() as standins:
-        for count in (SMALL, LARGE):
-            write_bills(standins, inbox := lab.scratch / f"inbox-{count}", count)
-            milliseconds, filed = docket(count, "file", inbox)
-            require(filed == count, f"{count} bills to be filed, not {filed}")
-            filing[count] = milliseconds / count
-    for _ in range(LISTINGS):
-        for count, times in listing.items():
-            milliseconds, listed = docket(count, "list", "--month", f"{MONTH:%Y-%m}")
-            require(listed == IN_MONTH, f"{IN_MONTH} bills in the month, not {listed}")
-            times.append(milliseconds)
+        held = 0
+        for size in sorted({*CONSOLE_SIZES, SMALL, LARGE}):
+            if held:
+                shutil.copytree(books(held), books(size))
+            inbox = write_bills(standins, lab.scratch / "inbox", range(held, size))
+            docket(size, ["file", inbox], FILED, size - held)
+            shutil.rmtree(inbox)
+            held = size
+        starts = range(LARGE, LARGE + ROUNDS * FILED_AT_ONCE, FILED_AT_ONCE)
+        more = [
+            write_bills(standins, lab.scratch / f"more-{it}", range(it, it + FILED_AT_ONCE))
+            for it in starts
+        ]
 
-    peer = f"itself, with {SMALL:,}"
-    yield Figure(f"Filing, for each of {LARGE:,}", "ms", filing[LARGE], peer, filing[SMALL], 1.3)
-    large, small = median(listing[LARGE]), median(listing[SMALL])
-    yield Figure(f"Listing a month among {LARGE:,}", "ms", large, peer, small, 1.3)
-    yield from console.measure({it: lab.scratch / f"books-{it}" for it in (SMALL, LARGE)})
+    yield compare(
+        f"Filing {FILED_AT_ONCE} bills",
+        lambda size, turn: docket(size, ["file", more[turn]], FILED, FILED_AT_ONCE),
+    )
+    yield ask("Listing a month", ["list", "--month", MONTH], FILED, IN_MONTH)
+    yield ask("A search for one old bill", ["list", "INV-000042"], FILED, 1)
+    yield ask("A month's totals", ["totals", "--month", MONTH], b'"currencies"', 1)
+    export: list[str | Path] = ["export", "--month", MONTH, "--force", "-o", lab.scratch / "a.zip"]
+    yield ask("A month's export", export, b"a.zip", 1)
+    yield from console.measure({size: books(size) for size in CONSOLE_SIZES})

@@ -97,9 +97,9 @@ def measure(lab: Lab) -> Iterator[Figure]:
         title = {"bolt": "Slack Bolt", "bare": "bare Rust function"}[peer]
         return Figure(what, unit, median(of["docket"]), title, median(of[peer]), most)
 
-    yield figure("Ingress cold start", "ms", cold, "bolt", 1 / 25)
+    yield figure("Ingress cold start", "ms", cold, "bolt", 1 / 26)
     yield figure("Ingress memory", "MB", memory, "bolt", 1 / 4)
-    yield figure("Ingress cold start", "ms", cold, "bare", 1.5)
+    yield figure("Ingress cold start", "ms", cold, "bare", 1.2)
     yield figure("Ingress memory", "MB", memory, "bare", 1.5)
     yield figure("Warm acknowledgement", "ms", warm, "bare", 1.2)
     yield Figure("Its AWS calls", "", calls["docket"], "bare Rust function", calls["bare"], 1)

@@ -10,7 +10,12 @@ from stacktools.office import Office, run_office
 PEERS = Path(__file__).parent / "peers"
 
 #: For a program that needs no service. It leaves out the user's own model and books.
-PLAIN = {"PATH": os.environ["PATH"], "DOCKET_OCR_MODELS": "none", "ORT_DISABLE_TELEMETRY": "1"}
+PLAIN = {
+    "PATH": os.environ["PATH"],
+    "DOCKET_RATES_URL": "none",
+    "DOCKET_OCR_MODELS": "none",
+    "ORT_DISABLE_TELEMETRY": "1",
+}
 
 
 @dataclass(frozen=True)

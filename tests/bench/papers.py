@@ -8,9 +8,11 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 
 from lab import Lab
-from stacktools.standins import run_standins
+from stacktools.http import request
+from stacktools.standins import Standins, run_standins
 
 MADE_UP = 20
+PHOTOS_MAX = 60
 FILE_BYTES_MAX = 50 << 20
 
 
@@ -31,10 +33,16 @@ def text_pdfs(lab: Lab) -> list[Path]:
     return paths
 
 
+def made_up_bill(standins: Standins, **order: str) -> bytes:
+    body, headers = json.dumps(order).encode(), {"content-type": "application/json"}
+    return request("POST", f"{standins.url}/_control/samples", body, headers).body
+
+
 def photos(lab: Lab) -> dict[Path, str]:
     """Each JPEG with its total."""
     if lab.corpus:
-        return labelled(lab.corpus, "photo", ".jpg")
+        every = list(labelled(lab.corpus, "photo", ".jpg").items())
+        return dict(every[:: len(every) // PHOTOS_MAX + 1])
     totals = {}
     for index in range(MADE_UP):
         picture, total = receipt(index, (1200, 1600), grain=8)

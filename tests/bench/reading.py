@@ -15,7 +15,7 @@ ROUNDS = 11
 
 
 def text_pdfs(lab: Lab) -> Iterator[Figure]:
-    ours, theirs = [], []
+    pairs = []
     for path in papers.text_pdfs(lab):
         docket, poppler = [], []
         for _ in range(ROUNDS):
@@ -25,10 +25,10 @@ def text_pdfs(lab: Lab) -> Iterator[Figure]:
             seconds, text = timed(["pdftotext", "-layout", path, "-"], PLAIN)
             require(text.strip(), f"text in {path}")
             poppler.append(seconds * 1000)
-        ours.append(median(docket))
-        theirs.append(median(poppler))
-    what = f"`docket read`, mean of {len(ours)} PDFs"
-    yield Figure(what, "ms", mean(ours), "`pdftotext -layout`", mean(theirs), 1.5)
+        pairs.append((median(docket), median(poppler)))
+    ours, theirs = sorted(pairs, key=lambda pair: pair[0] / pair[1])[len(pairs) // 2]
+    what = f"`docket read`, the median ratio of {len(pairs)} PDFs"
+    yield Figure(what, "ms", ours, "`pdftotext -layout`", theirs, 1)
 
 
 def has_amount(text: str, amount: str) -> bool:
@@ -53,6 +53,6 @@ def photos(lab: Lab) -> Iterator[Figure]:
                 misses[index] += not has_amount(text, total)
         peaks = [peak_megabytes(program.process.pid) for program in (docket, rapid)]
     what = f"OCR, mean of {len(totals)} photos"
-    yield Figure(what, "s", mean(seconds[0]), "RapidOCR", mean(seconds[1]), 1)
+    yield Figure(what, "s", mean(seconds[0]), "RapidOCR", mean(seconds[1]), 0.6)
     yield Figure("Totals missing from its text", "", misses[0], "RapidOCR", misses[1], 1)
     yield Figure("Its peak memory", "MB", peaks[0], "RapidOCR", peaks[1], 1 / 4)

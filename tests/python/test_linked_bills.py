@@ -66,9 +66,13 @@ def test_one_of_the_two_waits_for_a_person(docket, order, names, saying):
     the_one_waiting(arrive(docket, order, *names), saying)
 
 
-def test_a_second_account_beside_the_known_one_is_doubted(docket):
-    records = arrive(docket, "forwards", "control.xml", "second-iban-new.xml")
-    assert the_one_waiting(records, "bank account is new") == records[1]
+@orders
+def test_a_second_account_beside_the_known_one_is_doubted(docket, order):
+    one, both = arrive(docket, order, "control.xml", "second-iban-new.xml")
+    # A supplier's first bill has nothing to differ from, so it makes both accounts known.
+    wanted = {"forwards": ["review"], "backwards": ["filed"], "at once": ["review", "filed"]}
+    assert one["status"] == "filed" and both["status"] in wanted[order]
+    assert ("bank account is new" in " ".join(both["doubts"])) == (both["status"] == "review")
 
 
 @orders
@@ -165,24 +169,33 @@ def test_each_rate_has_its_treatment(docket, name, wanted):
     assert [(it["net"], it["tax"], it["treatment"]) for it in line["tax_lines"]] == wanted
 
 
-def test_a_statement_names_the_invoices_that_are_missing(docket):
-    docket.run("file", BILLS / "print-2.pdf")
-    [line] = docket.json("file", BILLS / "print-statement.pdf")
-    said = " ".join([line["reason"], *line["notes"]])
-    assert (line["outcome"], len(docket.ledger())) == ("ignored", 1)
-    assert "0063 for 264.00" in said and "0057" not in said
+@orders
+def test_a_statement_names_the_invoices_that_are_missing(docket, order):
+    invoice, statement = arrive(docket, order, "print-2.pdf", "print-statement.pdf")
+    assert [row["record"] for row in docket.ledger()] == [invoice["record"]]
+    assert statement["status"] == "ignored" and "0063 for 264.00" in statement["reason"]
+    if order != "at once":
+        assert ("0057" in statement["reason"]) == (order == "backwards")
 
 
-def test_a_misread_town_teaches_nothing_about_another_shop(docket):
-    [first] = docket.json("file", BILLS / "town-shop-1.jpg")
-    docket.run("correct", first["record"], "--vendor", "Pennant & Rye")
-    [second] = docket.json("file", BILLS / "town-shop-2.jpg")
-    assert second["total"] == "16.20" and second["vendor"] != "Pennant & Rye"
+@orders
+def test_a_misread_town_teaches_nothing_about_another_shop(docket, order):
+    shops = {"town-shop-1.jpg": "Pennant & Rye", "town-shop-2.jpg": "Bolt & Bracket"}
+    first, second = reversed(shops) if order == "backwards" else shops
+    [record, *_] = arrive(docket, order, first, *[second] * (order == "at once"))
+    docket.run("correct", record["record"], "--vendor", shops[first])
+    [other] = arrive(docket, order, second)
+    assert other["vendor"] != shops[first]
+    assert show(docket, "town-shop-2.jpg")["total"] == "16.20"
 
 
-def test_an_amount_far_from_a_steady_run_is_doubted(docket):
-    rents = arrive(docket, "forwards", *(f"rent-{month:02}.pdf" for month in range(7, 11)))
-    assert [rent["status"] for rent in rents] == ["filed", "filed", "filed", "review"]
+@orders
+def test_an_amount_far_from_a_steady_run_is_doubted(docket, order):
+    rents = arrive(docket, order, *(f"rent-{month:02}.pdf" for month in range(7, 11)))
+    waiting = [rent for rent in rents if rent["status"] == "review"]
+    assert waiting and all("12000.00" in " ".join(rent["doubts"]) for rent in waiting)
+    if order != "at once":
+        assert waiting == [rents[-1 if order == "forwards" else 0]]
 
 
 def test_a_receipt_excuses_no_new_account_once_the_supplier_has_other_bills(docket):

@@ -35,6 +35,7 @@ def test_format_1_reads_as_it_was_written(docket, records):
         "refund.pdf": ("filed", "-23.80"),
         "empty.pdf": (None, None),
     }
+    assert [line["file"] for line in docket.json("list", "flyers")] == ["flyers.pdf"]
     assert "Answered in the thread" in docket.run("show", records["gas.pdf"]["record"]).stdout
     assert [rule["rename_to"] for rule in docket.json("rules")] == ["Harbour Print"]
     assert "backups" in docket.run("keys", "list").stdout

@@ -78,10 +78,35 @@ fn start_logging(context: &Context, command: &Command) {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
     use clap::CommandFactory;
 
     #[test]
     fn no_two_arguments_clash() {
         super::Cli::command().debug_assert();
+    }
+
+    /// Each command as it is typed, with its flags.
+    fn commands(typed: &str, command: &clap::Command) -> Vec<(String, Vec<String>)> {
+        let flags = command.get_arguments().filter(|it| !it.is_hide_set());
+        let flags = flags.filter_map(|it| Some(format!("--{}", it.get_long()?))).collect();
+        let below = command.get_subcommands().filter(|it| !it.is_hide_set());
+        let below = below.flat_map(|it| commands(format!("{typed} {}", it.get_name()).trim(), it));
+        [(typed.to_owned(), flags)].into_iter().chain(below).collect()
+    }
+
+    #[test]
+    fn the_manual_has_every_command_and_flag_and_no_other_flag() {
+        let manual = include_str!("../../../docs/cli.md");
+        let (typed, flags): (Vec<_>, Vec<_>) =
+            commands("", &super::Cli::command()).into_iter().unzip();
+        let words = manual.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
+        let is_flag = |word: &&str| word.starts_with("--") && !word.starts_with("---");
+        let documented: BTreeSet<_> = words.filter(is_flag).collect();
+        let real = flags.iter().flatten().map(String::as_str).chain(["--help"]).collect();
+        assert_eq!(Vec::from_iter(documented.symmetric_difference(&real)), [&""; 0]);
+        let missing = typed.iter().filter(|it| !manual.contains(&format!("`{it}")));
+        assert_eq!(Vec::from_iter(missing), [""; 0]);
     }
 }

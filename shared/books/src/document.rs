@@ -7,6 +7,7 @@ use docket_core::filing::Filing;
 use docket_core::ids::{DeliveryKey, DestinationId, RecordId};
 use docket_core::journal::{Index, Listing, Query, State, Stream, sortable_time};
 use docket_core::media::Media;
+use docket_core::payment::Proof;
 use docket_core::record::{Origin, Record, Status};
 use docket_core::text::remove_controls;
 use docket_core::typed::Month;
@@ -16,6 +17,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::event::DocumentEvent;
+use crate::filter;
 use crate::followers::Followers;
 use crate::record::{RecordState, allowed_actions};
 
@@ -97,6 +99,10 @@ impl Stream for Document {
         };
         let by_status = by_status.map(|(name, position)| listed(Index::Status, name, position));
         [by_month].into_iter().chain(by_status).collect()
+    }
+
+    fn search_text(&self) -> Option<String> {
+        self.view().as_ref().map(filter::search_text)
     }
 }
 
@@ -202,6 +208,7 @@ impl Document {
                 .into_iter()
                 .flat_map(|shown| shown.notes.clone())
                 .chain(self.export_note(revision))
+                .chain(self.receipt_notes())
                 .collect(),
             payments: record.valid_payments(),
             exported: record.exported,
@@ -236,6 +243,19 @@ impl Document {
             "It was exported on {}, before this change. The next export lists it in changes.csv.",
             exported.on
         ))
+    }
+
+    /// A receipt that was paired with this bill is not booked in its place when this one leaves.
+    fn receipt_notes(&self) -> impl Iterator<Item = String> {
+        let has_left = matches!(self.record.status(), Some(Status::Voided | Status::Rejected))
+            && !self.record.was_replaced();
+        let payments = if has_left { self.record.every_payment() } else { Vec::new() };
+        payments.into_iter().filter_map(|payment| match payment.proof {
+            Proof::Receipt(id) => Some(format!(
+                "Its receipt, {id}, is not booked either. Reopen that if the cost stands."
+            )),
+            _ => None,
+        })
     }
 
     /// With the memo that the bill has by now.

@@ -138,5 +138,6 @@ pub async fn change(visit: Visit, Path(id): Path<String>, form: Fields) -> Answe
         Some(into) => (books.merge_suppliers(actor, &id, into).await, "They are merged."),
         None => (books.set_supplier(actor, &id, &changes).await, "Saved."),
     };
-    visit.report(&path_of(outcome.as_ref().unwrap_or(&before)), outcome.map(|_| words.into()))
+    let path = path_of(outcome.as_ref().unwrap_or(&before));
+    visit.report(&path, outcome.map(|it| [vec![words.into()], it.notes].concat().join(" ")))
 }

@@ -12,8 +12,8 @@ use url::Url;
 use crate::layout::{Layout, beside};
 use crate::{READ_ONLY, disk, mark};
 
-const SCHEMA: &str = include_str!("schema.sql");
-/// Format 2 has the same tables as format 1, and streams that an older Docket would damage.
+const SCHEMA: &str = concat!(include_str!("schema.sql"), include_str!("texts.sql"));
+/// Format 2 adds the index of texts, and streams that an older Docket would damage.
 pub const FORMAT: u32 = 2;
 /// Docket's own transactions take milliseconds, so a longer wait means another program.
 const LOCK_WAIT: Duration = Duration::from_secs(8);

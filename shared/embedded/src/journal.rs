@@ -15,31 +15,40 @@ const HEAD_COLUMNS: &str = "key, version, format, token, state, listings";
 /// Sorts after every position, as UTF-8.
 const LAST_POSITION: &str = "\u{10ffff}\u{10ffff}";
 
-pub struct SqliteJournal(Database);
+/// The shortest text that an index of trigrams can find.
+const TRIGRAM: usize = 3;
+
+pub struct SqliteJournal {
+    database: Database,
+    /// False in books of format 1 that can only be read.
+    has_texts: bool,
+}
 
 impl SqliteJournal {
-    pub(crate) fn new(database: Database) -> Self {
-        Self(database)
+    pub(crate) fn new(database: Database) -> Result<Self, Fault> {
+        let has_texts = database.with(|connection| connection.table_exists(None, "texts"))?;
+        Ok(Self { database, has_texts })
     }
 }
 
 #[async_trait]
 impl JournalStore for SqliteJournal {
     async fn append(&self, append: &Append) -> Result<Appended, Fault> {
-        let append = append.clone();
-        self.0.run(move |connection| write(connection, |it| append_to(it, &append))).await
+        let mut append = append.clone();
+        append.search_text.take_if(|_| !self.has_texts);
+        self.database.run(move |connection| write(connection, |it| append_to(it, &append))).await
     }
 
     async fn head(&self, key: &StreamKey) -> Result<Option<Head>, Fault> {
         let key = key.clone();
-        self.0.run(move |connection| head(connection, &key)).await
+        self.database.run(move |connection| head(connection, &key)).await
     }
 
     async fn entries(&self, key: &StreamKey) -> Result<Vec<StoredEntry>, Fault> {
         let key = key.clone();
         let sql =
             "SELECT version, format, at, token, body FROM entries WHERE key = ? ORDER BY version";
-        self.0
+        self.database
             .run(move |connection| {
                 connection.prepare_cached(sql)?.query_map([key.as_str()], entry_of)?.collect()
             })
@@ -51,8 +60,15 @@ impl JournalStore for SqliteJournal {
         let cursor = cursor.map_err(|_| {
             Fault::misconfigured("That cursor is not from this list. Start again without one.")
         })?;
-        let query = query.clone();
-        self.0.run(move |connection| page(connection, &query, cursor)).await
+        let (query, wanted) = (query.clone(), full_text_query(query).filter(|_| self.has_texts));
+        let read = move |connection: &mut Connection| {
+            let rows = match wanted {
+                Some(wanted) => rows_holding(connection, &query, &wanted, cursor)?,
+                None => rows(connection, &query, cursor)?,
+            };
+            Ok(page(rows, query.limit.max(1)))
+        };
+        self.database.run(read).await
     }
 }
 
@@ -77,6 +93,12 @@ fn append_to(connection: &Connection, append: &Append) -> rusqlite::Result<Appen
         )?
         .execute(params![key, version, new.format, new.token.as_str(), new.state, listings])?;
 
+    if let Some(text) = &append.search_text {
+        let sql = "INSERT INTO texts (key, text) VALUES (?1, ?2)
+                   ON CONFLICT DO UPDATE SET text = ?2 WHERE text <> ?2";
+        connection.prepare_cached(sql)?.execute([key, text])?;
+    }
+
     let old = current.map(|head| head.listings).unwrap_or_default();
     // The table keeps the names that format 1 gave it.
     let change = |sql, Listing { index, partition, position }: &Listing| {
@@ -99,11 +121,18 @@ fn head(connection: &Connection, key: &StreamKey) -> rusqlite::Result<Option<Hea
 /// A position in a partition, and the key that orders streams which share it.
 type Bookmark = (String, String);
 
-fn page(
+/// Heads with their positions. One more than the limit shows that there is another page.
+type Rows = Vec<(Head, String)>;
+
+fn rows_max(query: &Query) -> i64 {
+    i64::try_from(query.limit.max(1).saturating_add(1)).unwrap_or(i64::MAX)
+}
+
+fn rows(
     connection: &Connection,
     query: &Query,
     cursor: Option<Bookmark>,
-) -> rusqlite::Result<Page<Head>> {
+) -> rusqlite::Result<Rows> {
     let start = Bookmark::default();
     let end = (query.before.clone().unwrap_or_else(|| LAST_POSITION.to_owned()), String::new());
     let (after, before, order) = match (query.descending, cursor) {
@@ -116,19 +145,53 @@ fn page(
            AND (position, shelves.key) > (?, ?) AND (position, shelves.key) < (?, ?)
          ORDER BY position {order}, shelves.key {order} LIMIT ?"
     );
-    let limit = query.limit.max(1);
-    let one_more = i64::try_from(limit.saturating_add(1)).unwrap_or(i64::MAX);
-    let index = index_name(query.index);
-    let values = params![index, query.partition, after.0, after.1, before.0, before.1, one_more];
-    let mut rows: Vec<(Head, String)> = connection
+    let (index, limit) = (index_name(query.index), rows_max(query));
+    let values = params![index, query.partition, after.0, after.1, before.0, before.1, limit];
+    connection
         .prepare_cached(&sql)?
         .query_map(values, |row| Ok((head_of(row)?, row.get("position")?)))?
-        .collect::<Result<_, _>>()?;
+        .collect()
+}
+
+/// `None` if the index cannot narrow the query.
+fn full_text_query(query: &Query) -> Option<String> {
+    let is_findable = |text: &String| text.chars().count() >= TRIGRAM;
+    let any_of = |texts: &Vec<String>| {
+        let quoted = texts.iter().map(|text| format!("\"{}\"", text.replace('"', "\"\"")));
+        format!("({})", quoted.collect::<Vec<_>>().join(" OR "))
+    };
+    let sets = query.holding.iter().filter(|it| !it.is_empty() && it.iter().all(is_findable));
+    sets.map(any_of).reduce(|all, set| format!("{all} AND {set}"))
+}
+
+fn rows_holding(
+    connection: &Connection,
+    query: &Query,
+    wanted: &str,
+    cursor: Option<Bookmark>,
+) -> rusqlite::Result<Rows> {
+    let (beyond, order, start) =
+        if query.descending { ("<", "DESC", i64::MAX) } else { (">", "ASC", 0) };
+    let sql = format!(
+        "SELECT {HEAD_COLUMNS} FROM trigrams
+         CROSS JOIN texts ON id = trigrams.rowid CROSS JOIN heads USING (key)
+         WHERE trigrams MATCH ?1
+           AND trigrams.rowid {beyond} coalesce((SELECT id FROM texts WHERE key = ?2), ?3)
+         ORDER BY trigrams.rowid {order} LIMIT ?4"
+    );
+    let values = params![wanted, cursor.map(|(_, key)| key), start, rows_max(query)];
+    connection
+        .prepare_cached(&sql)?
+        .query_map(values, |row| Ok((head_of(row)?, String::new())))?
+        .collect()
+}
+
+fn page(mut rows: Rows, limit: usize) -> Page<Head> {
     let has_more = rows.len() > limit;
     rows.truncate(limit);
     let last = rows.last().filter(|_| has_more);
     let next = last.map(|(head, position)| serde_json::json!([position, head.key]).to_string());
-    Ok(Page { items: rows.into_iter().map(|(head, _)| head).collect(), next })
+    Page { items: rows.into_iter().map(|(head, _)| head).collect(), next }
 }
 
 fn head_of(row: &Row) -> rusqlite::Result<Head> {

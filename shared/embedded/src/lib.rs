@@ -79,7 +79,7 @@ impl Folder {
         if Self::holds_books(root) && is_read_only(&layout) {
             recovery::inspect(&layout)?;
             let presence = LockPresence::unannounced(&layout.processes());
-            return Ok(Self::of(Database::read(&layout.database())?, presence, layout, clock));
+            return Self::of(Database::read(&layout.database())?, presence, layout, clock);
         }
         let _opening = lock_out_others(&layout)?;
         let compared = recovery::inspect(&layout)?;
@@ -92,7 +92,7 @@ impl Folder {
         // Both only spare the next process a longer check, so a full disk is no reason to stop.
         let _ = compared.map(|it| Ledger::new(database.clone(), &layout).note_compared(it));
         database.update_mark();
-        Ok(Self::of(database, presence, layout, clock))
+        Self::of(database, presence, layout, clock)
     }
 
     /// If so, every write fails, and the books may still be in format 1.
@@ -105,17 +105,17 @@ impl Folder {
         presence: LockPresence,
         layout: Layout,
         clock: Arc<dyn Clock>,
-    ) -> Self {
+    ) -> Result<Self, Fault> {
         let presence = Arc::new(presence);
-        Self {
-            journal: Arc::new(SqliteJournal::new(database.clone())),
+        Ok(Self {
+            journal: Arc::new(SqliteJournal::new(database.clone())?),
             queue: Arc::new(SqliteQueue::new(database.clone(), clock, presence.clone())),
             store: Arc::new(FolderStore::new(&layout.root, presence.clone())),
             ledger: Arc::new(CsvLedger::new(Ledger::new(database.clone(), &layout))),
             presence,
             layout,
             database,
-        }
+        })
     }
 }
 

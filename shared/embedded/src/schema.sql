@@ -49,5 +49,3 @@ CREATE TABLE ledger_file (
     only    INTEGER PRIMARY KEY CHECK (only = 1),
     written TEXT NOT NULL
 ) STRICT;
-
-PRAGMA user_version = 2;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use docket_core::Fault;
 
-use crate::database::{Database, FORMAT};
+use crate::database::{Database, FORMAT, write};
 use crate::layout::{BEFORE_UPGRADE, Layout};
 use crate::{disk, presence};
 
@@ -25,7 +25,8 @@ pub fn upgrade(layout: &Layout, database: &Database, scratch: &Path) -> Result<(
     let copy = disk::free_name(&layout.root.join(format!("{BEFORE_UPGRADE}.sqlite")));
     disk::keep(database.snapshot(scratch)?, &copy)
         .map_err(|error| disk::fault("write", &copy, &error))?;
-    database.with(|connection| connection.pragma_update(None, "user_version", FORMAT))?;
+    database
+        .with(|connection| write(connection, |it| it.execute_batch(include_str!("texts.sql"))))?;
     tracing::warn!(
         "The books are now in format {FORMAT}, which earlier versions of Docket refuse. The \
          journal as it was is kept as {}.",

@@ -102,6 +102,12 @@ impl Pipeline {
             let Some(original) = document.record.original else { continue };
             let key = original.store_key();
             unclaimed.remove(&key);
+            // A split that is undone at once leaves pieces that never became records.
+            for revision in &document.record.revisions {
+                if let Some(Status::Superseded { by }) = &revision.status {
+                    by.iter().for_each(|piece| _ = unclaimed.remove(&piece.store_key()));
+                }
+            }
             if if_sound(store, &key, &original).await?.is_some() {
                 continue;
             }

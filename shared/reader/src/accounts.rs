@@ -43,3 +43,12 @@ pub fn unsound(iban: &str) -> Doubt {
     );
     Doubt::new(DoubtKind::NewBankDetails, text).about(Field::Iban)
 }
+
+/// The same, where OCR is the likelier cause.
+pub fn misread(iban: &str) -> Doubt {
+    let text = format!(
+        "The bank account was read as {iban}, which is not a valid IBAN. \
+         Compare the paper's with the one that you have for this vendor."
+    );
+    Doubt { text, ..unsound(iban) }
+}

@@ -8,7 +8,7 @@ use axum::{Json, Router};
 use serde_json::json;
 pub use slack::{SLACK_BODY_BYTES_MAX, SlackIngress};
 
-/// `/health` and `/slack/*`. Merge the API's routes into it.
+/// `/health` and `/slack/*`.
 pub fn router(slack: SlackIngress) -> Router {
     // A probe makes no call, so it costs nothing and says only that this process answers.
     let health = || async { Json(json!({ "status": "ok", "version": env!("CARGO_PKG_VERSION") })) };

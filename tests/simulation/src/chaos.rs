@@ -97,6 +97,7 @@ struct Dice {
     plan: Plan,
     calls: Vec<Call>,
     last_straggler: Timestamp,
+    has_hidden_streams: bool,
 }
 
 pub struct Chaos {
@@ -117,6 +118,7 @@ impl Chaos {
                 plan: Plan::default(),
                 calls: Vec::new(),
                 last_straggler: Timestamp::MIN,
+                has_hidden_streams: false,
             }),
         }
     }
@@ -137,6 +139,17 @@ impl Chaos {
     /// Whether any request is yet to land, or any frozen worker to wake and make its last calls.
     pub fn has_stragglers(&self) -> bool {
         self.dice().last_straggler + TIMEOUT >= self.scheduler.true_time()
+    }
+
+    /// Drops some of a listing's streams, as a stale index does.
+    pub fn hide_some<T>(&self, streams: &mut Vec<T>) {
+        let listed = streams.len();
+        streams.retain(|_| self.below(2) == 0);
+        self.dice().has_hidden_streams |= streams.len() < listed;
+    }
+
+    pub fn has_hidden_streams(&self) -> bool {
+        self.dice().has_hidden_streams
     }
 
     pub fn below(&self, bound: usize) -> usize {

@@ -116,13 +116,18 @@ fn run<Play: Future<Output = Option<MemoryJournal>> + Send>(
     findings
 }
 
-async fn conclude(office: &Office, diary: &Diary) -> Findings {
+async fn conclude(office: &Arc<Office>, diary: &Diary) -> Findings {
     if office.setup.has_mailbox() {
         // A dead poller's lease must end before a sweep can poll again.
         office.come_to_rest().await;
     }
     office.await_sweeps().await;
-    let has_finished = office.come_to_rest().await;
+    let mut has_finished = office.come_to_rest().await;
+    if office.chaos.has_hidden_streams() && !diary.quarter.statements.all().is_empty() {
+        // What a stale index hid from the matcher is found by the next day's run.
+        office.start_sweep(SignedDuration::from_hours(25));
+        has_finished &= office.come_to_rest().await;
+    }
     office.chaos.follow(Plan::default());
     let (calls, dead_letters) = (office.chaos.calls(), office.queue.dead_letters_ever());
     // Only work on a record comes upon its damaged original. Otherwise that is for `verify`.

@@ -84,7 +84,7 @@ impl<T: JournalStore + 'static> JournalStore for Unreliable<T> {
             })
             .await?;
         if self.chaos.strikes(4.0) {
-            page.items.retain(|_| self.chaos.below(2) == 0);
+            self.chaos.hide_some(&mut page.items);
             self.chaos.scheduler.wait(self.chaos.up_to(SignedDuration::from_secs(20))).await;
         }
         Ok(page)

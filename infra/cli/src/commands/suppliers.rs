@@ -141,4 +141,5 @@ fn print_one(supplier: &SupplierView, bills: &[Summary]) {
     output::table(&table);
     output::line("");
     list::print(bills);
+    supplier.notes.iter().for_each(output::note);
 }

@@ -65,7 +65,7 @@ fn first_append() -> Append {
     let at = jiff::Timestamp::UNIX_EPOCH;
     let entry = StoredEntry { version: 1, format: 1, at, token: token.clone(), body: "{}".into() };
     let head = Head { key, version: 1, format: 1, token, state: "{}".into(), listings: vec![] };
-    Append { expected_version: 0, entries: vec![entry], head }
+    Append { expected_version: 0, entries: vec![entry], head, search_text: None }
 }
 
 fn head_item(stream: &str) -> Value {

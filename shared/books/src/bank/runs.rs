@@ -19,6 +19,8 @@ pub struct MatchingRuns {
     /// What has been asked for since the sweep last had it matched again, and when last. An index
     /// may have lagged behind the first run.
     pub(crate) unconfirmed: Option<(Period, Timestamp)>,
+    /// When the sweep last asked for its daily run.
+    pub(crate) repeated_at: Option<Timestamp>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -27,6 +29,7 @@ pub enum MatchingEvent {
     Covered { days: Period },
     Wanted { days: Period },
     WantedAgain,
+    Repeated { days: Period },
     Ran { requests: u32 },
 }
 
@@ -48,6 +51,10 @@ impl Stream for MatchingRuns {
                 return self.wanted = self.wanted.filter(|_| requests < self.requests);
             }
             MatchingEvent::WantedAgain => self.unconfirmed.take().map(|(days, _)| days),
+            MatchingEvent::Repeated { days } => {
+                self.repeated_at = Some(at);
+                Some(days)
+            }
             MatchingEvent::Wanted { days } => {
                 self.unconfirmed = Some((joined(self.unconfirmed.map(|it| it.0), days), at));
                 Some(days)

@@ -1,5 +1,6 @@
 //! What someone is looking for, and whether a record is it.
 
+mod index;
 mod parse;
 
 use std::fmt;
@@ -8,8 +9,9 @@ use std::ops::{Bound, RangeBounds};
 use docket_core::money::Currency;
 use docket_core::payment::PaymentStatus;
 use docket_core::record::Record;
-use docket_core::text::{clip, comparable_words};
+use docket_core::text::{clip, fold};
 use docket_core::typed::Period;
+pub(crate) use index::search_text;
 use jiff::civil::Date;
 pub use parse::{Customs, FILTER_NAMES};
 use rust_decimal::Decimal;
@@ -110,26 +112,39 @@ impl Term {
             let mut names = [&bill.number, &bill.vendor].into_iter().flatten();
             return is_total || names.any(|text| text.contains(&self.text));
         }
-        let texts = [
-            &bill.vendor,
-            &bill.number,
-            &bill.category,
-            &record.origin.memo,
-            &bill.payer,
-            &bill.project,
-        ];
-        let codes = [record.id.as_str(), record.status.as_str(), bill.kind.as_str()];
-        let mut codes = codes.into_iter().chain(bill.currency.map(Currency::code));
-        texts.into_iter().flatten().any(|text| contains(text, &self.text))
-            || contains(&record.origin.file_name, &self.text)
-            || is_sent_by(record, &self.text)
+        names(record).any(|text| contains(text, &self.text))
             || self
                 .word
                 .as_ref()
                 .is_some_and(|word| record.words.split(' ').any(|it| it.starts_with(word)))
-            || codes.any(|code| code.eq_ignore_ascii_case(&self.text))
+            || codes(record).any(|code| code.eq_ignore_ascii_case(&self.text))
             || self.date.is_some_and(|date| bill.date == Some(date))
     }
+}
+
+/// What a part of can be searched for.
+fn names(Record { bill, origin, .. }: &Record) -> impl Iterator<Item = &String> {
+    let sender = &origin.submitter;
+    [
+        &bill.vendor,
+        &bill.number,
+        &bill.category,
+        &bill.payer,
+        &bill.project,
+        &origin.memo,
+        &sender.name,
+    ]
+    .into_iter()
+    .flatten()
+    .chain([&origin.file_name, &sender.id])
+}
+
+/// What must be searched for whole.
+fn codes(Record { id, status, bill, .. }: &Record) -> impl Iterator<Item = &str> {
+    let currency = bill.currency.map(Currency::code);
+    [Some(id.as_str()), Some(status.as_str()), Some(bill.kind.as_str()), currency]
+        .into_iter()
+        .flatten()
 }
 
 fn is_sent_by(record: &Record, wanted: &str) -> bool {
@@ -139,14 +154,15 @@ fn is_sent_by(record: &Record, wanted: &str) -> bool {
 
 /// Without regard to case, accents, spaces or punctuation, unless punctuation is all there is.
 fn contains(text: &str, wanted: &str) -> bool {
-    // An umlaut is typed as `u` or as `ue`.
-    let bare = |text: &str| {
-        comparable_words(text).concat().replace("ae", "a").replace("oe", "o").replace("ue", "u")
-    };
     match bare(wanted).as_str() {
         "" => text.contains(wanted),
-        wanted => bare(text).contains(wanted) || comparable_words(text).concat().contains(wanted),
+        wanted => bare(text).contains(wanted) || fold(text).contains(wanted),
     }
+}
+
+/// An umlaut is typed as `u` or as `ue`.
+fn bare(text: &str) -> String {
+    fold(text).replace("ae", "a").replace("oe", "o").replace("ue", "u")
 }
 
 impl fmt::Display for AmountRange {

@@ -116,8 +116,8 @@ impl Books {
 
     /// Every match, oldest first.
     pub async fn search(&self, actor: &Actor, filter: &Filter) -> Result<Vec<Record>, Fault> {
-        let mut records =
-            self.read(actor, queries_for(filter), |_| true, |it| filter.matches(it)).await?;
+        let queries = self.queries_for(filter).await?;
+        let mut records = self.read(actor, queries, |_| true, |it| filter.matches(it)).await?;
         records.sort_by_cached_key(Record::day);
         Ok(records)
     }
@@ -130,7 +130,7 @@ impl Books {
         limit: usize,
         cursor: Option<String>,
     ) -> Result<Page<Record>, Fault> {
-        let mut queries = queries_for(filter);
+        let mut queries = self.queries_for(filter).await?;
         // Over several months, a cursor starts with the number of those that are still to come.
         let is_several = queries.len() > 1;
         let place = cursor.as_deref().filter(|_| is_several).and_then(|it| it.split_once('.'));
@@ -230,13 +230,17 @@ impl Books {
         }
         self.present(actor, &kept.into_values().collect::<Vec<_>>()).await
     }
-}
 
-/// Oldest first.
-fn queries_for(filter: &Filter) -> Vec<Query> {
-    match filter.period {
-        Some(period) => period.months().into_iter().map(Document::in_month).collect(),
-        None if filter.wants_only_open() => vec![Document::open()],
-        None => vec![Query::all::<Document>()],
+    /// Oldest first.
+    async fn queries_for(&self, filter: &Filter) -> Result<Vec<Query>, Fault> {
+        Ok(match (filter.period, filter.clues()) {
+            (Some(period), _) => period.months().into_iter().map(Document::in_month).collect(),
+            _ if filter.wants_only_open() => vec![Document::open()],
+            // A record of an older format is indexed only when the upgrade comes to it.
+            (_, holding) if !holding.is_empty() && self.is_upgraded().await? => {
+                vec![Query { holding, ..Query::all::<Document>() }]
+            }
+            _ => vec![Query::all::<Document>()],
+        })
     }
 }

@@ -21,8 +21,11 @@ use crate::document::Document;
 use crate::rates::Rates;
 use crate::suppliers::register::Register;
 
-/// By then every index shows what was written.
-const INDEX_LAG_MAX: SignedDuration = SignedDuration::from_secs(30);
+/// By then an index nearly always shows what was written.
+const INDEX_LAG: SignedDuration = SignedDuration::from_secs(30);
+/// No limit on that lag is promised, so the latest transactions are also matched daily.
+const REPEAT_EVERY: SignedDuration = SignedDuration::from_hours(24);
+const REPEATED_DAYS: i32 = 120;
 /// Between two looks at the time that is left.
 const ROWS_AT_ONCE: usize = 200;
 
@@ -41,10 +44,14 @@ impl Books {
     /// The sweep's part: a run may have missed what an index did not show yet.
     pub async fn match_again(&self) -> Result<(), Fault> {
         let journal = self.journal();
-        let again = |state: &State<MatchingRuns>| {
-            let (_, at) = state.facts.unconfirmed?;
-            (journal.now().duration_since(at).abs() >= INDEX_LAG_MAX)
-                .then_some(MatchingEvent::WantedAgain)
+        let has_passed = |wait, since| journal.now().duration_since(since).abs() >= wait;
+        let again = |State { facts: runs, .. }: &State<MatchingRuns>| {
+            if let Some((_, at)) = runs.unconfirmed {
+                return has_passed(INDEX_LAG, at).then_some(MatchingEvent::WantedAgain);
+            }
+            let days = Period::around(runs.covered?.last, REPEATED_DAYS, 0);
+            let is_due = runs.repeated_at.is_none_or(|at| has_passed(REPEAT_EVERY, at));
+            is_due.then_some(MatchingEvent::Repeated { days })
         };
         match journal.append_if(&MatchingRuns::id(), again).await? {
             (state, true) => self.wake(&MatchingRuns::id(), &state).await,

@@ -5,7 +5,7 @@ use docket_core::bill::{Bill, FIELD_CHARS_MAX};
 use docket_core::decision::Cause;
 use docket_core::ids::{RecordId, SupplierId};
 use docket_core::names::same_company;
-use docket_core::record::Record;
+use docket_core::record::{Record, Status};
 use docket_core::tax::Treatment;
 use docket_core::text::one_line;
 use serde::Serialize;
@@ -30,6 +30,9 @@ pub struct SupplierView {
     pub accounts: Vec<String>,
     pub category: Option<String>,
     pub treatment: Option<Treatment>,
+    /// After a merge, each pair of its filed bills that now looks like one cost.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
     #[serde(skip)]
     listed: Vec<RecordId>,
 }
@@ -66,6 +69,7 @@ async fn view(register: &mut Register<'_>, id: &SupplierId) -> Result<Option<Sup
         category: family.iter().find_map(|(_, it)| it.rule.as_ref()?.category.clone()),
         treatment: family.iter().find_map(|(_, it)| it.treatment),
         name,
+        notes: Vec::new(),
         listed,
     }))
 }
@@ -141,8 +145,28 @@ impl Books {
         actor.ensure_reviewer()?;
         let (part, into) =
             (self.supplier_stream(actor, part).await?, self.supplier_stream(actor, into).await?);
+        let (ours, theirs) =
+            (self.filed_by(actor, &part).await?, self.filed_by(actor, &into).await?);
         Register::new(self.journal()).merge(&part, &into, actor.person()).await??;
-        self.supplier(actor, into.as_str()).await
+        let pairs = ours.iter().flat_map(|one| theirs.iter().map(move |other| (one, other)));
+        let notes = pairs
+            .filter(|(one, other)| {
+                Outline::of(&one.bill).relation(&Outline::of(&other.bill)).is_some()
+            })
+            .map(|(one, other)| {
+                let [one, other] =
+                    [one, other].map(|it| format!("{} ({})", it.id, it.bill.describe()));
+                format!("{one} and {other} may be one cost. If so, void one of them.")
+            })
+            .collect();
+        Ok(SupplierView { notes, ..self.supplier(actor, into.as_str()).await? })
+    }
+
+    async fn filed_by(&self, actor: &Actor, id: &SupplierId) -> Result<Vec<Record>, Error> {
+        let supplier = self.supplier(actor, id.as_str()).await?;
+        let mut records = self.supplier_history(actor, &supplier).await?;
+        records.retain(|it| it.status == Status::Filed);
+        Ok(records)
     }
 
     /// Makes what was merged under this name or tax id a supplier of its own again.

@@ -72,6 +72,10 @@ impl Books {
         Ok(state.facts.is_done)
     }
 
+    pub(super) async fn is_upgraded(&self) -> Result<bool, Fault> {
+        Ok(self.journal().load::<Upgrade>(&Upgrade::id()).await?.facts.is_done)
+    }
+
     async fn upgrade_document(&self, head: &Head) -> Result<(), Fault> {
         let Some(id) = head.key.id::<Document>() else { return Ok(()) };
         let document = match self.journal().state_of::<Document>(head).await {

@@ -66,34 +66,62 @@ impl Register<'_> {
         Ok(siblings)
     }
 
-    /// Doubts about a total or a date that the supplier's booked bills speak against.
+    /// Doubts about a total or a date that the supplier's other bills speak against.
     pub async fn unusual(&self, bill: &Bill, siblings: &[Sibling]) -> Result<Vec<Doubt>, Fault> {
         let ours = Outline::of(bill);
         let alike = siblings.iter().filter(|it| it.outline.kind == ours.kind);
-        let listed: Vec<_> = alike.clone().map(|it| it.outline.clone()).collect();
-        if outliers(&ours, &listed).is_empty() {
+        let listed: Vec<_> = alike.map(|it| (&it.record, it.outline.clone())).collect();
+        if doubts(&ours, &listed).is_empty() {
             return Ok(Vec::new());
         }
         // The list also holds bills that were rejected, or that wait.
-        let mut booked = Vec::new();
-        for sibling in alike.rev().take(2 * RUN_MAX).collect::<Vec<_>>().into_iter().rev() {
-            let record = self.journal.load::<Document>(&sibling.record).await?.facts.record;
-            booked.extend(record.booked().map(|(_, revision)| Outline::of(&revision.bill)));
+        let mut sound = Vec::new();
+        for (id, outline) in &listed[listed.len().saturating_sub(2 * RUN_MAX)..] {
+            let record = self.journal.load::<Document>(id).await?.facts.record;
+            let is_arriving = record.status().is_none() && record.open_doubts().is_empty();
+            let booked = record.booked().map(|(_, revision)| Outline::of(&revision.bill));
+            sound.extend(booked.or(is_arriving.then(|| outline.clone())).map(|it| (*id, it)));
         }
-        Ok(outliers(&ours, &booked))
+        Ok(doubts(&ours, &sound))
     }
 }
 
 /// `others` are oldest first.
+fn doubts(ours: &Outline, others: &[(&RecordId, Outline)]) -> Vec<Doubt> {
+    let outlines: Vec<_> = others.iter().map(|(_, outline)| outline.clone()).collect();
+    outliers(ours, &outlines).into_iter().chain(exposed(ours, others)).collect()
+}
+
+/// Bills come in any order. The one that completes a run speaks against the bill after that run.
+fn exposed(ours: &Outline, others: &[(&RecordId, Outline)]) -> Option<Doubt> {
+    let (id, next) = others.get(RUN_MIN - 1).filter(|(_, next)| ours.date < next.date)?;
+    let mut run: Vec<_> =
+        others[..RUN_MIN - 1].iter().map(|(_, it)| it).chain([ours]).cloned().collect();
+    run.sort_by_key(|it| it.date);
+    let money = next.money?;
+    let text = format!(
+        "This supplier's next bill, {id}, is for {money}, far from a steady run of about {}. \
+         Check that one, and then approve this.",
+        far_run(money, &run)?
+    );
+    Some(Doubt::new(DoubtKind::Unusual, text))
+}
+
+/// The amount of the others' steady run, if `money` is far from it.
+fn far_run(money: Money, others: &[Outline]) -> Option<Decimal> {
+    steady_amount(money, others).filter(|usual| {
+        let (usual, ours) = (usual.abs(), money.amount.abs());
+        usual.max(ours) >= usual.min(ours) * OUTLIER_RATIO_MIN
+    })
+}
+
 fn outliers(ours: &Outline, others: &[Outline]) -> Vec<Doubt> {
     let unusual = |field, text: String| Doubt::new(DoubtKind::Unusual, text).about(field);
     let total = ours.money.and_then(|money| {
-        let usual = steady_amount(money, others)?;
-        let (low, high) =
-            (usual.abs().min(money.amount.abs()), usual.abs().max(money.amount.abs()));
-        (high >= low * OUTLIER_RATIO_MIN).then(|| {
-            format!("The total, {money}, is far from this supplier's steady run of about {usual}.")
-        })
+        let usual = far_run(money, others)?;
+        Some(format!(
+            "The total, {money}, is far from this supplier's steady run of about {usual}."
+        ))
     });
     let earliest = others.iter().filter_map(|it| it.date).min().filter(|_| others.len() >= RUN_MIN);
     let date = ours.date.zip(earliest).and_then(|(date, earliest)| {

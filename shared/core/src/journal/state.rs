@@ -41,6 +41,11 @@ pub trait Stream:
     fn listings(&self) -> Vec<Listing> {
         Vec::new()
     }
+
+    /// What a store may index, so that [`super::Query::holding`] need not read every head.
+    fn search_text(&self) -> Option<String> {
+        None
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -125,6 +125,8 @@ pub struct Append {
     /// At least one, and fewer than a hundred.
     pub entries: Vec<StoredEntry>,
     pub head: Head,
+    /// See [`Stream::search_text`]. A store need not keep it.
+    pub search_text: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -144,6 +146,9 @@ pub struct Query {
     /// From the previous page. One that the store did not issue gives a `Misconfigured` fault.
     pub cursor: Option<String>,
     pub limit: usize,
+    /// Narrows [`Query::all`]. A store may leave out a stream whose [`Stream::search_text`] fails
+    /// to hold one text from each of these sets.
+    pub holding: Vec<Vec<String>>,
 }
 
 pub(super) const DUE_PARTITION: &str = "due";
@@ -157,6 +162,7 @@ impl Query {
             descending: false,
             cursor: None,
             limit: 100,
+            holding: Vec::new(),
         }
     }
 

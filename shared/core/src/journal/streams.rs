@@ -213,8 +213,8 @@ impl Journal {
             let (token, body) = (token.clone(), encode(entry)?);
             stored.push(StoredEntry { version: state.version, format: FORMAT, at, token, body });
         }
-        let append =
-            Append { expected_version, entries: stored, head: state.to_head(key, &token)? };
+        let (head, search_text) = (state.to_head(key, &token)?, state.facts.search_text());
+        let append = Append { expected_version, entries: stored, head, search_text };
 
         let (appended, was_uncertain) = self.send(&append).await?;
         let Appended::Conflict(head) = appended else { return Ok(Write::Ours(state)) };

@@ -92,7 +92,8 @@ impl Shared {
         // As large as a real one, so that a few fill a page.
         let state = format!("{{{:2000}}}", "");
         let head = Head { key, version, format, token, state, listings: Vec::new() };
-        let append = Append { expected_version: seen, entries: vec![entry], head };
+        let append =
+            Append { expected_version: seen, entries: vec![entry], head, search_text: None };
         process.journal.append(&append).await.unwrap();
         process.ledger.apply(filing, Deadline::for_job_starting(self.clock.now())).await.unwrap();
     }

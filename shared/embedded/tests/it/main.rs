@@ -5,6 +5,7 @@ mod backup;
 mod ledger;
 mod opening;
 mod queue;
+mod search;
 mod stale;
 
 use std::collections::BTreeMap;
@@ -46,10 +47,11 @@ impl Shared {
         copy
     }
 
-    /// As the first format had them: the same tables, and no mark.
+    /// As the first format had them: with no index of texts, and no mark.
     fn in_format_1(self) -> Self {
         let database = rusqlite::Connection::open(self.path(DATABASE_NAME)).unwrap();
-        database.pragma_update(None, "user_version", 1).unwrap();
+        let undo = "DROP TABLE texts; DROP TABLE trigrams; PRAGMA user_version = 1;";
+        database.execute_batch(undo).unwrap();
         fs::remove_file(self.path(".docket/latest-entry")).unwrap();
         self
     }

@@ -11,8 +11,9 @@ use super::requests;
 use super::streams::{SheetTab, TabEvent};
 use super::writer::Writer;
 
-/// How long a marker outlives its batch. A job lasts minutes, so no writer can be this late.
-const MARKER_LIFE: SignedDuration = SignedDuration::from_hours(72);
+/// A marker outlives its batch by twice this. A job lasts minutes, so no writer can be that late.
+/// Two sweeps each time one half, since a single wait would end at once under a clock that jumped.
+const MARKER_HALF_LIFE: SignedDuration = SignedDuration::from_hours(36);
 
 const PRUNED_AT_ONCE: usize = 500;
 
@@ -27,21 +28,25 @@ impl Writer {
         Ok(self.markers(tab).await?.last().is_none_or(|(latest, _)| *latest != tab.batches))
     }
 
-    /// Deletes the markers of batches that were complete more than [`MARKER_LIFE`] ago.
+    /// Deletes the markers that have outlived their batches.
     pub async fn prune(&self, deadline: Deadline) -> Result<(), Fault> {
-        let state = self.journal.load::<SheetTab>(&self.id).await?;
-        let ripe = state.facts.prunable.filter(|(_, at)| *at + MARKER_LIFE <= self.journal.now());
+        let (state, now) = (self.journal.load::<SheetTab>(&self.id).await?, self.journal.now());
+        let ripe = state.facts.prunable.filter(|(_, at)| *at + MARKER_HALF_LIFE <= now);
         let Some((through, _)) = ripe else { return Ok(()) };
-        let mut spent = self.markers(&state.facts).await?;
-        spent.retain(|(number, _)| *number <= through);
-        for chunk in spent.chunks(PRUNED_AT_ONCE) {
-            deadline.ensure(self.journal.now(), EFFECT_TIME)?;
-            let deletions = chunk.iter().map(|(_, id)| requests::delete_marker(id));
-            self.api.update(deletions.collect()).await?;
-        }
+        let event = if state.facts.is_aged {
+            let mut spent = self.markers(&state.facts).await?;
+            spent.retain(|(number, _)| *number <= through);
+            for chunk in spent.chunks(PRUNED_AT_ONCE) {
+                deadline.ensure(self.journal.now(), EFFECT_TIME)?;
+                let deletions = chunk.iter().map(|(_, id)| requests::delete_marker(id));
+                self.api.update(deletions.collect()).await?;
+            }
+            TabEvent::Pruned { through }
+        } else {
+            TabEvent::Aged
+        };
         let if_unchanged = |seen: &State<SheetTab>| {
-            let is_unchanged = seen.facts.prunable == ripe;
-            (Vec::from_iter(is_unchanged.then_some(TabEvent::Pruned { through })), ())
+            (Vec::from_iter((seen.facts.prunable == ripe).then(|| event.clone())), ())
         };
         self.journal.update_from(&self.id, state, if_unchanged).await.map(drop)
     }

@@ -58,6 +58,8 @@ pub enum TabEvent {
     Rested {
         failure: Option<String>,
     },
+    /// The markers that are next to go have lived the first half of their time.
+    Aged,
     Pruned {
         through: u64,
     },
@@ -77,6 +79,7 @@ pub struct SheetTab {
     pub(super) open: Option<Batch>,
     /// Every batch up to this number was complete by this time, and still has its marker.
     pub(super) prunable: Option<(u64, Timestamp)>,
+    pub(super) is_aged: bool,
 }
 
 impl Stream for SheetTab {
@@ -102,7 +105,12 @@ impl Stream for SheetTab {
                 self.prunable.get_or_insert((self.batches, at));
             }
             TabEvent::Rested { .. } => self.is_wanted = false,
+            TabEvent::Aged => {
+                self.is_aged = true;
+                self.prunable = self.prunable.map(|(through, _)| (through, at));
+            }
             TabEvent::Pruned { through } => {
+                self.is_aged = false;
                 let complete = self.batches.saturating_sub(u64::from(self.open.is_some()));
                 self.prunable = (complete > *through).then_some((complete, at));
             }

@@ -35,7 +35,8 @@ impl Books {
             for entry in block_on(self.journal.entries(&head.key)).unwrap() {
                 let mut head = head.clone();
                 head.version = entry.version;
-                let append = Append { expected_version, head, entries: vec![entry] };
+                let append =
+                    Append { expected_version, head, entries: vec![entry], search_text: None };
                 block_on(backup.append(&append)).unwrap();
                 expected_version = append.head.version;
             }

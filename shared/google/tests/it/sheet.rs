@@ -235,7 +235,8 @@ fn markers_are_pruned_days_after_their_batch_and_no_sooner() {
         .spreadsheet(SHEET, |file| file.named_ranges.insert("own".into(), ("docket_1".into(), 0)));
     office.file(&bill(1));
     let mut left = Vec::new();
-    for hours in [71, 2, 71, 2] {
+    // The first step is a clock's jump, which must not be enough by itself.
+    for hours in [720, 35, 2, 37, 35, 2] {
         office.clock.advance(SignedDuration::from_hours(hours));
         if left.is_empty() {
             office.file(&bill(2));
@@ -244,7 +245,7 @@ fn markers_are_pruned_days_after_their_batch_and_no_sooner() {
         left.push(markers(&office));
     }
     // A person's own range and the header's marker stay.
-    assert_eq!(left, [4, 3, 3, 2]);
+    assert_eq!(left, [4, 4, 3, 3, 3, 2]);
 }
 
 #[test]

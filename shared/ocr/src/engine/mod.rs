@@ -2,6 +2,7 @@
 
 mod alphabet;
 mod detect;
+mod lanes;
 mod layout;
 mod recognise;
 
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 use rten::Model;
 
+use self::lanes::Lanes;
 use self::layout::{Frame, Region};
 use self::recognise::{Line, Recogniser};
 use crate::{Picture, folder};
@@ -95,7 +97,10 @@ impl Engine {
         };
         let (detector, recogniser) = (load(folder::DETECTOR)?, load(folder::RECOGNISER)?);
         let alphabet = alphabet::of(&recogniser, &models.join(folder::RECOGNISER_CONFIG))?;
-        Ok(Self { detector, recogniser: Recogniser { model: recogniser, alphabet } })
+        Ok(Self {
+            detector,
+            recogniser: Recogniser { model: recogniser, alphabet, lanes: Lanes::new() },
+        })
     }
 
     pub fn read(&self, picture: &Picture) -> Result<Recognised, EngineError> {
@@ -130,9 +135,7 @@ impl Engine {
             angle += PI;
             regions.iter_mut().for_each(|region| *region = region.reversed());
         }
-        for region in &regions[lines.len()..] {
-            lines.push(self.recogniser.read(picture, region)?);
-        }
+        lines.extend(self.recogniser.read(picture, &regions[lines.len()..])?);
         lines.retain(|line| line.confidence >= LINE_CONFIDENCE_MIN);
 
         let frame = Frame::new(picture, angle, lines.iter().map(|line| &line.region));
@@ -154,7 +157,7 @@ impl Engine {
     /// Reads one word of `picture` again, cut out and stretched, so that it can fail in another way.
     pub fn read_again(&self, picture: &Picture, word: &Word) -> Result<String, EngineError> {
         const STRETCH: f32 = 1.5;
-        let line = self.recogniser.read_stretched(picture, &word.region, STRETCH)?;
+        let line = self.recogniser.read_stretched(picture, &word.region, STRETCH, None)?;
         Ok(line.words.into_iter().map(|span| span.text).collect())
     }
 
@@ -167,18 +170,16 @@ impl Engine {
     ) -> Result<(bool, Vec<Line>), EngineError> {
         const CONVINCING: f32 = 0.97;
         let sample = &regions[..regions.len().min(DIRECTION_LINES)];
-        let read = |turn: fn(&Region) -> Region| -> Result<Vec<Line>, EngineError> {
-            sample.iter().map(|region| self.recogniser.read(picture, &turn(region))).collect()
-        };
         let score = |lines: &[Line]| lines.iter().map(Line::certain_letters).sum::<f32>();
 
-        let forwards = read(|region| *region)?;
+        let forwards = self.recogniser.read(picture, sample)?;
         let convincing =
             |line: &&Line| line.confidence > CONVINCING && line.certain_letters() > 5.0;
         if forwards.iter().filter(convincing).count() * 3 >= sample.len() * 2 {
             return Ok((false, forwards));
         }
-        let backwards = read(Region::reversed)?;
+        let reversed: Vec<_> = sample.iter().map(Region::reversed).collect();
+        let backwards = self.recogniser.read(picture, &reversed)?;
         Ok(if score(&backwards) > score(&forwards) { (true, backwards) } else { (false, forwards) })
     }
 }

@@ -1,10 +1,11 @@
 //! Reading one line.
 
-use rten::Model;
+use rten::{Model, RunOptions};
 use rten_tensor::NdTensor;
 use rten_tensor::prelude::*;
 
 use super::EngineError;
+use super::lanes::Lanes;
 use super::layout::Region;
 use crate::Picture;
 
@@ -16,6 +17,7 @@ const WIDTH_MAX: usize = 3200;
 pub struct Recogniser {
     pub model: Model,
     pub alphabet: Vec<String>,
+    pub lanes: Lanes,
 }
 
 pub struct Line {
@@ -44,8 +46,9 @@ impl Line {
 }
 
 impl Recogniser {
-    pub fn read(&self, picture: &Picture, region: &Region) -> Result<Line, EngineError> {
-        self.read_stretched(picture, region, 1.0)
+    pub fn read(&self, picture: &Picture, regions: &[Region]) -> Result<Vec<Line>, EngineError> {
+        let read = |region: &Region, lane| self.read_stretched(picture, region, 1.0, Some(lane));
+        self.lanes.map(regions, read).into_iter().collect()
     }
 
     pub fn read_stretched(
@@ -53,11 +56,12 @@ impl Recogniser {
         picture: &Picture,
         region: &Region,
         stretch: f32,
+        lane: Option<RunOptions>,
     ) -> Result<Line, EngineError> {
         let width = (HEIGHT as f32 * region.elongation() * stretch) as usize;
         let width = width.clamp(2 * STEP, WIDTH_MAX).next_multiple_of(STEP);
         let input = NdTensor::from_data([1, 3, HEIGHT, width], crop(picture, region, width));
-        let output = self.model.run_one(input.into(), None).map_err(EngineError::run)?;
+        let output = self.model.run_one(input.into(), lane).map_err(EngineError::run)?;
         let scores = NdTensor::<f32, 3>::try_from(output).map_err(EngineError::run)?;
         if scores.size(2) != self.alphabet.len() {
             return Err(EngineError::run("rec.onnx does not match its list of characters"));

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use docket_core::bill::Bill;
+use docket_core::bill::{Bill, Kind};
 use docket_core::reading::Doubt;
 use iban::Iban;
 
@@ -15,18 +15,24 @@ use crate::{TextSource, accounts};
 const IBAN_LENGTHS: RangeInclusive<usize> = 15..=34;
 /// A bank's code and the account's number are within so many lines of each other.
 const REACH: usize = 3;
+const SLIPS_MAX: usize = 2;
 
 pub fn fill(bill: &mut Bill, survey: &Survey<'_>) {
     let ibans = iban_starts(survey).filter_map(|(_, text)| sound_iban(text));
     accounts::set(bill, ibans.collect(), locals(survey.layout));
 }
 
-/// OCR misreads a digit far more often than a bill misprints one, so only exact text is judged.
-pub fn doubt(survey: &Survey<'_>) -> Option<Doubt> {
-    let is_exact =
-        |(line, _): &(usize, &str)| survey.layout.lines[*line].origin == TextSource::Text;
-    let mut starts = iban_starts(survey).filter(is_exact);
-    starts.find_map(|(_, text)| unsound_iban(text)).map(|iban| accounts::unsound(&iban))
+/// OCR misreads a digit far more often than a bill misprints one. So its text is doubted only on
+/// an invoice, which will be paid, and only if it read no sound IBAN of which this is a slip.
+pub fn doubt(survey: &Survey<'_>, bill: &Bill) -> Option<Doubt> {
+    iban_starts(survey).find_map(|(line, text)| {
+        let iban = unsound_iban(text)?;
+        if survey.layout.lines[line].origin == TextSource::Text {
+            return Some(accounts::unsound(&iban));
+        }
+        let is_slip = bill.accounts().any(|sound| strsim::levenshtein(sound, &iban) <= SLIPS_MAX);
+        (bill.kind == Kind::Invoice && !is_slip).then(|| accounts::misread(&iban))
+    })
 }
 
 /// The account that a debit is taken from is the buyer's.

@@ -2,18 +2,15 @@
 
 use docket_core::bill::{Bill, Field};
 use docket_core::reading::{Doubt, DoubtKind};
-use jiff::ToSpan;
-use jiff::civil::Date;
 
-use super::dates::RECENT_DAYS;
 use super::figures::Caption;
 use super::rank::Paper;
 use super::total::{self, Total};
 use super::wording::Wording;
-use super::{Rankings, Survey, accounts, contradictions, currency, several, tax, vendor};
+use super::{Rankings, Survey, accounts, contradictions, currency, dates, several, tax, vendor};
 use crate::layout::lexicon::{Hint, Money, Party, Term, Title};
 use crate::layout::{Layout, Line};
-use crate::validate::{self, spell};
+use crate::validate;
 use docket_core::names;
 use docket_core::text::fold;
 
@@ -30,7 +27,11 @@ pub fn all(survey: &Survey<'_>, rankings: &Rankings, bill: &Bill) -> Vec<Doubt> 
     let total = rankings.total.best();
     let doubts = [
         several::holds_several_bills(layout, sums.figures, numbers).then(validate::several_bills),
-        rankings.own_issuer.as_deref().map(validate::own_sale).or_else(|| accounts::doubt(survey)),
+        rankings
+            .own_issuer
+            .as_deref()
+            .map(validate::own_sale)
+            .or_else(|| accounts::doubt(survey, bill)),
         declined(layout)
             .or_else(|| disowned(layout).filter(|_| !rankings.is_credit()))
             .or_else(|| other_customer(survey))
@@ -48,7 +49,7 @@ pub fn all(survey: &Survey<'_>, rankings: &Rankings, bill: &Bill) -> Vec<Doubt> 
             total.and_then(|it| contradictions::of_amount(it, survey, rankings.is_credit())),
         ),
         about(Field::Tax, DoubtKind::Arithmetic, total.and_then(|it| tax::misfit(it, sums))),
-        about(Field::Date, DoubtKind::Unconfirmed, date_doubt(survey, rankings, bill)),
+        about(Field::Date, DoubtKind::Unconfirmed, dates::doubt(survey, rankings, bill)),
         about(
             Field::Currency,
             DoubtKind::Ambiguous,
@@ -184,29 +185,4 @@ fn has_lines_to_fill_in(layout: &Layout, total: &Total) -> bool {
         .iter()
         .position(is_tip)
         .is_some_and(|tip| below[tip + 1..].iter().take(3).any(|line| is_blank(line, Money::Total)))
-}
-
-fn date_doubt(survey: &Survey<'_>, rankings: &Rankings, bill: &Bill) -> Option<String> {
-    let date = bill.date?;
-    if rankings.date.best().is_none() && survey.layout.envelope.sent.is_some() {
-        return Some(format!("The bill gives no date; the email was sent on {}.", spell(date)));
-    }
-    // A till may be set to another country's order, and its slip is mostly sent in at once.
-    let today = survey.context.today;
-    let is_recent = |day: &Date| (today.saturating_sub(RECENT_DAYS.days())..=today).contains(day);
-    let swapped = Date::new(date.year(), date.day(), date.month()).ok().filter(is_recent);
-    let is_open =
-        |day: &Date| survey.dates.iter().filter(|it| it.may_mean(date)).all(|it| it.may_mean(*day));
-    if let Some(day) = swapped
-        .filter(is_open)
-        .filter(|_| survey.paper == Paper::Till && date < today.saturating_sub(60.days()))
-    {
-        return Some(format!("The date was read as {}, but may be {}.", spell(date), spell(day)));
-    }
-    let due = bill.due_date.filter(|due| *due > date.saturating_add(364.days()))?;
-    Some(format!(
-        "The date, {}, is a year or more before the due date, {}.",
-        spell(date),
-        spell(due)
-    ))
 }

@@ -209,3 +209,28 @@ fn an_unknown_locale_is_refused_with_an_example() {
     let error = "German".parse::<docket_core::typed::Locale>().unwrap_err();
     assert!(error.to_string().contains("like en-US"));
 }
+
+#[test]
+fn an_old_date_that_is_one_slip_from_a_recent_one_is_doubted() {
+    let slip = |date: &str| {
+        let page = format!(
+            "Copper Kettle Ltd\n4 Mill Lane, Bath BA1 2AB\nRECEIPT\n{date} 12:41\n\
+             Coffee    £3.00\nCake    £3.60\nTOTAL    £6.60\nCASH    £10.00\nCHANGE    £3.40\n"
+        );
+        row(&read_photo(&page))
+    };
+    assert!(slip("25/11/2020").contains("but may be 25 November 2026"), "{}", slip("25/11/2020"));
+    assert!(slip("11/01/2026").contains("1 November 2026"), "{}", slip("11/01/2026"));
+    for sound in ["25/11/2026", "25/11/2024", "25/06/2020"] {
+        assert!(slip(sound).starts_with("receipt"), "{}", slip(sound));
+    }
+}
+
+#[test]
+fn an_invoice_that_gives_only_its_day_of_payment_is_doubted() {
+    let reading = read(
+        "Avon Print Co Ltd\nBath BA1 2AB\nINVOICE\nInvoice number: 0057\n\
+         Payment date: 12 October 2026\nSubtotal    £100.00\nVAT 20%    £20.00\nTotal    £120.00\n",
+    );
+    assert!(row(&reading).contains("is the day of payment"), "{}", row(&reading));
+}

@@ -48,10 +48,12 @@ fn every_account_is_kept_once() {
 }
 
 #[test]
-fn a_failed_checksum_is_doubted_in_exact_text_only() {
+fn a_failed_checksum_is_doubted() {
     let wrong = "IBAN DE89 3704 0044 0532 0130 01";
     assert!(doubts_its_account(&with_footer(&format!("IBAN {BRITISH}\n{wrong} BIC COBADEFF"))));
-    assert!(!doubts_its_account(&read_photo(&format!("{HEAD}{TAXED}{wrong}"))));
+    assert!(doubts_its_account(&read_photo(&format!("{HEAD}{TAXED}{wrong}"))));
+    let twice = format!("{HEAD}{TAXED}{wrong}\nIBAN DE89 3704 0044 0532 0130 00");
+    assert!(!doubts_its_account(&read_photo(&twice)));
     assert!(!doubts_its_account(&with_footer("IBAN GB29 XXXX 0000 0000 0068 19")));
     let second = format!(
         "<cac:PayeeFinancialAccount><cbc:ID>{wrong}</cbc:ID></cac:PayeeFinancialAccount></cac:PaymentMeans>"

@@ -105,6 +105,17 @@ fn a_pair_keeps_who_paid_and_can_be_parted() {
 }
 
 #[test]
+fn voiding_a_paired_invoice_says_that_its_receipt_is_not_booked() {
+    let (story, bill, receipt) = (Story::begin(), invoice("57", "45"), receipt_for("57", "45"));
+    story.upload_each(&[&bill, &receipt]);
+    story.decide(&bill, Action::Void);
+    assert!(story.record(&bill).notes.concat().contains(receipt.record().as_str()));
+    story.decide(&receipt, Action::Reopen);
+    story.decide(&receipt, Action::Approve);
+    assert_eq!((story.totalled_cents(), story.record(&bill).notes), (4500, Vec::new()));
+}
+
+#[test]
 fn a_subscription_with_receipts_and_two_coffees_need_nobody() {
     let story = Story::begin();
     for month in 1..=3 {

@@ -101,3 +101,25 @@ fn a_total_or_a_date_far_from_a_steady_run_is_a_doubt() {
     story.decide(&tenfold, Action::Approve);
     assert_eq!(story.status(&tenfold), "filed");
 }
+
+#[test]
+fn a_first_bill_with_a_set_up_fee_casts_no_doubt_on_the_run_after_it() {
+    let story = Story::begin();
+    for (day, total) in [(1, "500"), (8, "49"), (15, "49"), (22, "49")] {
+        let bill = Paper::invoice("Nimbus Hosting", &format!("N{day}"), total).dated(3, day);
+        story.upload(&bill);
+        assert_eq!(story.status(&bill), "filed");
+    }
+}
+
+#[test]
+fn a_merge_names_the_cost_that_it_shows_to_be_booked_twice() {
+    let story = Story::begin();
+    let twins = [Paper::invoice("Acme Gas", "57", "10"), Paper::invoice("Blue Flame", "057", "10")];
+    story.upload_each(&[&twins[0], &twins[1], &Paper::invoice("Blue Flame", "58", "11")]);
+    let merged = story.ask(|books, actor| async move {
+        books.merge_suppliers(&actor, "Blue Flame", "Acme Gas").await
+    });
+    let [note] = &merged.unwrap().notes[..] else { panic!("one pair is one cost") };
+    assert!(twins.iter().all(|it| note.contains(it.record().as_str())), "{note}");
+}

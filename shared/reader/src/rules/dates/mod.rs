@@ -1,5 +1,6 @@
 //! The candidates for the bill's date: which printed date it is, and which day that one means.
 
+mod doubts;
 mod due;
 mod labels;
 mod order;
@@ -8,9 +9,10 @@ use std::collections::BTreeSet;
 
 use jiff::civil::{Date, Time};
 
+pub use self::doubts::doubt;
 pub use self::due::due_date;
 use self::labels::label;
-pub use self::order::{RECENT_DAYS, meanings};
+pub use self::order::meanings;
 use super::Survey;
 use super::figures::stray_words;
 use super::rank::{Features, Paper, Question, Ranked, Ranking, Weights};

@@ -97,7 +97,11 @@ async fn a_key_of_format_1_keeps_its_scopes_and_gains_none() {
     let office = Office::open("").await;
     let entries = office.journal.store().entries(&office.backend.journal.heads()[0].key).await;
     let (entries, head) = (entries.unwrap(), serde_json::from_value(head).unwrap());
-    office.backend.append(&Append { expected_version: 0, entries, head }).await.unwrap();
+    office
+        .backend
+        .append(&Append { expected_version: 0, entries, head, search_text: None })
+        .await
+        .unwrap();
 
     for (route, needed) in operations() {
         let answer = office.send(&route, &[("Authorization", &format!("Bearer {text}"))], ()).await;

@@ -1,0 +1,63 @@
+//! What speaks against the date that was chosen, however sure the ranking is.
+
+use docket_core::bill::{Bill, Kind};
+use jiff::ToSpan;
+use jiff::civil::Date;
+
+use super::order::RECENT_DAYS;
+use crate::layout::lexicon::Dated;
+use crate::rules::rank::Paper;
+use crate::rules::{Rankings, Survey};
+use crate::validate::spell;
+
+/// Slips are often saved up until the month has ended.
+const SAVED_UP_DAYS: i32 = 45;
+const OLD_DAYS: i32 = 60;
+/// Digits that faint print makes alike.
+const LOOK_ALIKES: [[i16; 2]; 9] =
+    [[0, 6], [0, 8], [0, 9], [1, 7], [2, 7], [3, 8], [5, 6], [6, 8], [8, 9]];
+
+pub fn doubt(survey: &Survey<'_>, rankings: &Rankings, bill: &Bill) -> Option<String> {
+    let date = bill.date?;
+    if rankings.date.best().is_none() && survey.layout.envelope.sent.is_some() {
+        return Some(format!("The bill gives no date; the email was sent on {}.", spell(date)));
+    }
+    let labels: Vec<_> =
+        survey.dates.iter().filter(|it| it.may_mean(date)).map(|it| it.label).collect();
+    if bill.kind == Kind::Invoice && labels == [Some(Dated::Paid)] {
+        return Some(format!(
+            "{} is the day of payment, and may not be the invoice's date.",
+            spell(date)
+        ));
+    }
+    let is_old = date < survey.context.today.saturating_sub(OLD_DAYS.days());
+    if let Some(day) = swapped(survey, date).or(misread(survey, date)).filter(|_| is_old) {
+        return Some(format!("The date was read as {}, but may be {}.", spell(date), spell(day)));
+    }
+    let due = bill.due_date.filter(|due| *due > date.saturating_add(364.days()))?;
+    Some(format!(
+        "The date, {}, is a year or more before the due date, {}.",
+        spell(date),
+        spell(due)
+    ))
+}
+
+fn is_within(days: i32, day: Date, survey: &Survey<'_>) -> bool {
+    let today = survey.context.today;
+    (today.saturating_sub(days.days())..=today).contains(&day)
+}
+
+/// The recent day that a till means if it is set to another country's order.
+fn swapped(survey: &Survey<'_>, date: Date) -> Option<Date> {
+    let day = Date::new(date.year(), date.day(), date.month()).ok()?;
+    let is_open = survey.dates.iter().filter(|it| it.may_mean(date)).all(|it| it.may_mean(day));
+    (survey.paper == Paper::Till && is_open && is_within(SAVED_UP_DAYS, day, survey)).then_some(day)
+}
+
+/// The recent day that it is if OCR took the year's last digit for another.
+fn misread(survey: &Survey<'_>, date: Date) -> Option<Date> {
+    let (decade, digit) = (date.year() / 10 * 10, date.year() % 10);
+    let others = LOOK_ALIKES.iter().filter(|pair| pair.contains(&digit)).flatten();
+    let mut days = others.filter_map(|other| date.with().year(decade + other).build().ok());
+    days.find(|day| survey.sums.is_ocr && is_within(RECENT_DAYS, *day, survey))
+}
