@@ -80,7 +80,7 @@ dist: release ## Pack the `docket` command for Linux into dist/
 	rm -rf dist/$(DIST_NAME)
 	mkdir -p dist/$(DIST_NAME)
 	cp "$(RELEASE_DIR)/docket/bootstrap" dist/$(DIST_NAME)/docket
-	cp -R README.md LICENSE-APACHE LICENSE-MIT docs dist/$(DIST_NAME)/
+	cp -R README.md CHANGELOG.md LICENSE-APACHE LICENSE-MIT docs dist/$(DIST_NAME)/
 	tar -czf dist/$(DIST_NAME).tar.gz -C dist $(DIST_NAME)
 	rm -r dist/$(DIST_NAME)
 

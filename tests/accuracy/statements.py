@@ -1,4 +1,4 @@
-"""Measures `docket bank read` against a labelled folder. docs/bank.md describes the labels."""
+"""Measures `docket bank read` against a labelled folder. docs/accuracy.md describes the labels."""
 
 import argparse
 import json
@@ -53,7 +53,7 @@ def main() -> int:
     arguments = parser.parse_args()
     truth = arguments.folder / "truth.jsonl"
     if not truth.is_file():
-        sys.exit(f"{truth} is missing. docs/bank.md describes it.")
+        sys.exit(f"{truth} is missing. docs/accuracy.md describes it.")
 
     counts: Counter[str] = Counter()
     for line in filter(str.strip, truth.read_text(encoding="utf-8-sig").split("\n")):

@@ -6,7 +6,7 @@ use anyhow::Context as _;
 use docket_app::secrets::{CONFIG_POINTER, text_file};
 use docket_events::Config;
 
-use crate::context::variable;
+use crate::inputs::variable;
 use crate::output::file::{self, Readers};
 use crate::output::{self, counted};
 

@@ -6,7 +6,8 @@ use anyhow::{Context as _, bail};
 use clap::{Args, ValueHint};
 use docket_embedded::Folder;
 
-use crate::site::Site;
+use crate::inputs::variable;
+use crate::site::{Site, Target};
 
 #[derive(Args)]
 #[command(next_help_heading = "Options for every command")]
@@ -20,11 +21,6 @@ pub struct Context {
     /// Print one JSON object a line
     #[arg(long, global = true)]
     pub json: bool,
-}
-
-pub enum Target {
-    Folder(PathBuf),
-    Stack(String),
 }
 
 impl Context {
@@ -75,10 +71,6 @@ impl Context {
         };
         format!("docket {arguments}{flag}")
     }
-}
-
-pub fn variable(name: &str) -> Option<String> {
-    Some(std::env::var_os(name)?.to_string_lossy().into_owned()).filter(|value| !value.is_empty())
 }
 
 /// Not the working directory: books that changed with it would let a bill be filed twice.

@@ -15,8 +15,12 @@ use docket_embedded::Folder;
 use docket_events::Config;
 use docket_net::Network;
 
-use crate::context::{Target, variable};
-use crate::inputs::cores;
+use crate::inputs::{cores, variable};
+
+pub enum Target {
+    Folder(PathBuf),
+    Stack(String),
+}
 
 #[derive(Clone)]
 pub struct Site {

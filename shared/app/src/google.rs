@@ -10,10 +10,6 @@ use docket_core::filing::Filing;
 use docket_core::ids::{DestinationId, RecordId};
 use docket_core::job::Deadline;
 use docket_core::ports::{Destination, Finding};
-use docket_google::Google;
-
-use crate::ports::Ports;
-use crate::wiring::Adapters;
 
 /// Each setting that names a destination, with that destination's kind.
 pub const TARGETS: [(&str, &str); 2] = [("drive-folder", "drive"), ("sheet", "sheet")];
@@ -26,14 +22,6 @@ pub fn google_settings(settings: &Settings) -> Result<docket_google::Settings, F
         time_zone: settings.time_zone.clone(),
         api_url: settings.parse("google-api-url")?,
     })
-}
-
-impl Ports {
-    /// With no folder and no sheet it has no destinations, and never asks for credentials.
-    pub fn google(&self, settings: &docket_google::Settings, adapters: &dyn Adapters) -> Google {
-        let Self { journal, store, http, .. } = self.clone();
-        Google::new(settings, journal, store, http, adapters.google_tokens(settings, self))
-    }
 }
 
 /// One for each target that is set.

@@ -139,6 +139,12 @@ impl App {
 }
 
 impl Ports {
+    /// With no folder and no sheet it has no destinations, and never asks for credentials.
+    pub fn google(&self, settings: &docket_google::Settings, adapters: &dyn Adapters) -> Google {
+        let Self { journal, store, http, .. } = self.clone();
+        Google::new(settings, journal, store, http, adapters.google_tokens(settings, self))
+    }
+
     pub fn mailbox(
         &self,
         books: Books,

@@ -5,9 +5,8 @@ use std::sync::LazyLock;
 use axum::extract::Path;
 use axum::response::{IntoResponse, Response};
 use docket_core::ids::hashed_key;
+use http::StatusCode;
 use http::header::{CACHE_CONTROL, CONTENT_TYPE};
-
-use crate::visit::Problem;
 
 const STYLE: &str =
     concat!(include_str!("../assets/base.css"), include_str!("../assets/pages.css"));
@@ -20,12 +19,12 @@ pub fn url(name: &str) -> String {
     format!("/console/assets/{name}?{:.10}", *VERSION)
 }
 
-pub async fn file(Path(name): Path<String>) -> Result<Response, Problem> {
+pub async fn file(Path(name): Path<String>) -> Result<Response, StatusCode> {
     let (mime_type, text) = match name.as_str() {
         "console.css" => ("text/css; charset=utf-8", STYLE),
         "console.js" => ("text/javascript; charset=utf-8", SCRIPT),
         "icon.svg" => ("image/svg+xml", ICON),
-        _ => return Err(Problem::unknown("file")),
+        _ => return Err(StatusCode::NOT_FOUND),
     };
     let headers = [(CONTENT_TYPE, mime_type), (CACHE_CONTROL, "max-age=31536000, immutable")];
     Ok((headers, text).into_response())

@@ -10,10 +10,11 @@ use maud::{Markup, html};
 
 use crate::form::Fields;
 use crate::layout::Section;
-use crate::lists::ROWS_MAX;
 use crate::parts::{self, badge, heading, name_of, nonce, record_path, records_table, total};
 use crate::record::{pages, retry_words};
 use crate::visit::{Answer, Problem, Visit};
+
+pub const ROWS_MAX: usize = 50;
 
 pub fn form(visit: &Visit, records: &[Record], categories: &[String]) -> Markup {
     html! {

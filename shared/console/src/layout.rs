@@ -1,10 +1,11 @@
 //! The frame around every page.
 
 use axum::response::Html;
+use docket_books::Actor;
 use maud::{DOCTYPE, Markup, html};
+use serde::{Deserialize, Serialize};
 
 use crate::assets;
-use crate::visit::Visit;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Section {
@@ -46,6 +47,13 @@ const KEYS: [(&str, &str); 11] = [
     ("?", "This list"),
 ];
 
+/// What came of a form, shown once at the top of the next page.
+#[derive(Serialize, Deserialize)]
+pub struct Notice {
+    pub text: String,
+    pub is_refusal: bool,
+}
+
 fn document(title: &str, body: Markup) -> Html<String> {
     let page = html! {
         (DOCTYPE)
@@ -78,10 +86,29 @@ pub fn dead_end(reason: &str) -> Html<String> {
     alone("That did not work", body)
 }
 
-pub fn signed_in(visit: &Visit, current: Section, title: &str, body: Markup) -> Html<String> {
+pub fn invitation(reason: &str) -> Html<String> {
+    alone("Sign in to Docket", html! { p { (reason) } (how_to_get_a_link()) })
+}
+
+pub fn how_to_get_a_link() -> Markup {
+    html! {
+        p.muted {
+            "For a link, type " code { "/docket console" } " in Slack, or run "
+            code { "docket console" } "."
+        }
+    }
+}
+
+pub fn signed_in(
+    actor: &Actor,
+    notice: Option<&Notice>,
+    current: Section,
+    title: &str,
+    body: Markup,
+) -> Html<String> {
     let is_theirs = |section| {
         use Section::{Bank, Due, Inbox, Overview, Search, Upload};
-        visit.actor.is_reviewer() || [Overview, Inbox, Search, Upload, Due, Bank].contains(&section)
+        actor.is_reviewer() || [Overview, Inbox, Search, Upload, Due, Bank].contains(&section)
     };
     let frame = html! {
         a.skip href="#main" { "Skip to the page" }
@@ -101,12 +128,12 @@ pub fn signed_in(visit: &Visit, current: Section, title: &str, body: Markup) -> 
                 button.plain.desk type="button" popovertarget="keys" data-key="?" {
                     "Keys " kbd { "?" }
                 }
-                span { (visit.actor.person()) }
+                span { (actor.person()) }
                 button.plain { "Sign out" }
             }
         }
         main #main {
-            @if let Some(notice) = &visit.notice {
+            @if let Some(notice) = notice {
                 @if notice.is_refusal {
                     p.notice.bad role="alert" { (notice.text) }
                 } @else {

@@ -2,20 +2,18 @@
 
 use axum::response::{IntoResponse, Redirect};
 use docket_books::Waiting;
-use docket_core::Fault;
 use docket_core::journal::Page;
-use docket_core::record::{Record, Status};
+use docket_core::record::Record;
 use docket_core::typed::Mistyped;
 use http::StatusCode;
 use maud::{Markup, html};
 
-use crate::bulk;
+use crate::bulk::{self, ROWS_MAX};
 use crate::form::{Fields, url};
 use crate::layout::Section;
 use crate::parts::{choice, counted, empty, heading, moment, record_path, text_field};
-use crate::visit::{Answer, Visit};
+use crate::visit::{Answer, Visit, reviews};
 
-pub const ROWS_MAX: usize = 50;
 const CONDITIONS: [&str; 5] = ["status", "period", "amount", "category", "payment"];
 
 const STATUSES: [(&str, &str); 9] = [
@@ -31,15 +29,6 @@ const STATUSES: [(&str, &str); 9] = [
 ];
 const PAYMENTS: [(&str, &str); 4] =
     [("", "Any"), ("unpaid", "Unpaid"), ("part-paid", "Part paid"), ("paid", "Paid")];
-
-/// The records in review, oldest first.
-pub async fn reviews(visit: &Visit) -> Result<Vec<Record>, Fault> {
-    let in_review = |waiting| match waiting {
-        Waiting::Record(it) if matches!(it.status, Status::Review { .. }) => Some(*it),
-        _ => None,
-    };
-    Ok(visit.books.waiting(&visit.actor).await?.into_iter().filter_map(in_review).collect())
-}
 
 pub async fn first_review(visit: Visit) -> Answer {
     let first = reviews(&visit).await?.first().map(|record| record_path(&record.id));

@@ -6,7 +6,7 @@ use docket_books::{Books, Error, SESSION_TIME};
 use http::header::SET_COOKIE;
 use http::{HeaderMap, StatusCode};
 use jiff::SignedDuration;
-use maud::{Markup, html};
+use maud::html;
 
 use crate::form::Fields;
 use crate::visit::{Answer, Problem, SESSION, Visit};
@@ -22,23 +22,10 @@ pub async fn page() -> Html<String> {
         }
         div #no-link {
             noscript { p { "Signing in needs JavaScript." } }
-            (how_to_get_a_link())
+            (layout::how_to_get_a_link())
         }
     };
     layout::alone("Sign in to Docket", body)
-}
-
-pub fn invitation(reason: &str) -> Html<String> {
-    layout::alone("Sign in to Docket", html! { p { (reason) } (how_to_get_a_link()) })
-}
-
-fn how_to_get_a_link() -> Markup {
-    html! {
-        p.muted {
-            "For a link, type " code { "/docket console" } " in Slack, or run "
-            code { "docket console" } "."
-        }
-    }
 }
 
 pub async fn spend(State(console): State<Console>, form: Fields) -> Answer {

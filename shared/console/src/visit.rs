@@ -3,11 +3,11 @@
 use axum::extract::FromRequestParts;
 use axum::response::{IntoResponse, Redirect, Response};
 use cookie::{Cookie, SameSite};
-use docket_books::{Actor, Books, Error};
+use docket_books::{Actor, Books, Error, Waiting};
 use docket_core::Fault;
 use docket_core::decision::{Cause, Denial};
 use docket_core::ids::RecordId;
-use docket_core::record::Record;
+use docket_core::record::{Record, Status};
 use docket_core::text::clip;
 use docket_core::typed::Mistyped;
 use http::header::{COOKIE, SET_COOKIE};
@@ -15,10 +15,9 @@ use http::request::Parts;
 use http::{HeaderMap, StatusCode};
 use jiff::SignedDuration;
 use maud::Markup;
-use serde::{Deserialize, Serialize};
 
-use crate::layout::{self, Section};
-use crate::{Console, sign_in};
+use crate::Console;
+use crate::layout::{self, Notice, Section};
 
 pub const SESSION: &str = "docket";
 const NOTICE: &str = "docket-notice";
@@ -33,13 +32,6 @@ pub struct Visit {
     pub books: Books,
     pub actor: Actor,
     pub notice: Option<Notice>,
-}
-
-/// What came of a form, shown once at the top of the next page.
-#[derive(Serialize, Deserialize)]
-pub struct Notice {
-    pub text: String,
-    pub is_refusal: bool,
 }
 
 impl FromRequestParts<Console> for Visit {
@@ -60,7 +52,8 @@ impl Visit {
     pub fn page(&self, section: Section, title: &str, body: Markup) -> Response {
         let forget = self.console.set_cookie(NOTICE, "", SignedDuration::ZERO);
         let forget = self.notice.as_ref().map(|_| [(SET_COOKIE, forget)]);
-        (forget, layout::signed_in(self, section, title, body)).into_response()
+        (forget, layout::signed_in(&self.actor, self.notice.as_ref(), section, title, body))
+            .into_response()
     }
 
     /// Goes on to a page that says what was done, or why nothing was.
@@ -81,6 +74,15 @@ impl Visit {
         let id = RecordId::parse(id).ok_or_else(|| Problem::unknown("record"))?;
         self.books.record(&self.actor, &id).await?.ok_or_else(|| Problem::unknown("record"))
     }
+}
+
+/// The records in review, oldest first.
+pub async fn reviews(visit: &Visit) -> Result<Vec<Record>, Fault> {
+    let in_review = |waiting| match waiting {
+        Waiting::Record(it) if matches!(it.status, Status::Review { .. }) => Some(*it),
+        _ => None,
+    };
+    Ok(visit.books.waiting(&visit.actor).await?.into_iter().filter_map(in_review).collect())
 }
 
 impl Console {
@@ -171,7 +173,7 @@ impl From<Error> for Problem {
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         let page = match self.status {
-            StatusCode::UNAUTHORIZED => sign_in::invitation(&self.reason),
+            StatusCode::UNAUTHORIZED => layout::invitation(&self.reason),
             _ => layout::dead_end(&self.reason),
         };
         (self.status, page).into_response()

@@ -13,7 +13,6 @@ use crate::ids::{DeliveryKey, RecordId, RequestId, SupplierId};
 use crate::media::Original;
 use crate::payment::{Payment, Settlement};
 use crate::reading::{Doubt, DoubtKind, Relation};
-use crate::summary::Outcome;
 use crate::text::one_line;
 use crate::upload::{MessageRef, Person, Tie};
 use crate::valuation::Valuation;
@@ -151,21 +150,6 @@ impl Status {
             Self::Superseded { .. } => "superseded",
             Self::Failed { .. } => "failed",
         }
-    }
-
-    /// The coarser word that scripts rely on. Unfinished work has none yet.
-    pub fn outcome(&self) -> Option<Outcome> {
-        Some(match self {
-            Self::InProgress => return None,
-            Self::Filed => Outcome::Filed,
-            Self::Review { .. } => Outcome::Review,
-            Self::Ignored { .. } | Self::Rejected | Self::Voided | Self::Superseded { .. } => {
-                Outcome::Ignored
-            }
-            Self::Refused { .. } => Outcome::Refused,
-            Self::SameBill { .. } => Outcome::Duplicate,
-            Self::Failed { .. } => Outcome::Failed,
-        })
     }
 
     /// Whether it still waits for a person or for Docket.

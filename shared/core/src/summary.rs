@@ -23,6 +23,23 @@ pub enum Outcome {
     Failed,
 }
 
+impl Status {
+    /// The coarser word that scripts rely on. Unfinished work has none yet.
+    pub fn outcome(&self) -> Option<Outcome> {
+        Some(match self {
+            Self::InProgress => return None,
+            Self::Filed => Outcome::Filed,
+            Self::Review { .. } => Outcome::Review,
+            Self::Ignored { .. } | Self::Rejected | Self::Voided | Self::Superseded { .. } => {
+                Outcome::Ignored
+            }
+            Self::Refused { .. } => Outcome::Refused,
+            Self::SameBill { .. } => Outcome::Duplicate,
+            Self::Failed { .. } => Outcome::Failed,
+        })
+    }
+}
+
 impl Outcome {
     pub fn as_str(self) -> &'static str {
         match self {

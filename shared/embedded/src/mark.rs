@@ -6,11 +6,9 @@
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
-use docket_core::Fault;
 use docket_core::ids::hashed_key;
 use rusqlite::{Connection, OptionalExtension};
 
-use crate::database::Database;
 use crate::disk;
 
 /// An entry's stream, version and token.
@@ -38,8 +36,8 @@ impl Mark {
         serde_json::from_str(entry).ok().filter(|_| checksum == hashed_key([entry])).map(Self)
     }
 
-    pub fn is_in(&self, database: &Database) -> Result<bool, Fault> {
+    pub fn is_in(&self, connection: &Connection) -> rusqlite::Result<bool> {
         let sql = "SELECT 1 FROM entries WHERE (key, version, token) = (?, ?, ?)";
-        database.with(|connection| connection.prepare(sql)?.exists(self.0.clone()))
+        connection.prepare(sql)?.exists(self.0.clone())
     }
 }

@@ -9,10 +9,13 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::notifications::NotificationId;
-
 /// Channels that failed, or whose outcome is unknown.
 pub(crate) const UNSENT_PARTITION: &str = "dispatch/unsent";
+
+docket_core::identity!(
+    /// Derived from whatever caused the notification, so a repeat of the cause makes no second one.
+    NotificationId
+);
 
 docket_core::identity!(
     /// Also the Slack message's marker, and the `webhook-id`.

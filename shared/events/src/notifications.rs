@@ -12,6 +12,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+pub use crate::dispatch::NotificationId;
 use crate::dispatch::{
     ChannelReport, Dispatch, DispatchEvent, DispatchId, DispatchStatus, UNSENT_PARTITION,
 };
@@ -20,14 +21,9 @@ use docket_api::{Credential, Error, Paging};
 
 const UNREAD_PARTITION: &str = "notification/unread";
 
-docket_core::identity!(
-    /// Derived from whatever caused the notification, so a repeat of the cause makes no second one.
-    NotificationId
-);
-
 impl NotificationId {
     pub(crate) fn caused_by<const N: usize>(cause: [&str; N]) -> Self {
-        Self(format!("ntf_{}", hashed_key(cause)))
+        Self::new(format!("ntf_{}", hashed_key(cause)))
     }
 }
 

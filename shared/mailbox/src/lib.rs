@@ -4,6 +4,7 @@ mod address;
 mod authentication;
 mod credentials;
 mod cursor;
+mod handler;
 mod imap;
 mod mailbox;
 mod message;

@@ -6,6 +6,7 @@ mod containers;
 mod copies;
 mod delivery;
 mod document;
+mod handler;
 mod pipeline;
 mod preview;
 mod second_look;

@@ -4,7 +4,14 @@ use std::sync::LazyLock;
 
 use docket_core::typed::{DateOrder, Locale, Sign};
 
-use crate::layout::lexicon::Clue;
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Clue {
+    Name,
+    City,
+    /// A tax, register or company form found only there.
+    Institution,
+    Habit,
+}
 
 pub struct Country {
     pub code: &'static str,

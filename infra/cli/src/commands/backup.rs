@@ -8,9 +8,10 @@ use clap::ValueHint;
 use docket_embedded::{Backup, Contents};
 use serde::Serialize;
 
-use crate::context::{Context, Target};
+use crate::context::Context;
 use crate::output::file::{NewFile, folder_of};
 use crate::output::{self, counted};
+use crate::site::Target;
 
 pub const ONLY_A_FOLDER: &str =
     "A stack is backed up and restored in AWS: see docs/operations.md. This command takes --data.";

@@ -8,7 +8,8 @@ use docket_events::Config;
 use serde_json::json;
 
 use crate::config_file::{self, VARIABLE};
-use crate::context::{Context, variable};
+use crate::context::Context;
+use crate::inputs::variable;
 use crate::output::{self, counted};
 
 #[derive(clap::Args)]

@@ -10,7 +10,8 @@ use docket_core::ids::ContentHash;
 use docket_ocr::folder;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::context::{Context, variable};
+use crate::context::Context;
+use crate::inputs::variable;
 use crate::output;
 use crate::output::file::{self, Readers};
 

@@ -14,10 +14,11 @@ use docket_net::Network;
 use docket_pipeline::Previewed;
 use futures::{StreamExt, stream};
 
-use crate::context::{Context, Target, variable};
-use crate::inputs::{self, Input, cores};
+use crate::context::Context;
+use crate::inputs::{self, Input, cores, variable};
 use crate::output;
 use crate::report::Report;
+use crate::site::Target;
 
 #[derive(clap::Args)]
 pub struct Args {

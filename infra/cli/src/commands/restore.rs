@@ -9,8 +9,9 @@ use docket_embedded::{Folder, Restored, restore};
 
 use super::backup::ONLY_A_FOLDER;
 use super::verify;
-use crate::context::{Context, Target, quoted};
+use crate::context::{Context, quoted};
 use crate::output::{self, counted};
+use crate::site::Target;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -3,7 +3,6 @@
 use std::path::Path;
 use std::time::Instant;
 
-use bytes::Bytes;
 use docket_core::Fault;
 use docket_core::media::Media;
 use docket_core::reading::{Doubt, DoubtKind, Reading, Verdict};
@@ -13,7 +12,7 @@ use hayro::hayro_syntax::Pdf;
 use jiff::civil::Date;
 
 use super::ocr::Ocr;
-use super::survey::{Survey, Surveyor};
+use super::survey::{Outcome, Survey, Surveyor, settled};
 use super::{email, pages};
 use crate::protocol::{Order, Report};
 
@@ -24,8 +23,6 @@ const SEVERAL_ATTACHED: &str = "This PDF has several files inside it that may be
     Save each from a PDF viewer, and send it by itself.";
 const ATTACHED_UNREAD: &str = "This PDF has files inside it that were not read. \
     Save each from a PDF viewer, and send it by itself.";
-
-pub type Outcome = (Report, Vec<Bytes>);
 
 pub fn read(file: &[u8], order: &Order, ocr: &mut Ocr) -> Result<Outcome, Fault> {
     let mut surveyor = Surveyor { order, ocr, started: Instant::now() };
@@ -147,8 +144,4 @@ fn reading_in((report, _): &Outcome) -> Option<&Reading> {
         Report::ForModel(findings) => Some(&findings.by_rules),
         _ => None,
     }
-}
-
-pub fn settled(reading: Reading) -> Outcome {
-    (Report::Read(Box::new(reading)), Vec::new())
 }

@@ -14,7 +14,6 @@ use docket_reader::{Context, Page, Text, rules};
 use hayro::hayro_syntax::Pdf;
 
 use super::ocr::{Ocr, Scan};
-use super::read::{Outcome, settled};
 use super::{crops, pages};
 use crate::protocol::{Findings, Order, Report};
 use crate::remarks::Remarks;
@@ -35,6 +34,8 @@ const SCANNER_TEXT: &str = "This is a scan, and these details come from the scan
     of it, which is often wrong. Check them, or run `docket models fetch` and `docket retry` it.";
 
 type PagePictures<'a> = Box<dyn Fn(usize) -> Result<Picture, DecodeError> + 'a>;
+
+pub type Outcome = (Report, Vec<Bytes>);
 
 /// The words of a file, and what a model would be shown of it.
 #[derive(Default)]
@@ -242,4 +243,8 @@ fn undecodable(error: &DecodeError) -> Reading {
         }
         DecodeError::TooLarge { .. } | DecodeError::Damaged => Reading::refused(error.to_string()),
     }
+}
+
+pub fn settled(reading: Reading) -> Outcome {
+    (Report::Read(Box::new(reading)), Vec::new())
 }

@@ -17,9 +17,8 @@ use maud::{Markup, html};
 
 use self::fields::Draft;
 use crate::layout::Section;
-use crate::lists::reviews;
 use crate::parts::{self, moment, name_of, nonce, record_path, status, total};
-use crate::visit::{Answer, Visit};
+use crate::visit::{Answer, Visit, reviews};
 
 /// Where a record stands among those in review.
 struct Place {

@@ -6,10 +6,10 @@ use iban::IbanLike as _;
 use jiff::civil::Date;
 
 use super::{Correction, FieldErrors, TypedRate};
-use crate::bill::{Bill, FIELD_CHARS_MAX, Field};
+use crate::bill::{Bill, FIELD_CHARS_MAX, Field, Kind};
 use crate::money::{Currency, Money};
 use crate::tax;
-use crate::text::one_line;
+use crate::text::{fold, one_line};
 use crate::typed::{self, Locale, Mistyped};
 use crate::upload::MEMO_CHARS_MAX;
 
@@ -62,7 +62,7 @@ impl TypedCorrection {
         let date = fields.needed(Field::Date, |text| typed::date(text, today, locale));
         let (issued, in_force) = (date.or(old.date).unwrap_or(today), currency.or(old.currency));
         let changes = Correction {
-            kind: fields.needed(Field::Kind, typed::kind),
+            kind: fields.needed(Field::Kind, kind),
             vendor: fields.needed(Field::Vendor, line),
             number: fields.optional(Field::Number, line),
             category: fields.optional(Field::Category, line),
@@ -173,9 +173,26 @@ fn iban(text: &str) -> Result<String, Mistyped> {
     checked.map(|iban| iban.electronic_str().to_owned()).map_err(|_| Mistyped(advice.to_owned()))
 }
 
+fn kind(text: &str) -> Result<Kind, Mistyped> {
+    match fold(text).as_str() {
+        "invoice" | "bill" => Ok(Kind::Invoice),
+        "receipt" => Ok(Kind::Receipt),
+        "creditnote" | "creditmemo" | "credit" => Ok(Kind::CreditNote),
+        _ => Err(Mistyped("Type invoice, receipt or credit note.".into())),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_kind_is_understood_however_it_is_joined() {
+        for text in ["credit_note", "Credit note", "credit-note"] {
+            assert_eq!(kind(text), Ok(Kind::CreditNote));
+        }
+        assert!(kind("quote").is_err());
+    }
 
     fn parse(texts: &[(Field, &str)]) -> Result<Correction, Vec<Field>> {
         let old = Bill { currency: "USD".parse().ok(), ..Bill::default() };

@@ -1,13 +1,10 @@
 //! Fenced leases: one worker at a time does what a stream owes.
 
-use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-
 use jiff::{SignedDuration, Timestamp};
 
 use super::state::{Entry, LeaseTerm, State, Stream, Work, WorkEvent};
 use super::storage::StreamKey;
-use super::streams::Journal;
+use super::streams::{Attempts, Journal};
 use crate::ids::Token;
 use crate::job::{Deadline, EFFECT_TIME};
 use crate::posting::SETTLING_TIME;
@@ -34,16 +31,6 @@ pub const WAIT_MAX: SignedDuration = SignedDuration::from_hours(24);
 /// was written under a clock that ran ahead, and is not waited for.
 pub fn time_left(now: Timestamp, until: Timestamp) -> Option<SignedDuration> {
     Some(until.duration_since(now)).filter(|it| it.is_positive() && *it <= WAIT_MAX + LEASE_MARGIN)
-}
-
-/// The owners of the leases that this process is working under.
-#[derive(Clone, Default)]
-pub(super) struct Attempts(Arc<Mutex<BTreeSet<Token>>>);
-
-impl Attempts {
-    fn owners(&self) -> MutexGuard<'_, BTreeSet<Token>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 /// Listed in [`Attempts`] for as long as it lives.

@@ -1,10 +1,10 @@
 //! Typed reading and writing of streams.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::lease::Attempts;
 use super::state::{Entry, Recorded, State, Stream, WorkEvent, encode};
 use super::storage::{Append, Appended, FORMAT, Head, JournalStore, StoredEntry, StreamKey};
 use crate::ids::Token;
@@ -28,6 +28,16 @@ pub struct Journal {
     entropy: Arc<dyn Entropy>,
     pub(super) presence: Option<Arc<dyn Presence>>,
     pub(super) attempts: Attempts,
+}
+
+/// The owners of the leases that this process is working under.
+#[derive(Clone, Default)]
+pub(super) struct Attempts(Arc<Mutex<BTreeSet<Token>>>);
+
+impl Attempts {
+    pub(super) fn owners(&self) -> MutexGuard<'_, BTreeSet<Token>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 enum Write<S> {

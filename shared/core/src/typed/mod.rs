@@ -20,8 +20,7 @@ pub use period::{Period, period};
 pub use signs::{Sign, currencies_written};
 pub use written_date::{DATE_FILLERS, MONTH_NAMES, MonthName, WrittenDate};
 
-use crate::bill::Kind;
-use crate::text::{comparable_words, one_line};
+use crate::text::one_line;
 
 /// Longer than any amount or date, and short enough to quote in a message.
 const TYPED_CHARS_MAX: usize = 60;
@@ -30,15 +29,6 @@ const TYPED_CHARS_MAX: usize = 60;
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct Mistyped(pub String);
-
-pub fn kind(text: &str) -> Result<Kind, Mistyped> {
-    match comparable_words(&tidy(text)?).concat().as_str() {
-        "invoice" | "bill" => Ok(Kind::Invoice),
-        "receipt" => Ok(Kind::Receipt),
-        "creditnote" | "creditmemo" | "credit" => Ok(Kind::CreditNote),
-        _ => Err(Mistyped("Type invoice, receipt or credit note.".into())),
-    }
-}
 
 /// Undoes what keyboards and pasting add: odd spaces, dashes, apostrophes and full-width forms.
 fn tidy(text: &str) -> Result<String, Mistyped> {
@@ -62,14 +52,6 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-
-    #[test]
-    fn a_kind_is_understood_however_it_is_joined() {
-        for text in ["credit_note", "Credit note", "credit-note"] {
-            assert_eq!(kind(text), Ok(Kind::CreditNote));
-        }
-        assert!(kind("quote").is_err());
-    }
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]

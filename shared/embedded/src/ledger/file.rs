@@ -7,40 +7,14 @@
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use docket_core::Fault;
-use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
 use super::Ledger;
 use super::rows::render;
+use super::written::{Stamp, Written};
 use crate::disk::{self, unless_absent};
-
-/// Enough to tell whether anyone else has written a file. A rename keeps it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Stamp {
-    bytes: u64,
-    modified: SystemTime,
-}
-
-/// Noted before the rename, so that after a crash either file is known for Docket's own.
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub(super) struct Written {
-    pub latest: Option<Stamp>,
-    pub replaced: Option<Stamp>,
-    /// Whether the latest file starts with all of the one that it replaced.
-    pub only_grew: bool,
-    pub lacks_changes: bool,
-    /// Someone else's file, which was found to hold nothing newer than the journal.
-    pub compared: Option<Stamp>,
-}
-
-impl Written {
-    pub(super) fn includes(&self, stamp: Option<Stamp>) -> bool {
-        stamp.is_some() && (stamp == self.latest || stamp == self.replaced)
-    }
-}
 
 impl Ledger {
     /// Keeps every other thread and process away from the ledger.

@@ -3,6 +3,7 @@
 mod check;
 mod file;
 mod rows;
+mod written;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -18,8 +19,8 @@ use crate::database::Database;
 use crate::disk::blocking;
 use crate::layout::{LEDGER_NAME, Layout};
 pub(crate) use check::records_in;
-pub(crate) use file::Stamp;
 use rows::Change;
+pub(crate) use written::Stamp;
 
 pub struct CsvLedger(Arc<Ledger>);
 

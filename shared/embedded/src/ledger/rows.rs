@@ -7,7 +7,7 @@ use docket_core::ids::RecordId;
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::Ledger;
-use super::file::Written;
+use super::written::Written;
 use crate::database::write;
 
 pub(super) enum Change {

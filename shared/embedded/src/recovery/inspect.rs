@@ -52,7 +52,7 @@ pub fn inspect(layout: &Layout) -> Result<Option<Stamp>, Fault> {
     let older = "is older than the ledger or the other files";
     let unfamiliar = Ledger::new(database.clone(), layout).unfamiliar_stamp()?;
     match &mark {
-        Some(mark) if !mark.is_in(&database)? => return stop(older),
+        Some(mark) if !database.with(|it| mark.is_in(it))? => return stop(older),
         Some(_) if unfamiliar.is_none() => return Ok(None),
         _ => {}
     }

@@ -12,7 +12,7 @@ use oauth2::{
 use serde_json::json;
 use url::Url;
 
-use super::credentials::OAuthClient;
+use super::exchange::OAuthClient;
 use super::exchange::{SCOPES, TokenEndpoint, bad_api_url, explain};
 
 pub struct Consent {

@@ -14,16 +14,10 @@ use serde_json::Value;
 use url::Url;
 
 use super::Tokens;
-use super::exchange::TokenEndpoint;
+use super::exchange::{OAuthClient, TokenEndpoint, unusable};
 
 /// A token is replaced this long before it expires, so that it outlasts an upload.
 const EXPIRY_MARGIN: SignedDuration = SignedDuration::from_mins(5);
-
-#[derive(Debug, Clone)]
-pub struct OAuthClient {
-    pub(super) id: String,
-    pub(super) secret: SecretString,
-}
 
 #[derive(Debug, Clone)]
 pub enum Credentials {
@@ -69,12 +63,6 @@ impl Credentials {
             Err(unusable("are neither a service account's key nor an authorised user's file"))
         }
     }
-}
-
-pub(super) fn unusable(why: &str) -> Fault {
-    Fault::misconfigured(format!(
-        "The Google credentials {why}. Download the JSON file again, and run `docket setup google`."
-    ))
 }
 
 /// Tokens for whatever credentials the secret holds at the time.

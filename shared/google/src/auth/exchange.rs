@@ -18,8 +18,6 @@ use oauth2::{
 use serde_json::{Value, json};
 use url::Url;
 
-use super::credentials::{OAuthClient, unusable};
-
 /// The narrower `drive.file` cannot see a folder or a spreadsheet that a person made.
 pub const SCOPES: [&str; 2] =
     ["https://www.googleapis.com/auth/drive", "https://www.googleapis.com/auth/spreadsheets"];
@@ -43,6 +41,12 @@ impl From<BasicTokenResponse> for Grant {
             lifetime: lifetime.unwrap_or(LIFETIME_MAX).min(LIFETIME_MAX),
         }
     }
+}
+
+#[derive(Debug, Clone)]
+pub struct OAuthClient {
+    pub(super) id: String,
+    pub(super) secret: SecretString,
 }
 
 pub struct TokenEndpoint {
@@ -165,4 +169,10 @@ fn garbled() -> Fault {
 
 pub fn bad_api_url() -> Fault {
     Fault::misconfigured("DOCKET_GOOGLE_API_URL is not an HTTP address. Correct it or unset it.")
+}
+
+pub(super) fn unusable(why: &str) -> Fault {
+    Fault::misconfigured(format!(
+        "The Google credentials {why}. Download the JSON file again, and run `docket setup google`."
+    ))
 }

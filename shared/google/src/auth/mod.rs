@@ -11,9 +11,11 @@ use async_trait::async_trait;
 #[cfg(feature = "credentials")]
 pub use consent::Consent;
 #[cfg(feature = "credentials")]
-pub use credentials::{Credentials, OAuthClient, StoredCredentials};
+pub use credentials::{Credentials, StoredCredentials};
 use docket_core::Fault;
 use docket_core::ports::SecretString;
+#[cfg(feature = "credentials")]
+pub use exchange::OAuthClient;
 
 #[async_trait]
 pub trait Tokens: Send + Sync {

@@ -7,8 +7,7 @@ use docket_core::text::one_line;
 use rust_decimal::Decimal;
 use serde_json::Value;
 
-use super::ledger::FIGURES;
-use super::line::{CHANGE, Cell, Column, ENTRY, Holds, Line, RECORD, Schema};
+use super::line::{CHANGE, Cell, Column, ENTRY, FIGURES, Holds, Line, RECORD, Schema};
 use super::streams::Batch;
 
 /// Fewer of Docket's headers in one row are taken for chance.

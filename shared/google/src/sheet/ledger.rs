@@ -12,17 +12,12 @@ use docket_core::ports::{Destination, Finding};
 use docket_core::text::one_line;
 use rust_decimal::Decimal;
 
-use super::line::{CHANGE, Cell, Column, ENTRY, Holds, Line, RECORD, Schema};
+use super::line::{CHANGE, Cell, Column, ENTRY, Holds, Line, RECORD, Schema, TOTAL};
 use super::writer::{Ask, Writer};
 use crate::SpreadsheetId;
 use crate::client::Client;
 
 pub const FILE: &str = "File";
-pub const TOTAL: &str = "Total";
-
-/// What a row says of the bill, as against who sent it and where its file is.
-pub const FIGURES: [&str; 10] =
-    ["Date", "Vendor", "Number", "Kind", "Category", "Currency", TOTAL, "Tax", "Due date", CHANGE];
 
 const TEXT_CHARS_MAX: usize = 200;
 

@@ -13,6 +13,11 @@ pub const RECORD: &str = "Record";
 pub const CHANGE: &str = "Change";
 /// Holds `<line key>#<batch number>`, which no other row has.
 pub const ENTRY: &str = "Entry";
+pub const TOTAL: &str = "Total";
+
+/// What a row says of the bill, as against who sent it and where its file is.
+pub const FIGURES: [&str; 10] =
+    ["Date", "Vendor", "Number", "Kind", "Category", "Currency", TOTAL, "Tax", "Due date", CHANGE];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Holds {

@@ -8,7 +8,7 @@ use super::api::{Spreadsheet, Tab};
 use super::grid::Grid;
 use super::requests::{self, MARKERS_TITLE};
 use super::streams::{SheetTab, TabEvent, TabIds};
-use super::writer::Writer;
+use super::writer::{Writer, note_found};
 
 /// One round to build, one to find it built, and two for losing a race with the other tab.
 const ROUNDS_MAX: usize = 4;
@@ -151,19 +151,6 @@ impl Writer {
             markers.len()
         ))
     }
-}
-
-/// Journals where the tab is, and whether it holds a batch that this journal never wrote.
-pub(super) async fn note_found(
-    lease: &mut Lease<SheetTab>,
-    ids: TabIds,
-    grid: Grid,
-) -> Result<(TabIds, Grid), Fault> {
-    let had_rows = !lease.facts().had_rows && grid.latest_batch() > lease.facts().batches;
-    if lease.facts().ids != Some(ids) || had_rows {
-        lease.record([TabEvent::Located { ids, had_rows }]).await?;
-    }
-    Ok((ids, grid))
 }
 
 /// The header has a marker too: a late second one would overwrite whatever is on top by then.

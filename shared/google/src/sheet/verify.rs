@@ -10,8 +10,8 @@ use docket_core::ports::{Finding, Severity};
 use docket_core::text::one_line;
 
 use super::grid::{Entries, Grid};
-use super::ledger::{FILE, Ledger, TOTAL, lines};
-use super::line::Line;
+use super::ledger::{FILE, Ledger, lines};
+use super::line::{Line, TOTAL};
 use super::prepare::Found;
 use super::streams::{SheetRows, SheetTab};
 use super::writer::Ask;

@@ -13,7 +13,6 @@ use jiff::SignedDuration;
 use super::api::Api;
 use super::grid::Grid;
 use super::line::{Line, Schema};
-use super::prepare::note_found;
 use super::requests;
 use super::streams::{
     Answer, Batch, RowsEvent, RowsKey, SheetRows, SheetTab, TabEvent, TabIds, TabKey,
@@ -308,6 +307,19 @@ impl Writer {
     fn short_token(&self) -> String {
         format!("{:012x}", self.journal.random() >> 80)
     }
+}
+
+/// Journals where the tab is, and whether it holds a batch that this journal never wrote.
+pub(super) async fn note_found(
+    lease: &mut Lease<SheetTab>,
+    ids: TabIds,
+    grid: Grid,
+) -> Result<(TabIds, Grid), Fault> {
+    let had_rows = !lease.facts().had_rows && grid.latest_batch() > lease.facts().batches;
+    if lease.facts().ids != Some(ids) || had_rows {
+        lease.record([TabEvent::Located { ids, had_rows }]).await?;
+    }
+    Ok((ids, grid))
 }
 
 /// Writers take turns because of the quota, so a caller should be as patient as with the quota.

@@ -5,7 +5,6 @@
 use std::f32::consts::{FRAC_PI_2, PI};
 
 use super::Word;
-use super::recognise::Line;
 use crate::Picture;
 
 /// A shape must be this much longer than thick before its own angle means anything.
@@ -134,6 +133,15 @@ impl Region {
     }
 }
 
+/// A word, from `start` to `end` as shares of its line's length.
+#[derive(Debug, PartialEq)]
+pub struct Span {
+    pub text: String,
+    pub start: f32,
+    pub end: f32,
+    pub confidence: f32,
+}
+
 /// Maps the picture to a page on which every printed line is level.
 ///
 /// One rotation is not enough for a photo: paper curls and the camera is seldom square to it, so
@@ -188,18 +196,18 @@ impl Frame {
         weighted / weights
     }
 
-    pub fn place(&self, line: &Line) -> Vec<Word> {
-        let Region { centre, length, thickness, .. } = self.rotated(&line.region);
+    pub fn place(&self, line: &Region, spans: &[Span]) -> Vec<Word> {
+        let Region { centre, length, thickness, .. } = self.rotated(line);
         let level = centre.y - self.tilt_near(centre.y) * (centre.x - self.text_middle);
         let at = |share: f32| centre.x + (share - 0.5) * length;
-        let words = line.words.iter().map(|word| Word {
+        let words = spans.iter().map(|word| Word {
             text: word.text.clone(),
             left: at(word.start),
             right: at(word.end),
             top: level - thickness * LETTER_SHARE / 2.0,
             bottom: level + thickness * LETTER_SHARE / 2.0,
             confidence: word.confidence,
-            region: line.region.part(word.start, word.end),
+            region: line.part(word.start, word.end),
         });
         words.collect()
     }

@@ -139,7 +139,8 @@ impl Engine {
         lines.retain(|line| line.confidence >= LINE_CONFIDENCE_MIN);
 
         let frame = Frame::new(picture, angle, lines.iter().map(|line| &line.region));
-        let mut lines: Vec<Vec<Word>> = lines.iter().map(|line| frame.place(line)).collect();
+        let mut lines: Vec<Vec<Word>> =
+            lines.iter().map(|line| frame.place(&line.region, &line.words)).collect();
         lines.retain(|words| !words.is_empty());
         for word in lines.iter_mut().flatten().filter(|_| is_sideways) {
             word.region = word.region.before_quarter_turn(picture.width() as f32);

@@ -6,7 +6,7 @@ use rten_tensor::prelude::*;
 
 use super::EngineError;
 use super::lanes::Lanes;
-use super::layout::Region;
+use super::layout::{Region, Span};
 use crate::Picture;
 
 const HEIGHT: usize = 48;
@@ -24,15 +24,6 @@ pub struct Line {
     pub region: Region,
     pub words: Vec<Span>,
     /// The mean over its characters.
-    pub confidence: f32,
-}
-
-/// A word, from `start` to `end` as shares of its line's length.
-#[derive(Debug, PartialEq)]
-pub struct Span {
-    pub text: String,
-    pub start: f32,
-    pub end: f32,
     pub confidence: f32,
 }
 

@@ -10,6 +10,7 @@ use docket_core::text::rows;
 use docket_core::typed::{MONTH_NAMES, Sign};
 
 use crate::countries;
+pub use crate::countries::Clue;
 
 /// Stands in for a country, since English hints at none.
 const ENGLISH: &str = "";
@@ -137,15 +138,6 @@ pub enum Party {
     Noise,
     /// Starts a line about a bank or a software maker.
     Bystander,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Clue {
-    Name,
-    City,
-    /// A tax, register or company form found only there.
-    Institution,
-    Habit,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

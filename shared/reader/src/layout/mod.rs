@@ -1,6 +1,7 @@
 //! A document as lines of tokens, with the known phrases marked. The rules work on this.
 
 pub mod amount;
+pub mod currency;
 pub mod date;
 pub mod lexicon;
 mod line;

@@ -1,17 +1,14 @@
-//! Runs a page's drawing instructions, and notes each glyph and whatever may hide one.
+//! Notes each glyph that a page draws, and whatever may hide one.
 
 use hayro_interpret::font::{Glyph, GlyphRun};
 use hayro_interpret::hayro_cmap::BfString;
 use hayro_interpret::hayro_syntax::object::{self, Dict};
-use hayro_interpret::hayro_syntax::page::Page;
 use hayro_interpret::kurbo::{Affine, BezPath, Point, Rect, Shape, Vec2};
 use hayro_interpret::{
-    BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps,
-    InterpreterCache, InterpreterSettings, Paint, RenderContent, SoftMask, TransformExt,
-    interpret_page,
+    BlendMode, ClipPath, Device, DrawMode, DrawProps, Image, ImageDrawProps, Paint, SoftMask,
 };
 
-use super::{annotations, strings};
+use super::strings;
 
 /// Five times a page of the smallest print.
 const GLYPHS_MAX: usize = 100_000;
@@ -94,22 +91,6 @@ pub(super) struct Drawn {
     groups: Vec<Option<f32>>,
 }
 
-pub(super) fn collect<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>) -> Drawn {
-    let (width, height) = page.render_dimensions();
-    let mut drawn = Drawn { width: width.into(), height: height.into(), ..Drawn::default() };
-    let transform = page.initial_transform(true).to_kurbo();
-    let draw = |render_content, drawn: &mut Drawn| {
-        let settings = InterpreterSettings { render_content, ..InterpreterSettings::default() };
-        let mut context = Context::new(transform, drawn.bounds(), cache, page.xref(), settings);
-        interpret_page(page, &mut context, drawn);
-    };
-    draw(RenderContent::PAGE, &mut drawn);
-    let marks_of_page = drawn.marks.len();
-    draw(RenderContent::ANNOTATIONS, &mut drawn);
-    annotations::draw_missing(page, transform, marks_of_page, &mut drawn);
-    drawn
-}
-
 impl Drawn {
     /// Spreads `text` over the room that `place` takes up.
     pub fn put(&mut self, text: &str, place: &Mark) {
@@ -132,7 +113,7 @@ impl Drawn {
         }
     }
 
-    fn bounds(&self) -> Rect {
+    pub fn bounds(&self) -> Rect {
         Rect::new(0.0, 0.0, self.width, self.height)
     }
 

@@ -9,10 +9,13 @@ mod strings;
 mod words;
 
 use docket_core::reading::Reading;
-use hayro_interpret::InterpreterCache;
-use hayro_interpret::hayro_syntax::{LoadPdfError, Pdf};
+use hayro_interpret::hayro_syntax::{LoadPdfError, Pdf, page};
+use hayro_interpret::{
+    Context, InterpreterCache, InterpreterSettings, RenderContent, TransformExt, interpret_page,
+};
 use serde::{Deserialize, Serialize};
 
+use self::glyphs::Drawn;
 pub use self::streams::attachments;
 use crate::page::Page;
 
@@ -106,7 +109,7 @@ pub fn extract(bytes: &[u8]) -> Result<Contents, PdfError> {
         if streams::page_exceeds(page, PAGE_BYTES_MAX) {
             return Err(PdfError::Oversized);
         }
-        let mut drawn = glyphs::collect(page, &cache);
+        let mut drawn = draw_page(page, &cache);
         sight::judge(&mut drawn);
         contents.pages_unread += usize::from(drawn.overflowed);
         contents.pages.push(words::assemble(&drawn));
@@ -119,4 +122,21 @@ pub fn extract(bytes: &[u8]) -> Result<Contents, PdfError> {
 fn is_truncated(bytes: &[u8]) -> bool {
     let last = |marker: &[u8]| bytes.windows(marker.len()).rposition(|window| window == marker);
     last(b"startxref").is_none() || last(b" obj") > last(b"startxref")
+}
+
+fn draw_page<'a>(page: &page::Page<'a>, cache: &InterpreterCache<'a>) -> Drawn {
+    let (width, height) = page.render_dimensions();
+    let mut drawn = Drawn::default();
+    (drawn.width, drawn.height) = (width.into(), height.into());
+    let transform = page.initial_transform(true).to_kurbo();
+    let draw = |render_content, drawn: &mut Drawn| {
+        let settings = InterpreterSettings { render_content, ..InterpreterSettings::default() };
+        let mut context = Context::new(transform, drawn.bounds(), cache, page.xref(), settings);
+        interpret_page(page, &mut context, drawn);
+    };
+    draw(RenderContent::PAGE, &mut drawn);
+    let marks_of_page = drawn.marks.len();
+    draw(RenderContent::ANNOTATIONS, &mut drawn);
+    annotations::draw_missing(page, transform, marks_of_page, &mut drawn);
+    drawn
 }

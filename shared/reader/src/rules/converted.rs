@@ -4,9 +4,10 @@ use docket_core::bill::{Bill, Converted};
 use docket_core::money::Currency;
 use rust_decimal::{Decimal, dec};
 
+use super::Survey;
 use super::figures::{Caption, Figure};
-use super::{Survey, currency};
 use crate::countries;
+use crate::layout::currency::means_currency;
 use crate::layout::lexicon::Term;
 
 /// The bill's amounts are unsigned, and so are these.
@@ -45,7 +46,7 @@ fn other_currency(figure: &Figure, own: Currency, survey: &Survey<'_>) -> Option
     let line = &survey.layout.lines[figure.line];
     let mark = figure.currency.or_else(|| {
         line.labels_in(0..figure.token).rev().find_map(|label| match label.term {
-            Term::Currency(code) if currency::is_meant(line, label) => Some(code),
+            Term::Currency(code) if means_currency(line, label) => Some(code),
             _ => None,
         })
     })?;

@@ -10,12 +10,10 @@ use super::rank::{Choice, Features, Paper};
 use super::region::Sign;
 use super::total::Total;
 use crate::countries::{self, Country};
+use crate::layout::Layout;
+use crate::layout::currency::means_currency;
 use crate::layout::lexicon::{Hint, Term};
-use crate::layout::{Label, Layout, Line, Value};
 use docket_core::text::rows;
-
-/// These spell no word, so they need no amount beside them.
-const UNMISTAKABLE_CODES: &str = "USD EUR GBP CHF CAD AUD MYR SEK DKK NOK CZK PLN INR JPY NZD SGD";
 
 /// How one code or sign is printed.
 #[derive(Default)]
@@ -37,7 +35,7 @@ impl Marks {
         for line in &layout.lines {
             for label in &line.labels {
                 let Term::Currency(code) = label.term else { continue };
-                if is_meant(line, label) {
+                if means_currency(line, label) {
                     let mut before = line.labels_in(0..label.tokens.start);
                     let mark = marks.entry(code).or_default();
                     mark.count += 1;
@@ -77,7 +75,7 @@ pub fn choices(survey: &Survey<'_>, total: Option<&Total>) -> Vec<Choice<Currenc
     if let Some(Total { figure, .. }) = total.filter(|total| !total.sightings.is_empty()) {
         let line = &survey.layout.lines[figure.line];
         beside_total.extend(line.labels_in(0..figure.token).filter_map(|label| match label.term {
-            Term::Currency(code) if is_meant(line, label) => Some(code),
+            Term::Currency(code) if means_currency(line, label) => Some(code),
             _ => None,
         }));
     }
@@ -178,38 +176,4 @@ fn currency_in(country: &Country, year: Option<i16>) -> &'static str {
         (year? < since.parse().ok()?).then_some(former)
     };
     former().unwrap_or(country.currency)
-}
-
-/// Whether letters that spell a currency stand for one here: "RM" is also a room, "try" a verb.
-pub fn is_meant(line: &Line, label: &Label) -> bool {
-    let printed = line.quote(label.tokens.clone());
-    if !printed.chars().all(char::is_alphabetic) {
-        return !printed.contains(' ') || printed.len() > 6;
-    }
-    if UNMISTAKABLE_CODES.split(' ').any(|code| code == printed) {
-        return true;
-    }
-    let start = line.tokens[label.tokens.start].span.start;
-    let is_bracketed = line.text[..start].ends_with('(') && line.after(label).starts_with(')');
-    let beside = [label.tokens.start.checked_sub(1), Some(label.tokens.end)]
-        .into_iter()
-        .flatten()
-        .filter_map(|at| line.tokens.get(at));
-    let is_total = line.labels.iter().any(|label| matches!(label.term, Term::Money(_)));
-    let is_heading = printed == "RM" && line.cell_of(label.tokens.start).tokens == label.tokens;
-    let has_amount = is_heading
-        || beside
-            .into_iter()
-            .any(|token| token.is_price() || (is_total && matches!(token.value, Value::Number(_))));
-    // "10 ft" is a length, and forints are "Ft".
-    let is_word = printed == "ft"
-        || printed == "FT"
-        || printed.chars().count() == 3
-            && printed.chars().any(char::is_lowercase)
-            && !matches!(label.term, Term::Currency("EUR" | "RON" | "KES" | "JPY" | "USD" | "CHF"));
-    !is_word
-        && (is_bracketed
-            || has_amount
-            || line.has(Term::Hint(Hint::Currency))
-            || (printed.len() > 3 && is_total))
 }

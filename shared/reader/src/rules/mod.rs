@@ -18,6 +18,7 @@ pub mod lessons;
 mod notes;
 mod pieces;
 pub mod rank;
+mod rates;
 mod region;
 mod several;
 mod statement;

@@ -4,7 +4,7 @@ use docket_core::bill::TaxLine;
 use rust_decimal::{Decimal, dec};
 
 use super::figures::{Caption, Figure};
-use super::tax;
+use super::rates;
 use crate::layout::Layout;
 
 /// Of each kind, the last few are the ones that belong to the bill's summary.
@@ -40,8 +40,8 @@ pub struct Sums<'a> {
 impl<'a> Sums<'a> {
     pub fn new(layout: &Layout, figures: &'a [Figure]) -> Self {
         let values = |captions: &[Caption]| values(figures, captions);
-        let tax_table = tax::table(layout, figures);
-        let tax_lines = tax::labelled(layout, figures);
+        let tax_table = rates::table(layout, figures);
+        let tax_lines = rates::labelled(layout, figures);
         let mut taxes = values(&[Caption::TaxTotal]);
         taxes.sort();
         taxes.push(tax_table.iter().map(|row| row.tax).sum());
@@ -61,7 +61,7 @@ impl<'a> Sums<'a> {
                 let is_sum = |figure: &Figure| (net + tax - figure.value).abs() <= CENT;
                 !tax.is_zero() && figures.iter().any(is_sum)
             };
-            taxes.extend(tax::from_rate_alone(layout, net).filter(is_charged));
+            taxes.extend(rates::from_rate_alone(layout, net).filter(is_charged));
         }
 
         let mut bases = values(&[Caption::Subtotal]);
@@ -136,7 +136,7 @@ impl<'a> Sums<'a> {
     /// Whether a printed tax is its printed rate's share of `total`, taken as including it.
     pub fn includes_tax(&self, total: Decimal) -> bool {
         let rate_fits = |(tax, percent): &(Decimal, Option<Decimal>)| {
-            percent.is_some_and(|percent| tax::is_share(*tax, total - tax, percent))
+            percent.is_some_and(|percent| rates::is_share(*tax, total - tax, percent))
         };
         self.tax_lines.iter().any(rate_fits)
     }
@@ -144,7 +144,7 @@ impl<'a> Sums<'a> {
     /// Whether tax was worked out on top of `amount`, which is therefore not the total.
     pub fn excludes_tax(&self, amount: Decimal) -> bool {
         let rate_fits = |(tax, percent): &(Decimal, Option<Decimal>)| {
-            percent.is_some_and(|percent| tax::is_share(*tax, amount, percent))
+            percent.is_some_and(|percent| rates::is_share(*tax, amount, percent))
         };
         let table_net: Decimal = self.tax_table.iter().filter_map(|row| row.net).sum();
         !self.includes_tax(amount) && (table_net == amount || self.tax_lines.iter().any(rate_fits))

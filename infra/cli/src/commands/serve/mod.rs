@@ -19,9 +19,10 @@ use tokio::task::JoinSet;
 
 use self::jobs::Jobs;
 use crate::config_file;
-use crate::context::{Context, Target};
+use crate::context::Context;
 use crate::inputs::cores;
 use crate::output;
+use crate::site::Target;
 
 /// Most of a job is spent waiting for Slack, so even one core has use for several.
 const WORKERS_MIN: usize = 4;

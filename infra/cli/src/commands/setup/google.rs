@@ -15,8 +15,9 @@ use docket_google::auth::Credentials;
 use docket_google::{FolderId, InvalidTarget, Settings, SpreadsheetId};
 
 use super::sign_in::sign_in;
-use crate::context::{Context, variable};
+use crate::context::Context;
 use crate::google_link::GoogleLink;
+use crate::inputs::variable;
 use crate::output;
 use crate::site::{Location, Site};
 

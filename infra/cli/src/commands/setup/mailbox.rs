@@ -10,7 +10,8 @@ use docket_core::FaultKind;
 use docket_core::ports::{FixedSecrets, SecretName};
 use docket_mailbox::MailSettings;
 
-use crate::context::{Context, variable};
+use crate::context::Context;
+use crate::inputs::variable;
 use crate::output;
 
 /// What Parameter Store holds.

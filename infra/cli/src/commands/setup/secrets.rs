@@ -8,7 +8,7 @@ use docket_app::Ports;
 use docket_core::FaultKind;
 use docket_core::ports::{FixedSecrets, SecretName};
 
-use crate::context::variable;
+use crate::inputs::variable;
 use crate::output;
 use crate::site::Site;
 

@@ -4,10 +4,10 @@ use docket_core::typed::{Number, Shape};
 use rust_decimal::Decimal;
 
 use super::{Caption, Figure, stray_words};
+use crate::layout::currency::means_currency;
 use crate::layout::lexicon::Term;
 use crate::layout::{Layout, Line, Value};
 use crate::page::TextSource;
-use crate::rules::currency;
 
 /// What marks decimals here, judging by the amounts that have cents.
 pub fn decimal_mark(layout: &Layout) -> Option<char> {
@@ -76,7 +76,7 @@ fn is_bare_amount(line: &Line, at: usize, has_currency: bool, decimal_mark: Opti
 fn currency_beside(line: &Line, at: usize) -> (Option<&'static str>, usize) {
     let marks = || {
         line.labels.iter().filter_map(|label| match label.term {
-            Term::Currency(code) if currency::is_meant(line, label) => Some((code, &label.tokens)),
+            Term::Currency(code) if means_currency(line, label) => Some((code, &label.tokens)),
             _ => None,
         })
     };

@@ -4,9 +4,9 @@ mod patterns;
 
 use std::collections::BTreeSet;
 
-use super::currency;
 use super::rank::Features;
 use crate::countries::{self, Country};
+use crate::layout::currency::means_currency;
 use crate::layout::lexicon::{Clue, Term};
 use crate::layout::{Label, Layout, Line};
 pub use patterns::{has_lettered_postcode, is_us_state};
@@ -99,9 +99,7 @@ fn from_phrase(line: &Line, label: &Label, is_in_heading: bool) -> Option<(&'sta
         Term::Country(country, Clue::City | Clue::Institution) => (country, Sign::Locality),
         Term::Country(country, Clue::Habit) => (country, Sign::Habit),
         // The dollar and the euro are billed in everywhere.
-        Term::Currency(code)
-            if !matches!(code, "USD" | "EUR") && currency::is_meant(line, label) =>
-        {
+        Term::Currency(code) if !matches!(code, "USD" | "EUR") && means_currency(line, label) => {
             (countries::all().iter().find(|country| country.currency == code)?.code, Sign::Locality)
         }
         _ => return None,

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use docket_core::bill::TaxLine;
 use rust_decimal::{Decimal, dec};
 
-use super::printed::{PERCENT_MAX, is_share};
 use crate::layout::{Layout, Value};
 use crate::rules::figures::Figure;
+use crate::rules::rates::{PERCENT_MAX, is_share};
 
 /// The items summed by rate, if they make both the bill's `total` and its `tax`.
 pub fn by_rate(

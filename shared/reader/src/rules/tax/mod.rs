@@ -1,18 +1,16 @@
 //! The candidates for the tax in a given total. Each needs a sum that bears it out.
 
 mod items;
-mod printed;
 
 use std::collections::BTreeSet;
 
 use rust_decimal::{Decimal, dec};
 
 pub use self::items::by_rate;
-use self::printed::{PERCENT_MAX, included_rate};
-pub use self::printed::{from_rate_alone, is_share, labelled, table};
 use super::Survey;
 use super::figures::{Caption, Figure};
 use super::rank::{Choice, Features};
+use super::rates::{PERCENT_MAX, included_rate, is_share};
 use super::sums::Sums;
 use super::total::Total;
 use crate::layout::Value;
