@@ -69,6 +69,7 @@ impl Stream for Calendar {
     const KIND: &'static str = "calendar";
     type Id = CalendarId;
     type Event = CalendarEvent;
+    docket_core::compile_codec_here!();
 
     fn apply(&mut self, at: Timestamp, event: &CalendarEvent) {
         let (month, by, reopens) = match event.clone() {

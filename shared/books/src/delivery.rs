@@ -97,6 +97,7 @@ impl Stream for Delivery {
     const KIND: &'static str = "delivery";
     type Id = DeliveryKey;
     type Event = DeliveryEvent;
+    docket_core::compile_codec_here!();
 
     fn apply(&mut self, at: Timestamp, event: &DeliveryEvent) {
         match event.clone() {

@@ -58,6 +58,7 @@ impl Stream for Document {
     const HEAD_FORMAT_MIN: u32 = 2;
     type Id = RecordId;
     type Event = DocumentEvent;
+    docket_core::compile_codec_here!();
 
     fn apply(&mut self, at: Timestamp, event: &DocumentEvent) {
         self.record.apply(at, event);

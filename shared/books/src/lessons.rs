@@ -36,6 +36,7 @@ impl Stream for Lessons {
     const KIND: &'static str = "lessons";
     type Id = LessonsId;
     type Event = LessonEvent;
+    docket_core::compile_codec_here!();
 
     fn apply(&mut self, _: Timestamp, LessonEvent::Taught { category, words }: &LessonEvent) {
         if !self.categories.contains(category) && self.categories.len() < CATEGORIES_MAX {

@@ -32,6 +32,7 @@ impl Stream for Rates {
     const KIND: &'static str = "rates";
     type Id = RatesId;
     type Event = RatesEvent;
+    docket_core::compile_codec_here!();
 
     fn apply(&mut self, _: Timestamp, RatesEvent::Published { days }: &RatesEvent) {
         for (day, rates) in days {

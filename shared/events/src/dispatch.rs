@@ -86,6 +86,7 @@ impl Stream for Dispatch {
     const KIND: &'static str = "dispatch";
     type Id = DispatchId;
     type Event = DispatchEvent;
+    docket_core::compile_codec_here!();
 
     fn apply(&mut self, at: Timestamp, event: &DispatchEvent) {
         match event.clone() {

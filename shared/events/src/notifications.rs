@@ -89,6 +89,7 @@ impl Stream for NotificationRecord {
     const KIND: &'static str = "notification";
     type Id = NotificationId;
     type Event = NotificationEvent;
+    docket_core::compile_codec_here!();
 
     fn apply(&mut self, at: Timestamp, event: &NotificationEvent) {
         match event.clone() {

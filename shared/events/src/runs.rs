@@ -93,6 +93,7 @@ impl Stream for RunRecord {
     const KIND: &'static str = "run";
     type Id = RunId;
     type Event = RunEvent;
+    docket_core::compile_codec_here!();
 
     fn apply(&mut self, at: Timestamp, event: &RunEvent) {
         match event.clone() {

@@ -81,6 +81,7 @@ impl Stream for Bank {
     const KIND: &'static str = "bank";
     type Id = BankId;
     type Event = BankEvent;
+    docket_core::compile_codec_here!();
 
     fn apply(&mut self, _: Timestamp, event: &BankEvent) {
         match event.clone() {

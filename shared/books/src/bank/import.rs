@@ -77,6 +77,7 @@ impl Stream for Import {
     const KIND: &'static str = "import";
     type Id = ImportId;
     type Event = ImportEvent;
+    docket_core::compile_codec_here!();
 
     fn apply(&mut self, at: Timestamp, event: &ImportEvent) {
         match event.clone() {

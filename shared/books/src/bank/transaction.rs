@@ -205,6 +205,7 @@ impl Stream for Transaction {
     const KIND: &'static str = "transaction";
     type Id = TransactionId;
     type Event = TransactionEvent;
+    docket_core::compile_codec_here!();
 
     fn apply(&mut self, _: Timestamp, event: &TransactionEvent) {
         use TransactionEvent as Event;

@@ -73,6 +73,7 @@ impl Stream for BillKey {
     const KIND: &'static str = "bill";
     type Id = BillKeyId;
     type Event = BillKeyEvent;
+    docket_core::compile_codec_here!();
 
     fn apply(&mut self, _: Timestamp, event: &BillKeyEvent) {
         let member = match event.clone() {

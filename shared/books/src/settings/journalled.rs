@@ -63,6 +63,7 @@ impl Stream for Journalled {
     const KIND: &'static str = "settings";
     type Id = SettingsId;
     type Event = SettingsEvent;
+    docket_core::compile_codec_here!();
 
     fn apply(&mut self, at: Timestamp, event: &SettingsEvent) {
         match event.clone() {

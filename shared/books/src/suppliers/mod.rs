@@ -142,6 +142,7 @@ impl Stream for Supplier {
     const HEAD_FORMAT_MIN: u32 = 2;
     type Id = SupplierId;
     type Event = SupplierEvent;
+    docket_core::compile_codec_here!();
 
     fn apply(&mut self, at: Timestamp, event: &SupplierEvent) {
         use SupplierEvent as Event;

@@ -13,7 +13,7 @@ mod streams;
 pub use audit::Audit;
 pub use lease::{ATTEMPTS_MAX, Acquisition, LEASE_MARGIN, Lease, WAIT_MAX, backoff, time_left};
 pub use pages::Pages;
-pub use state::{Entry, LeaseTerm, Recorded, State, Stream, Work, WorkEvent};
+pub use state::{Codec, Entry, LeaseTerm, Recorded, State, Stream, Work, WorkEvent};
 pub use storage::{
     Append, Appended, FORMAT, HEAD_BYTES_MAX, Head, Index, JournalStore, Listing, Page, Query,
     StoredEntry, StreamKey, sortable_time,

@@ -46,6 +46,41 @@ pub trait Stream:
     fn search_text(&self) -> Option<String> {
         None
     }
+
+    /// A stream that other crates use overrides this with [`crate::compile_codec_here`].
+    fn codec() -> Codec<Self> {
+        Codec::default()
+    }
+}
+
+/// A stream's way to and from JSON.
+pub struct Codec<S: Stream> {
+    read_state: fn(&str) -> serde_json::Result<State<S>>,
+    read_entry: fn(&str) -> serde_json::Result<Entry<S::Event>>,
+    write_state: fn(&State<S>) -> serde_json::Result<String>,
+    write_entry: fn(&Entry<S::Event>) -> serde_json::Result<String>,
+}
+
+impl<S: Stream> Default for Codec<S> {
+    fn default() -> Self {
+        Self {
+            read_state: |json| serde_json::from_str(json),
+            read_entry: |json| serde_json::from_str(json),
+            write_state: serde_json::to_string,
+            write_entry: serde_json::to_string,
+        }
+    }
+}
+
+/// Otherwise every crate that loads the stream compiles its own copy, which doubles their code.
+#[macro_export]
+macro_rules! compile_codec_here {
+    () => {
+        #[inline(never)]
+        fn codec() -> $crate::journal::Codec<Self> {
+            $crate::journal::Codec::default()
+        }
+    };
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -104,7 +139,8 @@ impl Work {
         struct Schedule {
             work: Work,
         }
-        decode::<Schedule>(&head.key, head.format, &head.state).map(|schedule| schedule.work)
+        let read = || serde_json::from_str::<Schedule>(&head.state);
+        decode(&head.key, head.format, read).map(|schedule| schedule.work)
     }
 
     fn apply(&mut self, at: Timestamp, event: &WorkEvent) {
@@ -153,12 +189,15 @@ pub struct Recorded<E> {
     pub entry: Entry<E>,
 }
 
-impl<E: DeserializeOwned> Recorded<E> {
-    pub(super) fn decode(key: &StreamKey, stored: &StoredEntry) -> Result<Self, Fault> {
+impl<E> Recorded<E> {
+    pub(super) fn decode<S: Stream<Event = E>>(
+        key: &StreamKey,
+        stored: &StoredEntry,
+    ) -> Result<Self, Fault> {
         Ok(Self {
             version: stored.version,
             at: stored.at,
-            entry: decode(key, stored.format, &stored.body)?,
+            entry: decode(key, stored.format, || (S::codec().read_entry)(&stored.body))?,
         })
     }
 }
@@ -187,7 +226,8 @@ impl<S: Stream> State<S> {
     }
 
     pub(super) fn decode(head: &Head) -> Result<Self, Fault> {
-        Ok(Self { version: head.version, ..decode(&head.key, head.format, &head.state)? })
+        let read = || (S::codec().read_state)(&head.state);
+        Ok(Self { version: head.version, ..decode(&head.key, head.format, read)? })
     }
 
     pub fn apply(&mut self, at: Timestamp, entry: &Entry<S::Event>) {
@@ -221,28 +261,37 @@ impl<S: Stream> State<S> {
         listings.extend(by_time(Index::Kind, S::KIND, self.opened_at));
         listings.extend(by_time(Index::Due, DUE_PARTITION, self.work.due));
         listings.sort_by_key(|listing| listing.index);
-        let (key, token, state) = (key.clone(), token.clone(), encode(self)?);
+        let (key, token, state) =
+            (key.clone(), token.clone(), encoded((S::codec().write_state)(self))?);
         let head = Head { key, version: self.version, format: FORMAT, token, state, listings };
         head.check_limits().map(|()| head)
     }
 }
 
-pub(super) fn encode(value: &impl Serialize) -> Result<String, Fault> {
-    serde_json::to_string(value).map_err(|error| {
+pub(super) fn encode<S: Stream>(entry: &Entry<S::Event>) -> Result<String, Fault> {
+    encoded((S::codec().write_entry)(entry))
+}
+
+fn encoded(json: serde_json::Result<String>) -> Result<String, Fault> {
+    json.map_err(|error| {
         Fault::misconfigured(format!(
             "A journal entry could not be encoded ({error}). Report this as a bug."
         ))
     })
 }
 
-fn decode<T: DeserializeOwned>(key: &StreamKey, format: u32, json: &str) -> Result<T, Fault> {
+fn decode<T>(
+    key: &StreamKey,
+    format: u32,
+    read: impl FnOnce() -> serde_json::Result<T>,
+) -> Result<T, Fault> {
     if format > FORMAT {
         return Err(Fault::misconfigured(format!(
             "{key} is stored in format {format}, and this Docket reads up to {FORMAT}. Upgrade Docket."
         )));
     }
     // Serde's own message can quote the value, which may come from a document.
-    serde_json::from_str(json).map_err(|error| {
+    read().map_err(|error| {
         let column = error.column();
         Fault::misconfigured(format!(
             "{key} is damaged at column {column}. Restore it from a backup."

@@ -124,7 +124,12 @@ impl Journal {
     }
 
     async fn trail_of<S: Stream>(&self, key: &StreamKey) -> Result<Vec<Recorded<S::Event>>, Fault> {
-        self.store.entries(key).await?.iter().map(|stored| Recorded::decode(key, stored)).collect()
+        self.store
+            .entries(key)
+            .await?
+            .iter()
+            .map(|stored| Recorded::decode::<S>(key, stored))
+            .collect()
     }
 
     /// Appends what `decide` makes of the current state, asking again after each lost race.
@@ -220,7 +225,7 @@ impl Journal {
         let mut stored = Vec::with_capacity(entries.len());
         for entry in entries {
             state.apply(at, entry);
-            let (token, body) = (token.clone(), encode(entry)?);
+            let (token, body) = (token.clone(), encode::<S>(entry)?);
             stored.push(StoredEntry { version: state.version, format: FORMAT, at, token, body });
         }
         let (head, search_text) = (state.to_head(key, &token)?, state.facts.search_text());
