@@ -253,8 +253,9 @@ impl<'a> Oracle<'a> {
             let is_alone = !papers.iter().filter(|(id, _)| *id != record).any(stands_in_its_way);
             let should_be = is_sound && is_alone && !self.was_pressed(record, &["void"]);
             let is_booked = booked.iter().any(|(other, _)| *other == record);
+            let office = self.office;
             self.expect(is_booked || !should_be, Promise::NothingLost, || {
-                format!("{record} is sound, and is not booked")
+                format!("{record} is sound, and is {:?}", office.record(record).map(|it| it.status))
             });
         }
     }

@@ -168,8 +168,10 @@ impl AccountCheck<'_> {
         account: &str,
         bills: &[RecordId],
     ) -> Result<bool, Fault> {
+        let revisions = self.record.revisions.iter();
+        let mut since_booked = revisions.skip_while(|it| !it.is_booked());
         let is_reopened = self.record.booked().is_none()
-            && self.record.revisions.iter().any(|it| it.action() == Some(&Action::Reopen));
+            && since_booked.any(|it| it.action() == Some(&Action::Reopen));
         // A record on the list has passed this check, which holds until it leaves the books.
         if bills.contains(self.id) && !is_reopened {
             return Ok(true);

@@ -3,9 +3,10 @@
 use docket_books::Error;
 use docket_core::decision::Action;
 use docket_core::reading::DoubtKind;
+use docket_simulation::chaos::Mishap;
 use docket_simulation::papers::Paper;
 
-use crate::story::{Story, vendor};
+use crate::story::{Story, gas, vendor};
 
 fn from(name: &str, tax_id: &str, number: &str) -> Paper {
     Paper::invoice(name, number, number).with(|bill| bill.vendor_tax_id = Some(tax_id.into()))
@@ -122,4 +123,19 @@ fn a_merge_names_the_cost_that_it_shows_to_be_booked_twice() {
     });
     let [note] = &merged.unwrap().notes[..] else { panic!("one pair is one cost") };
     assert!(twins.iter().all(|it| note.contains(it.record().as_str())), "{note}");
+}
+
+#[test]
+fn a_check_that_is_repeated_does_not_doubt_the_account_that_it_made_known() {
+    let (story, bill) = (Story::begin(), gas().paid_into("DE-1").not_a_bill());
+    story.upload(&bill);
+    story.decide(&bill, Action::Reopen);
+    story.at_next("append vendor account_seen", Mishap::CrashAfter);
+    let request = story.request(&bill, Action::Approve);
+    let crashed = story.run(|office| async move {
+        let books = office.ports.books().await.unwrap();
+        office.process(async move { books.decide(&books.docket_itself(), &request).await }).await
+    });
+    story.rest();
+    assert_eq!((crashed, story.status(&bill)), (None, "filed"));
 }
