@@ -220,7 +220,7 @@ fn an_old_date_that_is_one_slip_from_a_recent_one_is_doubted() {
         row(&read_photo(&page))
     };
     assert!(slip("25/11/2020").contains("but may be 25 November 2026"), "{}", slip("25/11/2020"));
-    assert!(slip("11/01/2026").contains("1 November 2026"), "{}", slip("11/01/2026"));
+    assert!(slip("12/01/2026").contains("1 December 2026"), "{}", slip("12/01/2026"));
     for sound in ["25/11/2026", "25/11/2024", "25/06/2020"] {
         assert!(slip(sound).starts_with("receipt"), "{}", slip(sound));
     }

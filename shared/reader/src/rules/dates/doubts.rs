@@ -10,8 +10,6 @@ use crate::rules::rank::Paper;
 use crate::rules::{Rankings, Survey};
 use crate::validate::spell;
 
-/// Slips are often saved up until the month has ended.
-const SAVED_UP_DAYS: i32 = 45;
 const OLD_DAYS: i32 = 60;
 /// Digits that faint print makes alike.
 const LOOK_ALIKES: [[i16; 2]; 9] =
@@ -42,16 +40,16 @@ pub fn doubt(survey: &Survey<'_>, rankings: &Rankings, bill: &Bill) -> Option<St
     ))
 }
 
-fn is_within(days: i32, day: Date, survey: &Survey<'_>) -> bool {
+fn is_recent(day: Date, survey: &Survey<'_>) -> bool {
     let today = survey.context.today;
-    (today.saturating_sub(days.days())..=today).contains(&day)
+    (today.saturating_sub(RECENT_DAYS.days())..=today).contains(&day)
 }
 
 /// The recent day that a till means if it is set to another country's order.
 fn swapped(survey: &Survey<'_>, date: Date) -> Option<Date> {
     let day = Date::new(date.year(), date.day(), date.month()).ok()?;
     let is_open = survey.dates.iter().filter(|it| it.may_mean(date)).all(|it| it.may_mean(day));
-    (survey.paper == Paper::Till && is_open && is_within(SAVED_UP_DAYS, day, survey)).then_some(day)
+    (survey.paper == Paper::Till && is_open && is_recent(day, survey)).then_some(day)
 }
 
 /// The recent day that it is if OCR took the year's last digit for another.
@@ -59,5 +57,5 @@ fn misread(survey: &Survey<'_>, date: Date) -> Option<Date> {
     let (decade, digit) = (date.year() / 10 * 10, date.year() % 10);
     let others = LOOK_ALIKES.iter().filter(|pair| pair.contains(&digit)).flatten();
     let mut days = others.filter_map(|other| date.with().year(decade + other).build().ok());
-    days.find(|day| survey.sums.is_ocr && is_within(RECENT_DAYS, *day, survey))
+    days.find(|day| survey.sums.is_ocr && is_recent(*day, survey))
 }
