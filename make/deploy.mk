@@ -95,7 +95,7 @@ test-sam: need-docker sam-offline build $(TOOLS) test-models sam-build ## Valida
 	$(SAM) validate --lint --region us-east-1
 	$(VENV)/bin/pytest -rP tests/release/test_sam.py
 
-test-dist: build $(TOOLS) dist ## File a bill with the release archive, and after `cargo install --git`
+test-dist: build $(TOOLS) dist ## Use the command from the release archive, and after `cargo install --git`
 	DOCKET_ARCHIVE=dist/$(DIST_NAME).tar.gz $(VENV)/bin/pytest tests/release/test_install.py
 
 cost: build $(TOOLS) ## Count the AWS calls that a document takes, and price them
