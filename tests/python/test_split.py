@@ -62,7 +62,7 @@ def test_a_person_splits_by_pages_and_may_drop_only_blank_ones(docket, name):
     stack = pages(docket, name, "town-shop-1.jpg", "long-top.jpg", "long-bottom.jpg", None)
     [whole] = docket.json("file", stack)
     for wrong, why in [("1,2", "Page 3 is not blank"), ("1,2-5", "There is no page 5")]:
-        done = docket.run("split", whole["record"], "--pages", wrong, status=None)
+        done = docket.run("split", whole["record"], "--pages", wrong, status=1)
         assert why in " ".join((done.stdout + done.stderr).split())
     lines = docket.json("split", whole["record"], "--pages", "1,2-3")
     assert len([line for line in lines if line["status"] == "review"]) == 2

@@ -87,6 +87,7 @@ def test_format_2_reads_as_it_was_written_and_takes_new_work(docket):
         "voided.pdf": "voided",
         "unfinished.pdf": "filed",
     }
+    assert [line["file"] for line in docket.json("list", "gas.pdf")] == ["gas.pdf"]
     assert "Müller & Söhne" in docket.run("settings").stdout
     assert "Sent in error" in docket.run("show", records["voided.pdf"]["record"]).stdout
 

@@ -43,6 +43,7 @@ pub use service::{
     AGES, Actor, Books, BooksPorts, Caller, Change, ChangeKind, Debt, Error, ExportHistory,
     ImportView, LooseEnds, Owed, Pictured, Pictures, StatementReader, SupplierChanges,
     SupplierView, TransactionFilter, TransactionStatus, TransactionView, UploadOutcome, Waiting,
+    booked_twice,
 };
 pub use service::{LINK_TIME, SESSION_TIME, console_origin, is_loopback};
 pub use settings::Settings;

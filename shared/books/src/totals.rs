@@ -51,7 +51,8 @@ impl HomeTotals {
             });
         };
         self.sum.add(home.total.amount - home.tax, home.tax, self.currency);
-        self.reclaimable_tax += Valuation { shares, home: None }.reclaimable_tax();
+        let reclaimable = self.reclaimable_tax + Valuation { shares, home: None }.reclaimable_tax();
+        self.reclaimable_tax = in_minor_units(reclaimable, Some(self.currency));
     }
 }
 

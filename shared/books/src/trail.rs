@@ -305,7 +305,7 @@ fn document_words(before: &Document, event: &DocumentEvent) -> Words {
             ("failed", format!("It has not reached {}: {reason}", destination.name()))
         }
         DocumentEvent::Saved { revision, destination, .. } => {
-            ("saved", format!("Revision {revision} reached {destination}."))
+            ("saved", format!("Revision {revision} reached {}.", destination.name()))
         }
         DocumentEvent::Settled { revision } => {
             ("settled", format!("Every destination has revision {revision}."))

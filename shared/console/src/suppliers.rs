@@ -68,6 +68,7 @@ pub async fn page(visit: Visit, Path(id): Path<String>) -> Answer {
     ];
     let body = html! {
         (heading(&supplier.name, "Supplier", html! { a.button href=(PATH) { "All suppliers" } }))
+        @for note in docket_books::booked_twice(&bills) { p.notice.bad { (note) } }
         div.pair {
             section.card { h2 { "For its later bills" } (defaults(&supplier, &categories)) }
             section.card {
@@ -138,6 +139,5 @@ pub async fn change(visit: Visit, Path(id): Path<String>, form: Fields) -> Answe
         Some(into) => (books.merge_suppliers(actor, &id, into).await, "They are merged."),
         None => (books.set_supplier(actor, &id, &changes).await, "Saved."),
     };
-    let path = path_of(outcome.as_ref().unwrap_or(&before));
-    visit.report(&path, outcome.map(|it| [vec![words.into()], it.notes].concat().join(" ")))
+    visit.report(&path_of(outcome.as_ref().unwrap_or(&before)), outcome.map(|_| words.into()))
 }

@@ -123,7 +123,7 @@ impl Pipeline {
         // An email or an archive is kept although only the files in it become records.
         let containers = [Media::Email, Media::Zip, Media::Signed].map(Media::extension);
         unclaimed.retain(|key| !containers.iter().any(|it| key.ends_with(it)));
-        let text = "No record has this original. Its delivery may still be on its way.";
+        let text = "No record has this original. Unless it has only just come, file it again.";
         findings.extend(unclaimed.into_iter().map(|key| Finding::new(Severity::Note, key, text)));
         Ok(findings)
     }

@@ -127,7 +127,7 @@ fn standing(closed: Option<Month>) -> String {
 fn print(ends: &LooseEnds) {
     let bill = |record: &Record| format!("{}  {}", record.id, record.bill.describe());
     let open = ends.open.iter().map(|waiting| match waiting {
-        Waiting::Record(record) => bill(record),
+        Waiting::Record(record) => format!("{} ({})", bill(record), record.origin.file_name),
         Waiting::Upload { upload, .. } => upload.name.clone(),
     });
     let unmatched = ends.unmatched.iter().map(|it| {

@@ -18,7 +18,7 @@ use crate::site::Site;
 #[group(skip)]
 pub struct Args {
     /// A record's id, or the file that it came from
-    record: String,
+    pub record: String,
     /// Refuse if the record is no longer at this revision [default: the current one]
     #[arg(long, value_name = "N")]
     revision: Option<u32>,

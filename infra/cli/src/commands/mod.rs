@@ -50,7 +50,7 @@ pub enum Command {
     File(file::Args),
     /// Read and validate files, and store nothing
     Read(read::Args),
-    /// Run the ingress, the queue, the worker and the sweep in one process
+    /// Serve the console, Slack and the API, and do their work, in one process
     Serve(serve::Args),
     /// Print a one-time link that signs you in to the web console
     Console(console::Args),

@@ -66,6 +66,7 @@ struct Shown<'a> {
     #[serde(flatten)]
     supplier: &'a SupplierView,
     bills: &'a [Summary],
+    notes: &'a [String],
 }
 
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
@@ -94,11 +95,14 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
                 .await?
         }
     };
-    let bills: Vec<_> =
-        books.supplier_history(actor, &supplier).await?.iter().map(Summary::of_record).collect();
-    match context.json {
-        true => output::json(&Shown { supplier: &supplier, bills: &bills }),
-        false => print_one(&supplier, &bills),
+    let history = books.supplier_history(actor, &supplier).await?;
+    let bills: Vec<_> = history.iter().map(Summary::of_record).collect();
+    let notes = docket_books::booked_twice(&history);
+    if context.json {
+        output::json(&Shown { supplier: &supplier, bills: &bills, notes: &notes });
+    } else {
+        print_one(&supplier, &bills);
+        notes.iter().for_each(output::note);
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -141,5 +145,4 @@ fn print_one(supplier: &SupplierView, bills: &[Summary]) {
     output::table(&table);
     output::line("");
     list::print(bills);
-    supplier.notes.iter().for_each(output::note);
 }

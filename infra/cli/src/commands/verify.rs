@@ -61,6 +61,8 @@ fn print(report: &Report) {
     }
     let faults = report.findings.iter().filter(|it| it.severity == Severity::Fault).count();
     let verdict = if faults == 0 { "no faults".to_owned() } else { counted(faults, "fault") };
-    let (records, streams) = (counted(report.records, "record"), counted(report.streams, "stream"));
-    output::line(format!("Checked {records} and {streams}: {verdict}."));
+    output::line(format!(
+        "Checked the journal and {}: {verdict}.",
+        counted(report.records, "record")
+    ));
 }

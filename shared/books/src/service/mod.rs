@@ -46,7 +46,7 @@ pub use self::periods::LooseEnds;
 pub use self::pictures::{Pictured, Pictures};
 pub use self::sign_in::{LINK_TIME, SESSION_TIME, console_origin, is_loopback};
 pub use self::statements::{ImportView, StatementReader};
-pub use self::suppliers::{SupplierChanges, SupplierView};
+pub use self::suppliers::{SupplierChanges, SupplierView, booked_twice};
 pub use self::transactions::{TransactionFilter, TransactionStatus, TransactionView};
 pub use self::uploads::UploadOutcome;
 pub use self::waiting::Waiting;

@@ -30,9 +30,6 @@ pub struct SupplierView {
     pub accounts: Vec<String>,
     pub category: Option<String>,
     pub treatment: Option<Treatment>,
-    /// After a merge, each pair of its filed bills that now looks like one cost.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub notes: Vec<String>,
     #[serde(skip)]
     listed: Vec<RecordId>,
 }
@@ -69,9 +66,28 @@ async fn view(register: &mut Register<'_>, id: &SupplierId) -> Result<Option<Sup
         category: family.iter().find_map(|(_, it)| it.rule.as_ref()?.category.clone()),
         treatment: family.iter().find_map(|(_, it)| it.treatment),
         name,
-        notes: Vec::new(),
         listed,
     }))
+}
+
+/// A sentence for each pair in a supplier's history that a merge has shown to be one cost. They
+/// were filed under other names, so no rule has compared them, and no person has looked since.
+pub fn booked_twice(history: &[Record]) -> Vec<String> {
+    let unseen = history.iter().filter(|it| it.status == Status::Filed && it.decided.is_none());
+    let bills: Vec<_> =
+        unseen.map(|it| (it, Outline::of(&it.bill), Keys::of(&it.bill, None, None))).collect();
+    let mut notes = Vec::new();
+    for (at, (one, outline, keys)) in bills.iter().enumerate() {
+        for (other, its_outline, its_keys) in &bills[at + 1..] {
+            let were_compared = keys.iter().any(|key| its_keys.iter().any(|its| its == key));
+            if !were_compared && outline.relation(its_outline).is_some() {
+                let [one, other] =
+                    [one, other].map(|it| format!("{} ({})", it.id, it.bill.describe()));
+                notes.push(format!("{one} and {other} may be one cost. If so, void one of them."));
+            }
+        }
+    }
+    notes
 }
 
 impl Books {
@@ -145,28 +161,8 @@ impl Books {
         actor.ensure_reviewer()?;
         let (part, into) =
             (self.supplier_stream(actor, part).await?, self.supplier_stream(actor, into).await?);
-        let (ours, theirs) =
-            (self.filed_by(actor, &part).await?, self.filed_by(actor, &into).await?);
         Register::new(self.journal()).merge(&part, &into, actor.person()).await??;
-        let pairs = ours.iter().flat_map(|one| theirs.iter().map(move |other| (one, other)));
-        let notes = pairs
-            .filter(|(one, other)| {
-                Outline::of(&one.bill).relation(&Outline::of(&other.bill)).is_some()
-            })
-            .map(|(one, other)| {
-                let [one, other] =
-                    [one, other].map(|it| format!("{} ({})", it.id, it.bill.describe()));
-                format!("{one} and {other} may be one cost. If so, void one of them.")
-            })
-            .collect();
-        Ok(SupplierView { notes, ..self.supplier(actor, into.as_str()).await? })
-    }
-
-    async fn filed_by(&self, actor: &Actor, id: &SupplierId) -> Result<Vec<Record>, Error> {
-        let supplier = self.supplier(actor, id.as_str()).await?;
-        let mut records = self.supplier_history(actor, &supplier).await?;
-        records.retain(|it| it.status == Status::Filed);
-        Ok(records)
+        self.supplier(actor, into.as_str()).await
     }
 
     /// Makes what was merged under this name or tax id a supplier of its own again.

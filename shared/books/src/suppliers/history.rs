@@ -6,6 +6,7 @@ use docket_core::ids::RecordId;
 use docket_core::money::Money;
 use docket_core::reading::{Doubt, DoubtKind};
 use jiff::ToSpan;
+use jiff::civil::Date;
 use rust_decimal::{Decimal, dec};
 
 use super::outline::Outline;
@@ -70,20 +71,37 @@ impl Register<'_> {
     pub async fn unusual(&self, bill: &Bill, siblings: &[Sibling]) -> Result<Vec<Doubt>, Fault> {
         let ours = Outline::of(bill);
         let alike = siblings.iter().filter(|it| it.outline.kind == ours.kind);
-        let listed: Vec<_> = alike.map(|it| (&it.record, it.outline.clone())).collect();
-        if doubts(&ours, &listed).is_empty() {
+        let latest: Vec<_> = alike.rev().take(2 * RUN_MAX).collect();
+        let stands_out = |other: &Outline| {
+            ours.money.zip(other.money).is_some_and(|(ours, its)| are_far(ours.amount, its.amount))
+                || ours.date.zip(other.date).is_some_and(|(ours, its)| is_years_before(ours, its))
+        };
+        if latest.len() < RUN_MIN || !latest.iter().any(|it| stands_out(&it.outline)) {
             return Ok(Vec::new());
         }
         // The list also holds bills that were rejected, or that wait.
-        let mut sound = Vec::new();
-        for (id, outline) in &listed[listed.len().saturating_sub(2 * RUN_MAX)..] {
+        let (mut booked, mut with_arrivals) = (Vec::new(), Vec::new());
+        for Sibling { record: id, outline, .. } in latest.into_iter().rev() {
             let record = self.journal.load::<Document>(id).await?.facts.record;
-            let is_arriving = record.status().is_none() && record.open_doubts().is_empty();
-            let booked = record.booked().map(|(_, revision)| Outline::of(&revision.bill));
-            sound.extend(booked.or(is_arriving.then(|| outline.clone())).map(|it| (*id, it)));
+            if let Some((_, revision)) = record.booked() {
+                booked.push((id, Outline::of(&revision.bill)));
+                with_arrivals.extend(booked.last().cloned());
+            } else if record.status().is_none() && record.open_doubts().is_empty() {
+                with_arrivals.push((id, outline.clone()));
+            }
         }
-        Ok(doubts(&ours, &sound))
+        // Bills that arrive together can make a run, but must not break one.
+        let found = doubts(&ours, &booked);
+        Ok(if found.is_empty() { doubts(&ours, &with_arrivals) } else { found })
     }
+}
+
+fn are_far(one: Decimal, other: Decimal) -> bool {
+    one.abs().max(other.abs()) >= one.abs().min(other.abs()) * OUTLIER_RATIO_MIN
+}
+
+fn is_years_before(date: Date, other: Date) -> bool {
+    date < other.saturating_sub(YEARS_EARLIER_MAX.years())
 }
 
 /// `others` are oldest first.
@@ -109,10 +127,7 @@ fn exposed(ours: &Outline, others: &[(&RecordId, Outline)]) -> Option<Doubt> {
 
 /// The amount of the others' steady run, if `money` is far from it.
 fn far_run(money: Money, others: &[Outline]) -> Option<Decimal> {
-    steady_amount(money, others).filter(|usual| {
-        let (usual, ours) = (usual.abs(), money.amount.abs());
-        usual.max(ours) >= usual.min(ours) * OUTLIER_RATIO_MIN
-    })
+    steady_amount(money, others).filter(|usual| are_far(*usual, money.amount))
 }
 
 fn outliers(ours: &Outline, others: &[Outline]) -> Vec<Doubt> {
@@ -125,7 +140,7 @@ fn outliers(ours: &Outline, others: &[Outline]) -> Vec<Doubt> {
     });
     let earliest = others.iter().filter_map(|it| it.date).min().filter(|_| others.len() >= RUN_MIN);
     let date = ours.date.zip(earliest).and_then(|(date, earliest)| {
-        (date < earliest.saturating_sub(YEARS_EARLIER_MAX.years())).then(|| {
+        is_years_before(date, earliest).then(|| {
             format!("The date, {date}, is years before this supplier's other bills, which start on {earliest}.")
         })
     });

@@ -230,7 +230,8 @@ fn an_old_date_that_is_one_slip_from_a_recent_one_is_doubted() {
 fn an_invoice_that_gives_only_its_day_of_payment_is_doubted() {
     let reading = read(
         "Avon Print Co Ltd\nBath BA1 2AB\nINVOICE\nInvoice number: 0057\n\
-         Payment date: 12 October 2026\nSubtotal    £100.00\nVAT 20%    £20.00\nTotal    £120.00\n",
+         Payment date: 12 October 2026\nSubtotal    £100.00\nVAT 20%    £20.00\nTotal    £120.00\n\
+         Paid on 12 October 2026\n",
     );
     assert!(row(&reading).contains("is the day of payment"), "{}", row(&reading));
 }

@@ -1,6 +1,6 @@
 //! The supplier register.
 
-use docket_books::Error;
+use docket_books::{Error, booked_twice};
 use docket_core::decision::Action;
 use docket_core::reading::DoubtKind;
 use docket_simulation::chaos::Mishap;
@@ -118,10 +118,11 @@ fn a_merge_names_the_cost_that_it_shows_to_be_booked_twice() {
     let story = Story::begin();
     let twins = [Paper::invoice("Acme Gas", "57", "10"), Paper::invoice("Blue Flame", "057", "10")];
     story.upload_each(&[&twins[0], &twins[1], &Paper::invoice("Blue Flame", "58", "11")]);
-    let merged = story.ask(|books, actor| async move {
-        books.merge_suppliers(&actor, "Blue Flame", "Acme Gas").await
+    merge(&story, "Blue Flame", "Acme Gas").unwrap();
+    let history = story.ask(|books, actor| async move {
+        books.supplier_history(&actor, &books.supplier(&actor, "Acme Gas").await.unwrap()).await
     });
-    let [note] = &merged.unwrap().notes[..] else { panic!("one pair is one cost") };
+    let [note] = &booked_twice(&history.unwrap())[..] else { panic!("one pair is one cost") };
     assert!(twins.iter().all(|it| note.contains(it.record().as_str())), "{note}");
 }
 
@@ -138,4 +139,23 @@ fn a_check_that_is_repeated_does_not_doubt_the_account_that_it_made_known() {
     });
     story.rest();
     assert_eq!((crashed, story.status(&bill)), (None, "filed"));
+}
+
+#[test]
+fn bills_that_are_not_in_the_books_hide_no_run() {
+    let rent =
+        |day, total| Paper::invoice("Quay Lettings", &format!("R{day}"), total).dated(3, day);
+    let story = Story::begin();
+    (1..=3).for_each(|day| drop(story.upload(&rent(day, "119"))));
+    let (waiting, racing) = (rent(4, "1190"), [rent(5, "1191"), rent(6, "11900")]);
+    story.upload(&waiting);
+    racing.iter().for_each(|bill| drop(story.drop_in(bill)));
+    story.rest();
+    assert_eq!(racing.each_ref().map(|bill| story.doubts(bill)), [[DoubtKind::Unusual]; 2]);
+
+    let story = Story::begin();
+    story.upload_each(&[&rent(20, "11900"), &rent(1, "50")]);
+    story.decide(&rent(1, "50"), Action::Void);
+    (2..=4).for_each(|day| drop(story.upload(&rent(day, "119"))));
+    assert_eq!(story.doubts(&rent(4, "119")), [DoubtKind::Unusual]);
 }

@@ -66,7 +66,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     output::table(&table);
     for rule in &bank.rules {
         output::line(format!(
-            "Transactions with \"{}\" need no document: {}",
+            "Transactions with \"{}\" are dismissed: {}",
             rule.words, rule.reason
         ));
     }

@@ -76,9 +76,7 @@ pub async fn run(context: &Context, command: Command) -> anyhow::Result<ExitCode
             .transactions(&site.actor, &TransactionFilter { account, period, statuses })
             .await?;
         if found.is_empty() && !context.json {
-            output::note(
-                "There is no such transaction. `docket bank import` takes in a statement.",
-            );
+            output::note("No transaction matches. `docket bank import` takes in a statement.");
         }
         print(context, &found);
         return Ok(ExitCode::SUCCESS);

@@ -22,7 +22,10 @@ pub fn doubt(survey: &Survey<'_>, rankings: &Rankings, bill: &Bill) -> Option<St
     }
     let labels: Vec<_> =
         survey.dates.iter().filter(|it| it.may_mean(date)).map(|it| it.label).collect();
-    if bill.kind == Kind::Invoice && labels == [Some(Dated::Paid)] {
+    if bill.kind == Kind::Invoice
+        && !labels.is_empty()
+        && labels.iter().all(|it| *it == Some(Dated::Paid))
+    {
         return Some(format!(
             "{} is the day of payment, and may not be the invoice's date.",
             spell(date)
