@@ -63,8 +63,7 @@ def test_each_package_fits_lambdas_limits(office, function):
     )
     unzipped = sum(path.stat().st_size for path in (BUILD / function).rglob("*"))
     print(f"{function}: {deployed['CodeSize']:,} bytes zipped, {unzipped:,} unzipped")
-    # The limit of 50 MB zipped is for direct uploads, and SAM always goes through S3.
-    assert deployed["CodeSize"] > MEGABYTE
+    assert MEGABYTE < deployed["CodeSize"] < 50 * MEGABYTE
     assert unzipped < 250 * MEGABYTE
 
 
