@@ -21,10 +21,10 @@ bench-build: need-bench need-rust release
 	@for name in docket docket-ingress docket-console-function docket-worker $(BENCH_BINARIES); \
 	do ln -sf "../$$name/bootstrap" "$(BENCH_BIN_DIR)/$$name"; done
 
-bench: bench-build $(TOOLS) $(BENCH_VENV)/installed test-models ## Measure against the peers. Optional: ONLY=name CORPUS=dir
+bench: bench-build $(TOOLS) $(BENCH_VENV)/installed test-models ## Measure against the peers. Optional: ONLY=name CORPUS=dir RECORDS=count
 	DOCKET_BIN_DIR="$(BENCH_BIN_DIR)" PYTHONPATH=infra/tools $(VENV)/bin/python tests/bench/bench.py \
 		--peers $(BENCH_VENV) --sam $(SAM_VENV) --ocr-models $(DOCKET_TEST_OCR_MODELS) \
-		$(if $(CORPUS),--corpus "$(CORPUS)") $(ONLY)
+		$(if $(CORPUS),--corpus "$(CORPUS)") $(if $(RECORDS),--records $(RECORDS)) $(ONLY)
 
 burst: bench-build $(TOOLS) ## Send 2,000 uploads, three times each, to a stack on MiniStack
 	DOCKET_BIN_DIR="$(BENCH_BIN_DIR)" PYTHONPATH=infra/tools $(VENV)/bin/python tests/bench/burst.py $(UPLOADS)

@@ -34,6 +34,7 @@ def main() -> None:
     parser.add_argument("--sam", type=Path, required=True, help="SAM CLI's environment")
     parser.add_argument("--ocr-models", type=Path, required=True)
     parser.add_argument("--corpus", type=Path, help="a labelled folder with pdf/ and photo/")
+    parser.add_argument("--records", type=int, default=100_000, help="in the larger books")
     parser.add_argument("names", nargs="*", help=", ".join(BENCHMARKS))
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - set(BENCHMARKS):
@@ -49,7 +50,7 @@ def main() -> None:
     print(HEADER)
     for name in arguments.names or BENCHMARKS:
         with TemporaryDirectory() as scratch:
-            lab = Lab(Path(scratch), python, emulator, models, arguments.corpus)
+            lab = Lab(Path(scratch), python, emulator, models, arguments.corpus, arguments.records)
             for figure in BENCHMARKS[name](lab):
                 print(figure.row(), flush=True)
 

@@ -14,8 +14,6 @@ from papers import made_up_bill
 from stacktools.processes import binary
 from stacktools.standins import Standins, run_standins
 
-SMALL, LARGE = 10_000, 100_000
-CONSOLE_SIZES = 2_000, 20_000
 #: The month that is asked about holds this many bills in all the books.
 IN_MONTH = 200
 ROUNDS, FILED_AT_ONCE = 11, 100
@@ -42,6 +40,8 @@ def write_bills(standins: Standins, folder: Path, indexes: range) -> Path:
 
 
 def measure(lab: Lab) -> Iterator[Figure]:
+    sizes = small, large = lab.records // 10, lab.records
+
     def books(size: int) -> Path:
         return lab.scratch / f"books-{size}"
 
@@ -53,23 +53,23 @@ def measure(lab: Lab) -> Iterator[Figure]:
         return seconds * 1000
 
     def compare(what: str, run: Callable[[int, int], float]) -> Figure:
-        turns = [(run(LARGE, turn), run(SMALL, turn)) for turn in range(ROUNDS)]
-        large, small = (median(times) for times in zip(*turns, strict=True))
-        return Figure(f"{what} among {LARGE:,}", "ms", large, f"itself, with {SMALL:,}", small, 1.3)
+        turns = [(run(large, turn), run(small, turn)) for turn in range(ROUNDS)]
+        ours, theirs = (median(times) for times in zip(*turns, strict=True))
+        return Figure(f"{what} among {large:,}", "ms", ours, f"itself, with {small:,}", theirs, 1.3)
 
     def ask(what: str, arguments: list[str | Path], printing: bytes, times: int) -> Figure:
         return compare(what, lambda size, _: docket(size, arguments, printing, times))
 
     with run_standins() as standins:
         held = 0
-        for size in sorted({*CONSOLE_SIZES, SMALL, LARGE}):
+        for size in sizes:
             if held:
                 shutil.copytree(books(held), books(size))
             inbox = write_bills(standins, lab.scratch / "inbox", range(held, size))
             docket(size, ["file", inbox], FILED, size - held)
             shutil.rmtree(inbox)
             held = size
-        starts = range(LARGE, LARGE + ROUNDS * FILED_AT_ONCE, FILED_AT_ONCE)
+        starts = range(large, large + ROUNDS * FILED_AT_ONCE, FILED_AT_ONCE)
         more = [
             write_bills(standins, lab.scratch / f"more-{it}", range(it, it + FILED_AT_ONCE))
             for it in starts
@@ -84,4 +84,4 @@ def measure(lab: Lab) -> Iterator[Figure]:
     yield ask("A month's totals", ["totals", "--month", MONTH], b'"currencies"', 1)
     export: list[str | Path] = ["export", "--month", MONTH, "--force", "-o", lab.scratch / "a.zip"]
     yield ask("A month's export", export, b"a.zip", 1)
-    yield from console.measure({size: books(size) for size in CONSOLE_SIZES})
+    yield from console.measure({size: books(size) for size in sizes})

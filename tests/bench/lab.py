@@ -26,6 +26,8 @@ class Lab:
     lambda_emulator: Path
     ocr_models: Path
     corpus: Path | None
+    #: In the larger of the books that are compared.
+    records: int
 
 
 def fresh_office(ocr_models: Path | None = None) -> contextlib.AbstractContextManager[Office]:

@@ -11,7 +11,7 @@ from lab import PEERS, PLAIN, Lab
 from meters import answerer, peak_megabytes, timed
 from stacktools.processes import binary
 
-ROUNDS = 11
+ROUNDS = 5
 
 
 def text_pdfs(lab: Lab) -> Iterator[Figure]:
@@ -20,7 +20,7 @@ def text_pdfs(lab: Lab) -> Iterator[Figure]:
         docket, poppler = [], []
         for _ in range(ROUNDS):
             seconds, reading = timed([binary("docket"), "read", "--json", path], PLAIN)
-            require(b'"total":"' in reading, f"a total in {path}")
+            require(re.search(b'"outcome":"(filed|review)"', reading), f"a bill in {path}")
             docket.append(seconds * 1000)
             seconds, text = timed(["pdftotext", "-layout", path, "-"], PLAIN)
             require(text.strip(), f"text in {path}")

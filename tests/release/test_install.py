@@ -1,4 +1,4 @@
-"""Both ways of getting the `docket` command file a bill and serve the console, far from the checkout."""
+"""Both ways of getting the `docket` command give one that works, far from the checkout."""
 
 import json
 import os
