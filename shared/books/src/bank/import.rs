@@ -57,6 +57,8 @@ pub struct Import {
     pub at: Option<Timestamp>,
     pub status: ImportStatus,
     pub contents: Option<Contents>,
+    /// Rises with each request to import it or to undo that.
+    pub(crate) turn: u32,
     /// How many groups of equal rows are done.
     pub(crate) reached: usize,
     /// How many transactions no other statement shows. After an undo, how many went.
@@ -86,10 +88,12 @@ impl Stream for Import {
                     request: Some(request),
                     at: Some(at),
                     status: ImportStatus::Importing,
+                    turn: self.turn + 1,
                     ..Self::default()
                 };
             }
             ImportEvent::UndoRequested { .. } => {
+                self.turn += 1;
                 (self.status, self.reached, self.changed) = (ImportStatus::Undoing, 0, 0)
             }
             ImportEvent::Read { contents } => self.contents = Some(contents),

@@ -74,9 +74,17 @@ fn pair(known: &Ranked, rows: &[Line], import: &ImportId) -> Vec<Option<usize>> 
 }
 
 /// Enters one statement's equal rows. Returns how many no other statement shows.
-pub async fn add(journal: &Journal, import: &ImportId, rows: &[Line]) -> Result<usize, Fault> {
+pub async fn add(
+    journal: &Journal,
+    import: &ImportId,
+    turn: u32,
+    rows: &[Line],
+) -> Result<usize, Fault> {
     'again: loop {
         let known = ranked(journal, &rows[0]).await?;
+        if known.iter().any(|(_, it)| it.facts.has_passed(import, turn)) {
+            return Ok(0);
+        }
         let places = pair(&known, rows, import);
         let mut vacant =
             (0..).filter(|place| known.get(*place).is_none_or(|(_, it)| it.facts.live().is_none()));
@@ -87,12 +95,14 @@ pub async fn add(journal: &Journal, import: &ImportId, rows: &[Line]) -> Result<
                 known.get(place).cloned().unwrap_or_else(|| (row.id(place + 1), State::default()));
             let imports = seen.facts.imports.clone();
             let claim = |State { facts, .. }: &State<Transaction>| match facts.imports.get(import) {
+                _ if facts.has_passed(import, turn) => (Vec::new(), false),
                 Some(claimed) => (Vec::new(), *claimed == row.row),
                 // Another statement came between, so the pairs may be others now.
                 None if facts.imports != imports => (Vec::new(), false),
                 None => (
                     vec![TransactionEvent::Imported {
                         import: import.clone(),
+                        turn,
                         line: Box::new(row.clone()),
                     }],
                     true,
@@ -108,16 +118,46 @@ pub async fn add(journal: &Journal, import: &ImportId, rows: &[Line]) -> Result<
 }
 
 /// Takes one statement's word off its equal rows. Returns those that are gone with it.
-pub async fn withdraw(journal: &Journal, import: &ImportId, like: &Line) -> Result<Ranked, Fault> {
+pub async fn withdraw(
+    journal: &Journal,
+    import: &ImportId,
+    turn: u32,
+    like: &Line,
+) -> Result<Ranked, Fault> {
     let mut gone = Vec::new();
     for (id, seen) in ranked(journal, like).await? {
         let withdraw = |state: &State<Transaction>| {
-            let withdrawn = TransactionEvent::Withdrawn { import: import.clone() };
-            let is_ours = state.facts.imports.contains_key(import);
+            let withdrawn = TransactionEvent::Withdrawn { import: import.clone(), turn };
+            let is_ours =
+                state.facts.imports.contains_key(import) && !state.facts.has_passed(import, turn);
             (Vec::from_iter(is_ours.then_some(withdrawn)), is_ours)
         };
         let (state, was_ours) = journal.update_from(&id, seen, withdraw).await?;
         gone.extend((was_ours && state.facts.live().is_none()).then_some((id, state)));
     }
     Ok(gone)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_worker_that_wakes_after_a_later_request_changes_nothing() {
+        let (journal, import) = (docket_testkit::memory_journal().0, ImportId::new("i1"));
+        let row = serde_json::json!({
+            "account": "main", "row": 1, "date": "2026-01-09", "amount": "-49", "currency": "EUR",
+            "description": "NIMBUS", "particulars": "", "is_day_whole": false, "is_reversal": false,
+        });
+        let rows: [Line; 1] = [serde_json::from_value(row).unwrap()];
+        // Odd turns import, and even ones undo.
+        for (turn, is_there) in [(1, true), (2, false), (1, false), (3, true), (2, true)] {
+            match turn % 2 {
+                1 => _ = add(&journal, &import, turn, &rows).await.unwrap(),
+                _ => drop(withdraw(&journal, &import, turn, &rows[0]).await.unwrap()),
+            }
+            let [(_, state)] = &ranked(&journal, &rows[0]).await.unwrap()[..] else { panic!() };
+            assert_eq!(state.facts.live().is_some(), is_there, "turn {turn}");
+        }
+    }
 }

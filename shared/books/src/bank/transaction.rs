@@ -155,6 +155,8 @@ pub struct Transaction {
     pub line: Option<Line>,
     /// The statements that show it, each with its row. With none left, it is gone.
     pub imports: BTreeMap<ImportId, usize>,
+    /// Each statement's latest turn to write here. It fences a worker that wakes after an undo.
+    turns: BTreeMap<ImportId, u32>,
     pub links: Vec<Link>,
     serial: u32,
     pub refused: BTreeSet<RecordId>,
@@ -169,10 +171,12 @@ pub struct Transaction {
 pub enum TransactionEvent {
     Imported {
         import: ImportId,
+        turn: u32,
         line: Box<Line>,
     },
     Withdrawn {
         import: ImportId,
+        turn: u32,
     },
     Linked {
         explanation: Explanation,
@@ -210,13 +214,15 @@ impl Stream for Transaction {
     fn apply(&mut self, _: Timestamp, event: &TransactionEvent) {
         use TransactionEvent as Event;
         match event.clone() {
-            Event::Imported { import, line } => {
+            Event::Imported { import, turn, line } => {
+                self.turns.insert(import.clone(), turn);
                 let row = line.row;
                 self.line = self.line.take().filter(|_| !self.imports.is_empty()).or(Some(*line));
                 self.imports.insert(import, row);
             }
-            Event::Withdrawn { import } => {
+            Event::Withdrawn { import, turn } => {
                 self.imports.remove(&import);
+                self.turns.insert(import, turn);
                 if self.imports.is_empty() {
                     self.release(&self.linked(), true);
                     (self.suggested, self.dismissal) = (Vec::new(), None);
@@ -282,6 +288,10 @@ impl Stream for Transaction {
 }
 
 impl Transaction {
+    pub(crate) fn has_passed(&self, import: &ImportId, turn: u32) -> bool {
+        self.turns.get(import).is_some_and(|latest| *latest > turn)
+    }
+
     /// Positions start with the date, in this listing and the next.
     pub fn in_month(month: Month) -> Query {
         Query::partition(Index::Group, format!("transaction/{month}"))

@@ -235,12 +235,13 @@ impl Books {
         if lease.facts().contents.is_none() {
             lease.record([ImportEvent::Read { contents: contents.clone() }]).await?;
         }
-        let is_undoing = lease.facts().status == ImportStatus::Undoing;
+        let (is_undoing, turn) =
+            (lease.facts().status == ImportStatus::Undoing, lease.facts().turn);
         let groups = equal_lines(&statement, &request.account, &contents);
         for chunk in groups[lease.facts().reached.min(groups.len())..].chunks(GROUPS_AT_ONCE) {
             lease.ensure_time()?;
             let calls: Vec<_> =
-                chunk.iter().map(|rows| self.enter_rows(&id, rows, is_undoing)).collect();
+                chunk.iter().map(|rows| self.enter_rows(&id, turn, rows, is_undoing)).collect();
             let counts: Vec<usize> =
                 stream::iter(calls).buffer_unordered(CALLS_AT_ONCE).try_collect().await?;
             lease
@@ -273,13 +274,14 @@ impl Books {
     async fn enter_rows(
         &self,
         import: &ImportId,
+        turn: u32,
         rows: &[Line],
         is_undoing: bool,
     ) -> Result<usize, Fault> {
         if !is_undoing {
-            return overlap::add(self.journal(), import, rows).await;
+            return overlap::add(self.journal(), import, turn, rows).await;
         }
-        let gone = overlap::withdraw(self.journal(), import, &rows[0]).await?;
+        let gone = overlap::withdraw(self.journal(), import, turn, &rows[0]).await?;
         for (id, state) in gone.iter().filter(|(_, state)| state.facts.owes_work()) {
             self.settle(id, state.clone()).await?;
         }
