@@ -55,11 +55,6 @@ impl Context {
         Site::open(self.target()?).await
     }
 
-    /// Starts books only in a folder that is surely the one that was meant.
-    pub async fn meant_site(&self) -> anyhow::Result<Site> {
-        if self.has_empty_folder()? { self.new_or_existing_site().await } else { self.site().await }
-    }
-
     /// Whether the folder is surely the one that was meant, and nothing has been filed there.
     pub fn has_empty_folder(&self) -> anyhow::Result<bool> {
         let Target::Folder(root) = self.target()? else { return Ok(false) };

@@ -245,8 +245,13 @@ impl<'a> Oracle<'a> {
                 paper.reading.doubts.is_empty() && paper.reading.verdict == Verdict::Bill;
             let bill = &paper.reading.bill;
             let stands_in_its_way = |(id, other): (&RecordId, &Paper)| {
-                let casts_doubt =
-                    other.reading.bill.iban != bill.iban || self.was_pressed(id, &["void", "edit"]);
+                // A replacement that fails at its last step has given the vendor a history, and
+                // no booked bill with the account.
+                let failed_to_replace =
+                    self.was_pressed(id, &["replace"]) && booked.iter().all(|(it, _)| *it != id);
+                let casts_doubt = other.reading.bill.iban != bill.iban
+                    || self.was_pressed(id, &["void", "edit"])
+                    || failed_to_replace && bill.iban.is_some();
                 other.reading == paper.reading
                     || other.reading.bill.vendor == bill.vendor && casts_doubt
             };

@@ -24,7 +24,7 @@ pub struct Args {
 }
 
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
-    let site = context.meant_site().await?;
+    let site = context.new_or_existing_site().await?;
     if args.revoke {
         site.books.sign_everyone_out(&site.actor).await?;
         match context.json {

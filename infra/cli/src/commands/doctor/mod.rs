@@ -32,7 +32,11 @@ struct Checks<'a> {
 }
 
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
-    let checks = match context.meant_site().await {
+    let opened = match context.has_empty_folder()? {
+        true => context.new_or_existing_site().await,
+        false => context.site().await,
+    };
+    let checks = match opened {
         Ok(site) => Checks { context, site: &site }.examine(args).await,
         Err(error) => {
             let fault = docket_core::Fault::misconfigured(format!("{error:#}"));
