@@ -16,14 +16,14 @@ use tracing::{Instrument, info_span};
 const RETRY_WAIT: SignedDuration = SignedDuration::from_secs(5);
 
 /// What the batch needs from the rest of the worker.
-pub trait Jobs {
+pub trait JobRunner {
     async fn run(&self, job: &Job, deadline: Deadline) -> Result<(), Fault>;
     async fn postpone(&self, receipt: &str, wait: SignedDuration) -> Result<(), Fault>;
 }
 
 /// The event is a batch from the queue, or one bare job, as the schedule sends.
 pub async fn handle(
-    jobs: &impl Jobs,
+    jobs: &impl JobRunner,
     event: Value,
     deadline: Deadline,
 ) -> Result<SqsBatchResponse, Fault> {
@@ -51,7 +51,7 @@ pub async fn handle(
     Ok(response)
 }
 
-async fn is_finished(jobs: &impl Jobs, message: &SqsMessage, deadline: Deadline) -> bool {
+async fn is_finished(jobs: &impl JobRunner, message: &SqsMessage, deadline: Deadline) -> bool {
     let result = match serde_json::from_str(message.body.as_deref().unwrap_or_default()) {
         Ok(job) => run(jobs, &job, deadline).await,
         // During a deploy, a newer worker may understand it. If none does, it is dead-lettered.
@@ -65,7 +65,7 @@ async fn is_finished(jobs: &impl Jobs, message: &SqsMessage, deadline: Deadline)
     false
 }
 
-async fn run(jobs: &impl Jobs, job: &Job, deadline: Deadline) -> Result<(), Fault> {
+async fn run(jobs: &impl JobRunner, job: &Job, deadline: Deadline) -> Result<(), Fault> {
     let started = Instant::now();
     // A job's state is in the journal, so the others can carry on after it panics.
     let result = AssertUnwindSafe(jobs.run(job, deadline)).catch_unwind().await;
@@ -97,7 +97,7 @@ mod tests {
         postponed: Mutex<Vec<(String, i64)>>,
     }
 
-    impl Jobs for Scripted {
+    impl JobRunner for Scripted {
         async fn run(&self, job: &Job, _: Deadline) -> Result<(), Fault> {
             let Job::Resume { stream } = job else { return Ok(()) };
             match stream.as_str() {

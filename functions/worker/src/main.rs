@@ -19,7 +19,7 @@ struct Function {
     queue: SqsQueue,
 }
 
-impl batch::Jobs for Function {
+impl batch::JobRunner for Function {
     async fn run(&self, job: &Job, deadline: Deadline) -> Result<(), Fault> {
         self.app.run(job, deadline).await
     }

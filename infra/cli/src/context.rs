@@ -7,7 +7,7 @@ use clap::{Args, ValueHint};
 use docket_embedded::Folder;
 
 use crate::inputs::variable;
-use crate::site::{Site, Target};
+use crate::site::{BooksLocation, Site};
 
 #[derive(Args)]
 #[command(next_help_heading = "Options for every command")]
@@ -25,16 +25,16 @@ pub struct Context {
 
 impl Context {
     /// A flag wins over either variable.
-    pub fn target(&self) -> anyhow::Result<Target> {
+    pub fn target(&self) -> anyhow::Result<BooksLocation> {
         let (data, stack) = match (&self.data, &self.stack) {
             (None, None) => (variable("DOCKET_DATA").map(PathBuf::from), variable("DOCKET_STACK")),
             (data, stack) => (data.clone(), stack.clone()),
         };
         Ok(match (data, stack) {
             (Some(_), Some(_)) => bail!("Choose either --data or --stack, not both."),
-            (Some(folder), None) => Target::Folder(folder),
-            (None, Some(name)) => Target::Stack(name),
-            (None, None) => Target::Folder(
+            (Some(folder), None) => BooksLocation::Folder(folder),
+            (None, Some(name)) => BooksLocation::Stack(name),
+            (None, None) => BooksLocation::Folder(
                 per_user_folder().context("This user has no home folder. Give --data DIR.")?,
             ),
         })
@@ -42,7 +42,7 @@ impl Context {
 
     /// Refuses a folder that holds no books, since its name is probably mistyped.
     pub async fn site(&self) -> anyhow::Result<Site> {
-        if let Target::Folder(root) = self.target()?
+        if let BooksLocation::Folder(root) = self.target()?
             && Folder::is_unused(&root)
         {
             let root = root.display();
@@ -57,7 +57,7 @@ impl Context {
 
     /// Whether the folder is surely the one that was meant, and nothing has been filed there.
     pub fn has_empty_folder(&self) -> anyhow::Result<bool> {
-        let Target::Folder(root) = self.target()? else { return Ok(false) };
+        let BooksLocation::Folder(root) = self.target()? else { return Ok(false) };
         let is_meant = root.is_dir() || Some(&root) == per_user_folder().as_ref();
         Ok(is_meant && Folder::is_unused(&root))
     }

@@ -11,20 +11,20 @@ use serde::Serialize;
 
 use crate::output::{self, cell};
 
-pub struct Report {
+pub struct FileReport {
     json: bool,
     summaries: Vec<Summary>,
 }
 
 #[derive(Serialize)]
-struct Line<'a, T> {
+struct FileOutput<'a, T> {
     #[serde(flatten)]
     summary: &'a T,
     /// Tells files of one name apart. An attachment has its email's.
     path: &'a str,
 }
 
-impl Report {
+impl FileReport {
     pub fn new(json: bool) -> Self {
         Self { json, summaries: Vec::new() }
     }
@@ -32,7 +32,7 @@ impl Report {
     pub fn add(&mut self, summary: Summary, path: Option<&Path>) {
         match path {
             Some(path) if self.json => {
-                output::json(&Line { summary: &summary, path: &path.to_string_lossy() });
+                output::json(&FileOutput { summary: &summary, path: &path.to_string_lossy() });
             }
             None if self.json => output::json(&summary),
             _ => {}
@@ -42,7 +42,7 @@ impl Report {
 
     pub fn add_preview(&mut self, previewed: Previewed, path: &Path) {
         if self.json {
-            output::json(&Line { summary: &previewed, path: &path.to_string_lossy() });
+            output::json(&FileOutput { summary: &previewed, path: &path.to_string_lossy() });
         }
         self.summaries.push(previewed.summary);
     }

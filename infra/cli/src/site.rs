@@ -17,7 +17,7 @@ use docket_net::Network;
 
 use crate::inputs::{cores, variable};
 
-pub enum Target {
+pub enum BooksLocation {
     Folder(PathBuf),
     Stack(String),
 }
@@ -43,10 +43,10 @@ pub enum Location {
 }
 
 impl Site {
-    pub async fn open(target: Target) -> anyhow::Result<Self> {
+    pub async fn open(target: BooksLocation) -> anyhow::Result<Self> {
         let (ports, location) = match target {
-            Target::Folder(root) => in_folder(root)?,
-            Target::Stack(name) => in_stack(&name).await?,
+            BooksLocation::Folder(root) => in_folder(root)?,
+            BooksLocation::Stack(name) => in_stack(&name).await?,
         };
         let books = ports.books().await?;
         let actor = books.actor(Caller::Operator(this_user()))?;

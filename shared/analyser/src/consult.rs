@@ -6,9 +6,9 @@ use docket_core::job::{Deadline, EFFECT_TIME};
 use docket_core::ports::Clock;
 use docket_core::reading::{Doubt, DoubtKind, Reading, Verdict};
 use docket_core::{Fault, FaultKind};
-use docket_models::{Declined, Exhibit, Extraction, Prompt, Question, Reply, Vision};
-use docket_reader::model::{self, Answer};
-use docket_reader::{Context, Preferences, doubt_pieces};
+use docket_models::{Declined, Exhibit, Extraction, ModelQuery, ModelReply, Prompt, Vision};
+use docket_reader::model::{self, ModelAnswer};
+use docket_reader::{Preferences, ReadingContext, doubt_pieces};
 use jiff::SignedDuration;
 use jiff::civil::Date;
 
@@ -35,7 +35,7 @@ impl Consultation<'_> {
         }
         let answer = |Extraction { bill, line_items, several_bills }| {
             let model = self.vision.name().to_string();
-            Answer { model, bill, line_items, several_bills, pages_unseen }
+            ModelAnswer { model, bill, line_items, several_bills, pages_unseen }
         };
 
         self.deadline.ensure(self.clock.now(), TIME_NEEDED)?;
@@ -59,7 +59,7 @@ impl Consultation<'_> {
         // The child has already run the rules over this text and survived.
         let Self { preferences, today, .. } = self;
         let check = move || {
-            let context = Context { preferences: &preferences, today };
+            let context = ReadingContext { preferences: &preferences, today };
             let checked = model::check(&first, second.as_ref(), &text, context);
             let mut reading = Reading { model_calls, pieces: by_rules.pieces, ..checked };
             doubt_pieces(&mut reading);
@@ -75,7 +75,7 @@ impl Consultation<'_> {
         prompt: Prompt,
         exhibit: &Exhibit,
         may_ask_again: bool,
-    ) -> Result<Reply, Fault> {
+    ) -> Result<ModelReply, Fault> {
         let timeout = CALL_TIME_MAX.min(self.deadline.remaining(self.clock.now()) - EFFECT_TIME);
         // This costs an attempt: a model that is always too slow must not be paid for ever.
         if !timeout.is_positive() {
@@ -83,7 +83,7 @@ impl Consultation<'_> {
         }
         let categories: Vec<_> = self.preferences.categories.names().map(str::to_owned).collect();
         let question =
-            Question { prompt, exhibit, categories: &categories, may_ask_again, timeout };
+            ModelQuery { prompt, exhibit, categories: &categories, may_ask_again, timeout };
         self.vision.ask(question).await
     }
 }

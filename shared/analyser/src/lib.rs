@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use bytes::Bytes;
-use docket_bank::{Answers, Statement, Unread};
+use docket_bank::{Answers, Statement, UnreadStatement};
 use docket_core::job::EFFECT_TIME;
 use docket_core::ports::{Attachment, Clock, ReadRequest, Reader, Rework};
 use docket_core::reading::Reading;
@@ -30,7 +30,7 @@ pub use self::child::{run_child_if_asked, text_of};
 use self::consult::Consultation;
 pub use self::parsers::Confinement;
 use self::parsers::Parsers;
-use self::protocol::{Order, Report, Task};
+use self::protocol::{ChildReport, ChildTask, Order};
 
 pub struct Analyser {
     preferences: Arc<Preferences>,
@@ -79,17 +79,17 @@ impl Analyser {
         &self,
         file: Bytes,
         answers: Answers,
-    ) -> Result<Result<Statement, Unread>, Fault> {
+    ) -> Result<Result<Statement, UnreadStatement>, Fault> {
         match self
             .parsers
-            .run(&Task::ReadStatement(answers), vec![file], || jiff::SignedDuration::MAX)
+            .run(&ChildTask::ReadStatement(answers), vec![file], || jiff::SignedDuration::MAX)
             .await
         {
-            Ok((Report::Statement(statement), _)) => Ok(statement),
+            Ok((ChildReport::Statement(statement), _)) => Ok(statement),
             Ok((report, _)) => Err(report.into_fault()),
-            Err(fault) if fault.kind == FaultKind::Crashed => {
-                Ok(Err(Unread::refused(format!("{fault} Export the statement again, as CSV."))))
-            }
+            Err(fault) if fault.kind == FaultKind::Crashed => Ok(Err(UnreadStatement::refused(
+                format!("{fault} Export the statement again, as CSV."),
+            ))),
             Err(fault) => Err(fault),
         }
     }
@@ -99,7 +99,7 @@ impl Analyser {
 impl Reader for Analyser {
     async fn read(&self, request: ReadRequest) -> Result<Reading, Fault> {
         let ReadRequest { bytes, media, today, deadline } = request;
-        let task = Task::Read(Box::new(Order {
+        let task = ChildTask::Read(Box::new(Order {
             media,
             today,
             preferences: Preferences::clone(&self.preferences),
@@ -108,8 +108,8 @@ impl Reader for Analyser {
         }));
         let time_left = || deadline.remaining(self.clock.now()) - EFFECT_TIME;
         match (self.parsers.run(&task, vec![bytes], time_left).await?, &self.vision) {
-            ((Report::Read(reading), _), _) => Ok(*reading),
-            ((Report::ForModel(findings), pages), Some(vision)) => {
+            ((ChildReport::Read(reading), _), _) => Ok(*reading),
+            ((ChildReport::ForModel(findings), pages), Some(vision)) => {
                 let exhibit = findings.body.clone().map_or(Exhibit::Pages(pages), Exhibit::Text);
                 let (preferences, clock) = (self.preferences.clone(), self.clock.as_ref());
                 let consultation = Consultation { vision, preferences, clock, today, deadline };
@@ -127,9 +127,9 @@ impl Reader for Analyser {
         files: Vec<Bytes>,
         how: Rework,
     ) -> Result<Result<Vec<Bytes>, String>, Fault> {
-        let task = Task::Rework { how, ocr_models: self.ocr_models.clone() };
+        let task = ChildTask::Rework { how, ocr_models: self.ocr_models.clone() };
         match self.parsers.run(&task, files, || jiff::SignedDuration::MAX).await {
-            Ok((Report::Reworked(outcome), files)) => Ok(outcome.map(|()| files)),
+            Ok((ChildReport::Reworked(outcome), files)) => Ok(outcome.map(|()| files)),
             Ok((report, _)) => Err(report.into_fault()),
             Err(fault) if fault.kind == FaultKind::Crashed => Ok(Err(fault.to_string())),
             Err(fault) => Err(fault),
@@ -138,7 +138,7 @@ impl Reader for Analyser {
 
     async fn attachments(&self, container: Bytes) -> Result<Vec<Attachment>, Fault> {
         let unpack = async |opens_attachments| {
-            let task = Task::Unpack { opens_attachments };
+            let task = ChildTask::Unpack { opens_attachments };
             self.parsers.run(&task, vec![container.clone()], || jiff::SignedDuration::MAX).await
         };
         let unpacked = match unpack(true).await {
@@ -147,7 +147,7 @@ impl Reader for Analyser {
             unpacked => unpacked,
         };
         match unpacked {
-            Ok((Report::Unpacked { parts }, files)) => {
+            Ok((ChildReport::Unpacked { parts }, files)) => {
                 let parts = parts.into_iter().zip(files);
                 Ok(parts
                     .map(|((name, doubts), bytes)| Attachment { name, bytes, doubts })

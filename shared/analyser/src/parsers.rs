@@ -16,7 +16,7 @@ use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use tokio::sync::Semaphore;
 
 use crate::child::CHILD_FLAG;
-use crate::protocol::{self, Report, Task};
+use crate::protocol::{self, ChildReport, ChildTask};
 
 /// Bounds the memory of all children together.
 const CHILDREN_MAX: usize = 8;
@@ -46,11 +46,11 @@ impl Default for Confinement {
 pub struct Parsers {
     confinement: Confinement,
     turns: Semaphore,
-    idle: Mutex<Vec<Parser>>,
+    idle: Mutex<Vec<ParserProcess>>,
 }
 
 /// Killed when dropped, so cancelling a read leaves nothing running.
-struct Parser {
+struct ParserProcess {
     process: Child,
     input: ChildStdin,
     output: BufReader<ChildStdout>,
@@ -65,10 +65,10 @@ impl Parsers {
 
     pub async fn run(
         &self,
-        task: &Task,
+        task: &ChildTask,
         files: Vec<Bytes>,
         time_left: impl Fn() -> SignedDuration,
-    ) -> Result<(Report, Vec<Bytes>), Fault> {
+    ) -> Result<(ChildReport, Vec<Bytes>), Fault> {
         let _turn = self.turns.acquire().await;
         let time_max = self.confinement.time_max;
         let time = Duration::try_from(time_left()).unwrap_or_default().min(time_max);
@@ -103,11 +103,11 @@ impl Parsers {
         }
     }
 
-    fn idle(&self) -> MutexGuard<'_, Vec<Parser>> {
+    fn idle(&self) -> MutexGuard<'_, Vec<ParserProcess>> {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn idle_or_new(&self) -> Result<Parser, Fault> {
+    fn idle_or_new(&self) -> Result<ParserProcess, Fault> {
         let mut idle = self.idle();
         idle.retain_mut(|parser| matches!(parser.process.try_wait(), Ok(None)));
         let parser = idle.pop();
@@ -117,7 +117,7 @@ impl Parsers {
         })
     }
 
-    fn start(&self) -> io::Result<Parser> {
+    fn start(&self) -> io::Result<ParserProcess> {
         // This link still leads to the running version after an upgrade has replaced the file.
         let running = Some(PathBuf::from("/proc/self/exe")).filter(|link| link.exists());
         let program = self.confinement.program.clone().or(running);
@@ -135,10 +135,10 @@ impl Parsers {
             .spawn()?;
         let pipes = process.stdin.take().zip(process.stdout.take());
         let (input, output) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
-        Ok(Parser { process, input, output: BufReader::new(output), files_read: 0 })
+        Ok(ParserProcess { process, input, output: BufReader::new(output), files_read: 0 })
     }
 
-    async fn cause_of_death(&self, mut parser: Parser) -> Fault {
+    async fn cause_of_death(&self, mut parser: ParserProcess) -> Fault {
         let ending = tokio::time::timeout(Duration::from_secs(5), parser.process.wait()).await;
         let signal = ending.ok().and_then(Result::ok).and_then(|status| status.signal());
         let message = match signal.and_then(Signal::from_named_raw) {

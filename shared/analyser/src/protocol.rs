@@ -7,7 +7,7 @@ use std::io::{self, Read, Write};
 use std::path::PathBuf;
 
 use bytes::Bytes;
-use docket_bank::{Answers, Statement, Unread};
+use docket_bank::{Answers, Statement, UnreadStatement};
 use docket_core::media::Media;
 use docket_core::ports::Rework;
 use docket_core::reading::{Doubt, Reading};
@@ -27,7 +27,7 @@ const REPORT_FRAMES_MAX: usize = 2000;
 
 /// Followed by its files.
 #[derive(Serialize, Deserialize)]
-pub enum Task {
+pub enum ChildTask {
     Read(Box<Order>),
     Unpack { opens_attachments: bool },
     ReadStatement(Answers),
@@ -45,7 +45,7 @@ pub struct Order {
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum Report {
+pub enum ChildReport {
     /// Final: there is no model, or none could add anything.
     Read(Box<Reading>),
     /// Followed by the pages as JPEG.
@@ -55,7 +55,7 @@ pub enum Report {
         /// Each file's name, and what its covering email gives cause to doubt.
         parts: Vec<(String, Vec<Doubt>)>,
     },
-    Statement(Result<Statement, Unread>),
+    Statement(Result<Statement, UnreadStatement>),
     /// Followed by the new files.
     Reworked(Result<(), String>),
     Failed(Fault),
@@ -72,7 +72,7 @@ pub struct Findings {
     pub pages_unseen: usize,
 }
 
-impl Report {
+impl ChildReport {
     pub fn into_fault(self) -> Fault {
         match self {
             Self::Failed(fault) => fault,
@@ -100,7 +100,7 @@ fn decode<T: DeserializeOwned>(frames: Vec<Bytes>) -> io::Result<(T, Vec<Bytes>)
 
 pub async fn send_task(
     to: &mut (impl AsyncWrite + Unpin),
-    task: &Task,
+    task: &ChildTask,
     files: Vec<Bytes>,
 ) -> io::Result<()> {
     for piece in encode(task, files)? {
@@ -109,7 +109,7 @@ pub async fn send_task(
     to.flush().await
 }
 
-pub fn receive_task(from: &mut impl Read) -> io::Result<(Task, Vec<Bytes>)> {
+pub fn receive_task(from: &mut impl Read) -> io::Result<(ChildTask, Vec<Bytes>)> {
     fn length(from: &mut impl Read) -> io::Result<usize> {
         let mut bytes = [0; 4];
         from.read_exact(&mut bytes)?;
@@ -124,14 +124,14 @@ pub fn receive_task(from: &mut impl Read) -> io::Result<(Task, Vec<Bytes>)> {
     decode(frames)
 }
 
-pub fn send_report(to: &mut impl Write, report: &Report, files: Vec<Bytes>) -> io::Result<()> {
+pub fn send_report(to: &mut impl Write, report: &ChildReport, files: Vec<Bytes>) -> io::Result<()> {
     encode(report, files)?.iter().try_for_each(|piece| to.write_all(piece))?;
     to.flush()
 }
 
 pub async fn receive_report(
     from: &mut (impl AsyncRead + Unpin),
-) -> io::Result<(Report, Vec<Bytes>)> {
+) -> io::Result<(ChildReport, Vec<Bytes>)> {
     let count = from.read_u32().await? as usize;
     if count > REPORT_FRAMES_MAX {
         return Err(io::ErrorKind::InvalidData.into());

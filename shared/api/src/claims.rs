@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use docket_core::claims::{Change, ClaimId, ClaimKey, ClaimRecord, ClaimStatus, RESULT_BYTES_MAX};
+use docket_core::claims::{
+    ClaimChange, ClaimId, ClaimKey, ClaimRecord, ClaimStatus, RESULT_BYTES_MAX,
+};
 use docket_core::ids::Token;
-use docket_core::journal::{Journal, Page, State};
+use docket_core::journal::{Journal, Paged, State};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -108,8 +110,8 @@ pub struct RenewBody {
 }
 
 impl RenewBody {
-    pub fn checked(self) -> Result<(Token, Change), Error> {
-        Ok((token(self.token)?, Change::Renew(hold_for(self.ttl_seconds)?)))
+    pub fn checked(self) -> Result<(Token, ClaimChange), Error> {
+        Ok((token(self.token)?, ClaimChange::Renew(hold_for(self.ttl_seconds)?)))
     }
 }
 
@@ -123,13 +125,13 @@ pub struct CompleteBody {
 }
 
 impl CompleteBody {
-    pub fn checked(self) -> Result<(Token, Change), Error> {
+    pub fn checked(self) -> Result<(Token, ClaimChange), Error> {
         let result = self.result.as_deref().map_or("null", RawValue::get);
         if result.len() > RESULT_BYTES_MAX {
             let detail = "`result` is larger than 64 KB. Store it elsewhere, and record where.";
             return Err(Error::invalid("result", detail));
         }
-        Ok((token(self.token)?, Change::Complete(result.to_owned())))
+        Ok((token(self.token)?, ClaimChange::Complete(result.to_owned())))
     }
 }
 
@@ -140,8 +142,8 @@ pub struct ReleaseBody {
 }
 
 impl ReleaseBody {
-    pub fn checked(self) -> Result<(Token, Change), Error> {
-        Ok((token(self.token)?, Change::Release))
+    pub fn checked(self) -> Result<(Token, ClaimChange), Error> {
+        Ok((token(self.token)?, ClaimChange::Release))
     }
 }
 
@@ -224,7 +226,7 @@ pub async fn list(
     sender: Option<&str>,
     state: Option<ClaimState>,
     paging: &Paging,
-) -> Result<Page<Claim>, Error> {
+) -> Result<Paged<Claim>, Error> {
     let is_wanted = |claim: &Claim| {
         state.is_none_or(|state| state == claim.status)
             && sender.is_none_or(|sender| claim.sender.as_deref() == Some(sender))

@@ -16,9 +16,11 @@ use jiff::SignedDuration;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::input::{Error, Reference, bounded};
+use crate::input::{Error, IdempotencyKey, bounded};
 use crate::keys::Credential;
-use crate::request::{Ask, Finished, Question, Receipt, Request, RequestKey, answer, basis};
+use crate::request::{
+    Finished, KeyedRequest, Receipt, Request, RequestKey, Requested, answer, basis,
+};
 
 /// Lambda takes 6 MB, and a binary body grows by a third in base64.
 const LAMBDA_FILE_BYTES_MAX: usize = 4 * 1024 * 1024;
@@ -49,25 +51,25 @@ pub struct DocumentOutcome {
     pub parts: Vec<Summary>,
 }
 
-pub enum Contents {
+pub enum SubmittedFile {
     Inline(Bytes),
     Staged { upload_id: String },
 }
 
 pub struct Submission {
-    pub contents: Contents,
+    pub contents: SubmittedFile,
     pub name: Option<String>,
     pub memo: Option<String>,
 }
 
 #[derive(Clone)]
-pub struct Documents {
+pub struct DocumentIntake {
     pub(crate) books: BooksPorts,
     pub(crate) store: Arc<dyn Store>,
     pub(crate) upload_urls: Option<Arc<dyn UploadUrls>>,
 }
 
-impl Documents {
+impl DocumentIntake {
     /// Without `upload_urls` this server takes files of any allowed size itself.
     pub fn new(
         books: BooksPorts,
@@ -98,19 +100,19 @@ impl Documents {
     pub async fn post(
         &self,
         credential: &Credential,
-        reference: Option<&Reference>,
+        reference: Option<&IdempotencyKey>,
         Submission { contents, name, memo }: Submission,
     ) -> Result<Receipt, Error> {
         let name = bounded("name", name, NAME_CHARS_MAX)?;
         let memo = bounded("memo", memo, MEMO_CHARS_MAX)?;
         let body_hash = match &contents {
-            Contents::Inline(bytes) if bytes.is_empty() => {
+            SubmittedFile::Inline(bytes) if bytes.is_empty() => {
                 let detail =
                     "The body is empty. Send the file as the body, or name an `upload_id`.";
                 return Err(Error::invalid("body", detail));
             }
-            Contents::Inline(bytes) => ContentHash::of(bytes),
-            Contents::Staged { upload_id } => ContentHash::of(upload_id.as_bytes()),
+            SubmittedFile::Inline(bytes) => ContentHash::of(bytes),
+            SubmittedFile::Staged { upload_id } => ContentHash::of(upload_id.as_bytes()),
         };
         let delivery = DeliveryKey::api(&credential.id, &basis(reference, body_hash));
         let key = RequestKey::new(delivery.as_str().replacen("api/", "doc_", 1));
@@ -118,15 +120,21 @@ impl Documents {
         // A repeat's staged file may be long gone. Its own bytes mend a lost or damaged original.
         let ask = match self.books.journal.load::<Request>(&key).await?.facts.question {
             Some(first) => {
-                if let (Contents::Inline(bytes), true) = (contents, first.body_hash == body_hash) {
+                if let (SubmittedFile::Inline(bytes), true) =
+                    (contents, first.body_hash == body_hash)
+                {
                     store_original(self.store.as_ref(), bytes).await?;
                 }
                 first.ask
             }
             None => {
                 let source = match contents {
-                    Contents::Inline(bytes) => store_original(self.store.as_ref(), bytes).await?,
-                    Contents::Staged { upload_id } => self.staged(credential, &upload_id).await?,
+                    SubmittedFile::Inline(bytes) => {
+                        store_original(self.store.as_ref(), bytes).await?
+                    }
+                    SubmittedFile::Staged { upload_id } => {
+                        self.staged(credential, &upload_id).await?
+                    }
                 };
                 let upload = Upload::new(
                     delivery,
@@ -134,14 +142,15 @@ impl Documents {
                     source,
                     credential.person(),
                 );
-                Ask::Document(Box::new(upload.with_memo(memo.as_deref())))
+                Requested::Document(Box::new(upload.with_memo(memo.as_deref())))
             }
         };
-        if let Ask::Document(upload) = &ask {
+        if let Requested::Document(upload) = &ask {
             self.ensure_one_file(&upload.source).await?;
         }
         let reference = reference.map(|reference| reference.as_str().to_owned());
-        let question = Question { sender: credential.key.name.clone(), reference, body_hash, ask };
+        let question =
+            KeyedRequest { sender: credential.key.name.clone(), reference, body_hash, ask };
         let received =
             question.receive(&self.books.journal, &key, None, credential.key.strict).await?;
         let books = Books::open(&self.books).await?;
@@ -174,7 +183,9 @@ pub async fn finish_document(
     by_worker: bool,
 ) -> Result<Finished, Fault> {
     let Request {
-        question: Some(Question { ask: Ask::Document(upload), .. }), answer: None, ..
+        question: Some(KeyedRequest { ask: Requested::Document(upload), .. }),
+        answer: None,
+        ..
     } = &state.facts
     else {
         return Ok((state.facts, false));

@@ -142,9 +142,9 @@ pub fn bounded(
 
 /// The sender's own name for a request.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Reference(String);
+pub struct IdempotencyKey(String);
 
-impl Reference {
+impl IdempotencyKey {
     pub const HEADER: &str = "Idempotency-Key";
     pub const CHARS_MAX: usize = 255;
 
@@ -185,8 +185,8 @@ mod tests {
     #[test]
     fn a_quoted_reference_equals_its_bare_form() {
         for (quoted, bare) in [(r#""a-1""#, "a-1"), (r#" "a\"b\\c" "#, r#"a"b\c"#)] {
-            assert_eq!(Reference::parse(quoted.as_bytes()).unwrap().as_str(), bare);
-            assert_eq!(Reference::parse(bare.as_bytes()).unwrap().as_str(), bare);
+            assert_eq!(IdempotencyKey::parse(quoted.as_bytes()).unwrap().as_str(), bare);
+            assert_eq!(IdempotencyKey::parse(bare.as_bytes()).unwrap().as_str(), bare);
         }
     }
 

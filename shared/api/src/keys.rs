@@ -89,7 +89,7 @@ pub enum KeyEvent {
 
 /// The stream of one key name.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Key {
+pub struct ApiKey {
     /// Absent once it is revoked. The key is 128 random bits, so a fast hash is enough.
     hash: Option<ContentHash>,
     info: KeyInfo,
@@ -105,7 +105,7 @@ pub struct KeyInfo {
     pub revoked_at: Option<Timestamp>,
 }
 
-impl Stream for Key {
+impl Stream for ApiKey {
     const KIND: &'static str = "key";
     type Id = KeyId;
     type Event = KeyEvent;
@@ -121,7 +121,7 @@ impl Stream for Key {
     }
 }
 
-impl Key {
+impl ApiKey {
     fn credential(self) -> Option<Credential> {
         Some(Credential { id: hashed_key(["credential", &self.hash?.to_string()]), key: self.info })
     }
@@ -162,9 +162,9 @@ impl Credential {
 }
 
 #[derive(Clone)]
-pub struct Keys(Journal);
+pub struct ApiKeys(Journal);
 
-impl Keys {
+impl ApiKeys {
     pub fn new(journal: Journal) -> Self {
         Self(journal)
     }
@@ -191,7 +191,7 @@ impl Keys {
                 .collect(),
             strict,
         };
-        let if_free = |seen: &State<Key>| match seen.facts.hash {
+        let if_free = |seen: &State<ApiKey>| match seen.facts.hash {
             None => (vec![created.clone()], true),
             Some(_) => (Vec::new(), false),
         };
@@ -206,7 +206,7 @@ impl Keys {
 
     /// Oldest first, revoked ones included.
     pub async fn list(&self) -> Result<Vec<KeyInfo>, Fault> {
-        let keys = self.0.list_all::<Key>(Query::all::<Key>()).await?;
+        let keys = self.0.list_all::<ApiKey>(Query::all::<ApiKey>()).await?;
         Ok(keys.into_iter().map(|(_, state)| state.facts.info).collect())
     }
 
@@ -216,10 +216,10 @@ impl Keys {
         let by_text = KeyId::within(given);
         let id = by_text.clone().unwrap_or_else(|| KeyId::named(given));
         // An old key's text must not revoke its successor.
-        let is_meant = |key: &Key| {
+        let is_meant = |key: &ApiKey| {
             by_text.is_none() || key.hash.is_none_or(|it| it == ContentHash::of(given.as_bytes()))
         };
-        let revoke = |seen: &State<Key>| {
+        let revoke = |seen: &State<ApiKey>| {
             let is_meant = seen.exists() && is_meant(&seen.facts);
             let is_due = is_meant && seen.facts.hash.is_some();
             (is_due.then_some(KeyEvent::Revoked).into_iter().collect(), is_meant)
@@ -231,13 +231,14 @@ impl Keys {
     /// Writes nothing.
     pub async fn authenticate(&self, text: &str) -> Result<Option<Credential>, Fault> {
         let Some(id) = KeyId::within(text) else { return Ok(None) };
-        let (key, given) = (self.0.load::<Key>(&id).await?.facts, ContentHash::of(text.as_bytes()));
+        let (key, given) =
+            (self.0.load::<ApiKey>(&id).await?.facts, ContentHash::of(text.as_bytes()));
         let is_its = key.hash.is_some_and(|hash| hash.as_bytes().ct_eq(given.as_bytes()).into());
         Ok(key.credential().filter(|_| is_its))
     }
 
     /// That of the live key with this name, if there is one.
     pub(crate) async fn credential_of(&self, name: &str) -> Result<Option<Credential>, Fault> {
-        Ok(self.0.load::<Key>(&KeyId::named(name)).await?.facts.credential())
+        Ok(self.0.load::<ApiKey>(&KeyId::named(name)).await?.facts.credential())
     }
 }

@@ -12,17 +12,17 @@ mod uploads;
 use docket_core::claims::ClaimRecord;
 use docket_jobs::Registry;
 pub use documents::{
-    Contents, DocumentOutcome, DocumentReceipt, Documents, Submission, finish_document,
+    DocumentIntake, DocumentOutcome, DocumentReceipt, Submission, SubmittedFile, finish_document,
 };
-pub use input::{Error, Reference};
-pub use keys::{Credential, KeyInfo, Keys, Scope};
+pub use input::{Error, IdempotencyKey};
+pub use keys::{ApiKeys, Credential, KeyInfo, Scope};
 pub use paging::Paging;
 pub use request::{Receipt, RequestKey};
 pub use uploads::{StagedFiles, UploadTicket};
 
 /// The kinds of stream that owe no work. Whoever finishes requests registers those.
 pub fn register(registry: &mut Registry) {
-    registry.add::<keys::Key>();
-    registry.add::<uploads::Grant>();
+    registry.add::<keys::ApiKey>();
+    registry.add::<uploads::UploadGrant>();
     registry.add::<ClaimRecord>();
 }

@@ -2,7 +2,7 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use docket_core::journal::{Journal, Page, Query, State, Stream};
+use docket_core::journal::{Journal, Paged, Query, State, Stream};
 use docket_core::{Fault, FaultKind};
 
 use crate::input::Error;
@@ -32,7 +32,7 @@ impl Paging {
     /// The first `count` items of a list, however many pages that takes.
     pub async fn gather<T>(
         count: usize,
-        read: impl AsyncFn(Self) -> Result<Page<T>, Error>,
+        read: impl AsyncFn(Self) -> Result<Paged<T>, Error>,
     ) -> Result<Vec<T>, Error> {
         let (mut items, mut cursor) = (Vec::new(), None);
         while items.len() < count {
@@ -53,7 +53,7 @@ impl Paging {
         journal: &Journal,
         partition: Query,
         view: impl Fn(S::Id, State<S>) -> Option<T>,
-    ) -> Result<Page<T>, Error> {
+    ) -> Result<Paged<T>, Error> {
         self.read_with(|limit, cursor| {
             journal.list_filtered(Query { descending: true, limit, cursor, ..partition }, view)
         })
@@ -61,20 +61,20 @@ impl Paging {
     }
 
     /// For a list that pages itself, given a limit and a cursor.
-    pub async fn read_with<T, Reading: Future<Output = Result<Page<T>, Fault>>>(
+    pub async fn read_with<T, Reading: Future<Output = Result<Paged<T>, Fault>>>(
         &self,
         read: impl FnOnce(usize, Option<String>) -> Reading,
-    ) -> Result<Page<T>, Error> {
+    ) -> Result<Paged<T>, Error> {
         read(self.limit, self.cursor.clone()).await.map(for_a_caller).map_err(|it| self.blame(it))
     }
 
     /// For a list that is read whole. No two items may have the same `position`.
-    pub fn of_list<T>(&self, mut items: Vec<T>, position: impl Fn(&T) -> String) -> Page<T> {
+    pub fn of_list<T>(&self, mut items: Vec<T>, position: impl Fn(&T) -> String) -> Paged<T> {
         items.retain(|it| self.cursor.as_ref().is_none_or(|cursor| position(it) > *cursor));
         items.sort_by_cached_key(&position);
         let next = items.get(self.limit - 1).filter(|_| items.len() > self.limit).map(position);
         items.truncate(self.limit);
-        for_a_caller(Page { items, next })
+        for_a_caller(Paged { items, next })
     }
 
     fn blame(&self, fault: Fault) -> Error {
@@ -85,8 +85,8 @@ impl Paging {
     }
 }
 
-fn for_a_caller<T>(page: Page<T>) -> Page<T> {
-    Page { next: page.next.map(|cursor| URL_SAFE_NO_PAD.encode(cursor)), ..page }
+fn for_a_caller<T>(page: Paged<T>) -> Paged<T> {
+    Paged { next: page.next.map(|cursor| URL_SAFE_NO_PAD.encode(cursor)), ..page }
 }
 
 fn foreign_cursor() -> Error {

@@ -10,7 +10,7 @@ use docket_core::upload::Upload;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::input::{Error, Reference};
+use crate::input::{Error, IdempotencyKey};
 
 const ACCEPTED: u16 = 202;
 
@@ -20,7 +20,7 @@ docket_core::identity!(
 );
 
 impl RequestKey {
-    pub fn event(credential: &str, reference: Option<&Reference>, body: ContentHash) -> Self {
+    pub fn event(credential: &str, reference: Option<&IdempotencyKey>, body: ContentHash) -> Self {
         Self(format!("evt_{}", hashed_key([credential, &basis(reference, body)])))
     }
 
@@ -30,25 +30,25 @@ impl RequestKey {
 }
 
 /// What identifies a request. The prefixes keep a sender's reference from passing for a hash.
-pub fn basis(reference: Option<&Reference>, body: ContentHash) -> String {
+pub fn basis(reference: Option<&IdempotencyKey>, body: ContentHash) -> String {
     reference.map_or_else(|| format!("body:{body}"), |it| format!("key:{}", it.as_str()))
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Ask {
+pub enum Requested {
     /// The events crate owns the shape.
     Event(serde_json::Value),
     Document(Box<Upload>),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Question {
+pub struct KeyedRequest {
     /// The API key's name, or `docket` for the pipeline.
     pub sender: String,
     pub reference: Option<String>,
     pub body_hash: ContentHash,
-    pub ask: Ask,
+    pub ask: Requested,
 }
 
 /// What the configuration made of an event. It is journalled so that everyone who finishes the
@@ -60,7 +60,7 @@ pub struct Plan {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Answer {
+pub struct StoredResponse {
     pub status: u16,
     /// JSON, kept as text so that a replay has the same bytes.
     pub body: String,
@@ -69,11 +69,11 @@ pub struct Answer {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum RequestEvent {
-    Received(Question),
+    Received(KeyedRequest),
     Planned(Plan),
     /// The completion.
     Answered {
-        answer: Answer,
+        answer: StoredResponse,
         by_worker: bool,
     },
     /// The reference came again with another body.
@@ -86,10 +86,10 @@ pub enum RequestEvent {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Request {
     #[serde(rename = "arrival")]
-    pub question: Option<Question>,
+    pub question: Option<KeyedRequest>,
     pub received_at: Timestamp,
     pub plan: Option<Plan>,
-    pub answer: Option<Answer>,
+    pub answer: Option<StoredResponse>,
     pub is_answered_by_worker: bool,
     pub mismatches: u64,
 }
@@ -119,7 +119,7 @@ impl Stream for Request {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Receipt {
-    pub answer: Answer,
+    pub answer: StoredResponse,
     pub is_replay: bool,
     /// The reference was first used with another body, and this one was not acted on.
     pub is_mismatch: bool,
@@ -135,7 +135,7 @@ pub struct Received {
 /// A request with its answer, and whether this call is the one that stored it.
 pub type Finished = (Request, bool);
 
-impl Question {
+impl KeyedRequest {
     pub fn opening(&self, plan: &Option<Plan>) -> Vec<RequestEvent> {
         let planned = plan.clone().map(RequestEvent::Planned);
         [RequestEvent::Received(self.clone())].into_iter().chain(planned).collect()
@@ -159,7 +159,7 @@ impl Question {
         let (state, (is_first, is_mismatch)) = journal.open(key, arrive).await?;
         if is_mismatch && strict {
             return Err(Error::invalid(
-                Reference::HEADER,
+                IdempotencyKey::HEADER,
                 "This `Idempotency-Key` was first used with another body, and the API key is \
                  strict. Send the first body again, or use a new `Idempotency-Key`.",
             ));
@@ -189,7 +189,7 @@ pub async fn answer(
     by_worker: bool,
 ) -> Result<Finished, Fault> {
     let body = serde_json::to_string(body).map_err(|_| missing(key))?;
-    let answer = Answer { status: ACCEPTED, body };
+    let answer = StoredResponse { status: ACCEPTED, body };
     let if_unanswered = |seen: &State<Request>| match seen.facts.answer {
         None => (vec![RequestEvent::Answered { answer: answer.clone(), by_worker }], true),
         Some(_) => (Vec::new(), false),

@@ -15,9 +15,9 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::documents::Documents;
+use crate::documents::DocumentIntake;
 use crate::input::Error;
-use crate::keys::{Credential, Keys};
+use crate::keys::{ApiKeys, Credential};
 
 /// A presigned URL dies with the function's credentials, so it cannot promise much more.
 const UPLOAD_TIME: SignedDuration = SignedDuration::from_mins(15);
@@ -53,7 +53,7 @@ pub enum GrantEvent {
 
 /// Permission to stage one file.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Grant {
+pub struct UploadGrant {
     credential: String,
     /// Format 1 has none.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -61,7 +61,7 @@ pub struct Grant {
     expires: Timestamp,
 }
 
-impl Stream for Grant {
+impl Stream for UploadGrant {
     const KIND: &'static str = "grant";
     type Id = GrantKey;
     type Event = GrantEvent;
@@ -85,7 +85,7 @@ impl Handler for StagedFiles {
     async fn sweep(&self, _: Deadline) -> Result<(), Fault> {
         for key in self.store.list("staged/").await? {
             let grant = GrantKey::new(key.split('/').nth(1).unwrap_or_default());
-            let grant = self.journal.load::<Grant>(&grant).await?;
+            let grant = self.journal.load::<UploadGrant>(&grant).await?;
             if grant.exists() && grant.facts.expires + STAGED_TIME < self.journal.now() {
                 self.store.delete(&key).await?;
             }
@@ -103,7 +103,7 @@ pub struct UploadTicket {
     pub expires_at: Timestamp,
 }
 
-impl Documents {
+impl DocumentIntake {
     /// `own_url` is where this server takes a staged file, should there be no presigned URLs.
     pub async fn grant_upload(
         &self,
@@ -115,7 +115,7 @@ impl Documents {
         let (grant, expires) = (GrantKey::of(&upload_id), journal.now() + UPLOAD_TIME);
         let key_name = Some(credential.key.name.clone());
         let granted = GrantEvent::Granted { credential: credential.id.clone(), key_name, expires };
-        journal.open(&grant, |_: &State<Grant>| (vec![granted.clone()], ())).await?;
+        journal.open(&grant, |_: &State<UploadGrant>| (vec![granted.clone()], ())).await?;
         let url = match &self.upload_urls {
             Some(urls) => urls.presign(&grant.store_key(), UPLOAD_TIME).await?,
             None => own_url(&upload_id),
@@ -126,11 +126,11 @@ impl Documents {
     /// Whether the URL was given out, has not expired, and its key is not revoked.
     pub async fn awaits_upload(&self, upload_id: &str) -> Result<bool, Fault> {
         let journal = &self.books.journal;
-        let grant = journal.load::<Grant>(&GrantKey::of(upload_id)).await?.facts;
+        let grant = journal.load::<UploadGrant>(&GrantKey::of(upload_id)).await?.facts;
         let Some(name) = grant.key_name.filter(|_| grant.expires > journal.now()) else {
             return Ok(false);
         };
-        let holder = Keys::new(journal.clone()).credential_of(&name).await?;
+        let holder = ApiKeys::new(journal.clone()).credential_of(&name).await?;
         Ok(holder.is_some_and(|holder| holder.id == grant.credential))
     }
 
@@ -143,7 +143,7 @@ impl Documents {
 
     pub(crate) async fn staged(&self, credential: &Credential, id: &str) -> Result<Source, Error> {
         let grant = GrantKey::of(id);
-        if self.books.journal.load::<Grant>(&grant).await?.facts.credential != credential.id {
+        if self.books.journal.load::<UploadGrant>(&grant).await?.facts.credential != credential.id {
             let detail = "This key was given no such `upload_id`. Get one from POST /v1/uploads.";
             return Err(Error::invalid("upload_id", detail));
         }

@@ -14,8 +14,8 @@ use docket_core::ports::{Destination, Finding};
 /// Each setting that names a destination, with that destination's kind.
 pub const TARGETS: [(&str, &str); 2] = [("drive-folder", "drive"), ("sheet", "sheet")];
 
-pub fn google_settings(settings: &Settings) -> Result<docket_google::Settings, Fault> {
-    Ok(docket_google::Settings {
+pub fn google_settings(settings: &Settings) -> Result<docket_google::GoogleSettings, Fault> {
+    Ok(docket_google::GoogleSettings {
         drive_folder: settings.parse_unless_off("drive-folder")?,
         sheet: settings.parse_unless_off("sheet")?,
         audit_tab: settings.read("audit-tab", values::switch)?.unwrap_or(false),

@@ -13,7 +13,7 @@ use docket_google::Google;
 use docket_google::auth::Tokens;
 use docket_jobs::{Handler, Worker};
 use docket_mailbox::{Imap, MailServer, Mailbox};
-use docket_pipeline::{FiledCopies, Pipeline, Report, Services};
+use docket_pipeline::{FiledCopies, Pipeline, Services, VerifyReport};
 use docket_slack_app::SlackApp;
 
 use crate::google::{TARGETS, google_settings, unusable};
@@ -27,7 +27,11 @@ pub trait Adapters: Send + Sync {
 
     fn statements(&self) -> Arc<dyn StatementReader>;
 
-    fn google_tokens(&self, settings: &docket_google::Settings, ports: &Ports) -> Arc<dyn Tokens>;
+    fn google_tokens(
+        &self,
+        settings: &docket_google::GoogleSettings,
+        ports: &Ports,
+    ) -> Arc<dyn Tokens>;
 
     fn mail_server(&self, ports: &Ports) -> Arc<dyn MailServer> {
         Arc::new(Imap { secrets: ports.secrets.clone(), http: ports.http.clone() })
@@ -140,7 +144,11 @@ impl App {
 
 impl Ports {
     /// With no folder and no sheet it has no destinations, and never asks for credentials.
-    pub fn google(&self, settings: &docket_google::Settings, adapters: &dyn Adapters) -> Google {
+    pub fn google(
+        &self,
+        settings: &docket_google::GoogleSettings,
+        adapters: &dyn Adapters,
+    ) -> Google {
         let Self { journal, store, http, .. } = self.clone();
         Google::new(settings, journal, store, http, adapters.google_tokens(settings, self))
     }
@@ -157,7 +165,7 @@ impl Ports {
 
 impl Wiring {
     /// A repair may queue work, which the caller should see through.
-    pub async fn verify(&self, repair: bool) -> Result<Report, Fault> {
+    pub async fn verify(&self, repair: bool) -> Result<VerifyReport, Fault> {
         self.pipeline.verify(self.worker.audit(repair).await?, repair).await
     }
 }

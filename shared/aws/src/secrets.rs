@@ -33,11 +33,11 @@ pub struct SsmSecrets {
     client: Client,
     path: String,
     clock: Arc<dyn Clock>,
-    cache: Mutex<BTreeMap<SecretName, Cached>>,
+    cache: Mutex<BTreeMap<SecretName, CachedSecret>>,
 }
 
 #[derive(Clone)]
-struct Cached {
+struct CachedSecret {
     value: Option<SecretString>,
     fresh_until: Timestamp,
 }
@@ -80,7 +80,7 @@ impl SsmSecrets {
         stored.map(|stored| unpack(name, stored)).transpose()
     }
 
-    fn cache(&self) -> MutexGuard<'_, BTreeMap<SecretName, Cached>> {
+    fn cache(&self) -> MutexGuard<'_, BTreeMap<SecretName, CachedSecret>> {
         self.cache.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -104,7 +104,8 @@ impl Secrets for SsmSecrets {
             }
             (Err(fault), _) => return Err(fault),
         };
-        self.cache().insert(name, Cached { value: value.clone(), fresh_until: now + lifetime });
+        self.cache()
+            .insert(name, CachedSecret { value: value.clone(), fresh_until: now + lifetime });
         Ok(value)
     }
 }

@@ -2,28 +2,28 @@
 
 use rust_decimal::Decimal;
 
-use crate::{Balances, Place, Transaction};
+use crate::{Balances, FilePosition, StatedTransaction};
 
 /// A change to an account, a balance that the file states after it, or both.
 #[derive(Clone, Copy)]
-pub struct Step {
-    pub place: Place,
+pub struct Movement {
+    pub place: FilePosition,
     pub amount: Decimal,
     pub balance: Option<Decimal>,
 }
 
 /// How many stated balances follow from the one before.
 #[derive(Clone, Copy, Default)]
-pub struct Check {
+pub struct BalanceCheck {
     pub hits: usize,
     pub misses: usize,
     pub verdict: Balances,
 }
 
-impl Check {
-    pub fn of(steps: impl Iterator<Item = Step>) -> Self {
+impl BalanceCheck {
+    pub fn of(steps: impl Iterator<Item = Movement>) -> Self {
         let (mut check, mut running, mut has_moved) = (Self::default(), None, false);
-        for Step { place, amount, balance } in steps {
+        for Movement { place, amount, balance } in steps {
             running = running.map(|balance: Decimal| balance + amount);
             has_moved |= !amount.is_zero();
             let Some(stated) = balance else { continue };
@@ -48,7 +48,7 @@ impl Check {
     }
 
     /// For rows that may run from the oldest or from the newest.
-    pub fn either_way(steps: &[Step]) -> Self {
+    pub fn either_way(steps: &[Movement]) -> Self {
         let (forward, backward) =
             (Self::of(steps.iter().copied()), Self::of(steps.iter().rev().copied()));
         if backward.hits > forward.hits { backward } else { forward }
@@ -79,10 +79,10 @@ impl Balances {
 /// Checks one account's period. Where it adds up, each transaction gets its running balance. Some
 /// banks mark a reversal with the direction of what it undoes, which only the balances can show.
 pub fn settle_period(
-    transactions: &mut [Transaction],
+    transactions: &mut [StatedTransaction],
     opening: Option<Decimal>,
     closing: Option<Decimal>,
-    place: Place,
+    place: FilePosition,
 ) -> Balances {
     let (Some(mut balance), Some(stated)) = (opening, closing) else { return Balances::Unchecked };
     let computed = balance + transactions.iter().map(|it| it.amount).sum::<Decimal>();

@@ -7,30 +7,30 @@ use rust_decimal::Decimal;
 
 use crate::balances::settle_period;
 use crate::values::{description, exact_amount, leading_date, text};
-use crate::{Detail, Format, Place, Statement, Transaction, Unread};
+use crate::{Detail, FilePosition, StatedTransaction, Statement, StatementFormat, UnreadStatement};
 
 /// A file of the largest size has fewer.
 const NODES_MAX: u32 = 6_000_000;
 
-pub fn read(file: &str) -> Result<Statement, Unread> {
+pub fn read(file: &str) -> Result<Statement, UnreadStatement> {
     let options = ParsingOptions { nodes_limit: NODES_MAX, ..ParsingOptions::default() };
     let document = Document::parse_with_options(file, options).map_err(|error| match error {
         Error::UnexpectedEndOfStream | Error::UnclosedRootNode => {
-            Place::Line(file.lines().count()).cut_short()
+            FilePosition::Line(file.lines().count()).cut_short()
         }
-        Error::NodesLimitReached => Unread::too_many_rows(),
-        _ => Place::Line(error.pos().row as usize)
+        Error::NodesLimitReached => UnreadStatement::too_many_rows(),
+        _ => FilePosition::Line(error.pos().row as usize)
             .refuse("the XML is damaged or cut short here. Download the statement again."),
     })?;
     let is_period = |node: &Node| matches!(node.tag_name().name(), "Stmt" | "Rpt");
     let periods: Vec<Node> = document.descendants().filter(is_period).collect();
     if periods.is_empty() {
-        return Err(Unread::no_statement(
+        return Err(UnreadStatement::no_statement(
             "It is a camt message with no statement, such as a camt.054",
         ));
     }
 
-    let (mut statement, mut count) = (Statement::new(Format::Camt), 0);
+    let (mut statement, mut count) = (Statement::new(StatementFormat::Camt), 0);
     for period in periods {
         let (account, start) = (account(find(period, "Acct")), statement.transactions.len());
         for node in children(period, "Ntry") {
@@ -39,8 +39,8 @@ pub fn read(file: &str) -> Result<Statement, Unread> {
                 statement.unbooked += 1;
                 continue;
             }
-            let entry = entry(node, Place::Entry(count))?;
-            statement.transactions.push(Transaction { account: account.clone(), ..entry });
+            let entry = entry(node, FilePosition::Entry(count))?;
+            statement.transactions.push(StatedTransaction { account: account.clone(), ..entry });
         }
         let balance = |codes: &[&str]| {
             codes.iter().find_map(|code| {
@@ -52,13 +52,17 @@ pub fn read(file: &str) -> Result<Statement, Unread> {
         };
         let (opening, closing) = (balance(&["OPBD", "PRCD"]), balance(&["CLBD"]));
         let entries = &mut statement.transactions[start..];
-        statement.balances =
-            statement.balances.and(settle_period(entries, opening, closing, Place::Entry(count)));
+        statement.balances = statement.balances.and(settle_period(
+            entries,
+            opening,
+            closing,
+            FilePosition::Entry(count),
+        ));
     }
     Ok(statement)
 }
 
-fn entry(node: Node, place: Place) -> Result<Transaction, Unread> {
+fn entry(node: Node, place: FilePosition) -> Result<StatedTransaction, UnreadStatement> {
     let size = exact_amount(raw(node, "Amt"))
         .ok_or_else(|| place.unlike(raw(node, "Amt"), "an amount"))?;
     let amount =
@@ -86,7 +90,7 @@ fn entry(node: Node, place: Place) -> Result<Transaction, Unread> {
         .into_iter()
         .flatten()
         .find_map(|it| money(find(it, "AmtDtls/InstdAmt/Amt")?));
-    Ok(Transaction {
+    Ok(StatedTransaction {
         date,
         amount,
         currency: find(node, "Amt").and_then(|it| it.attribute("Ccy")?.parse().ok()),
@@ -99,7 +103,7 @@ fn entry(node: Node, place: Place) -> Result<Transaction, Unread> {
         original,
         is_reversal,
         details,
-        ..Transaction::default()
+        ..StatedTransaction::default()
     })
 }
 

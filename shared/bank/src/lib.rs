@@ -22,24 +22,24 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use docket_core::media::{FILE_BYTES_MAX, Media};
 
 pub use chart::{CHART_BYTES_MAX, LedgerAccount, read_chart};
-pub use question::{Answers, Fees, Question, Spending};
+pub use question::{Answers, Fees, Question, SpendingSign};
 pub use rates::{DailyRates, RATES_BYTES_MAX, read_rates};
-pub use statement::{Balances, Detail, Format, Statement, Transaction};
-pub use unread::{Place, Unread};
+pub use statement::{Balances, Detail, StatedTransaction, Statement, StatementFormat};
+pub use unread::{FilePosition, UnreadStatement};
 
 /// Of a table, and of transactions in any format. A busy account's ten years.
 pub const ROWS_MAX: usize = 100_000;
 
 /// The format comes from the bytes, never from a file's name.
-pub fn read(file: &[u8], answers: Answers) -> Result<Statement, Unread> {
+pub fn read(file: &[u8], answers: Answers) -> Result<Statement, UnreadStatement> {
     let statement = match file {
-        _ if file.len() > FILE_BYTES_MAX => Err(Unread::too_large()),
+        _ if file.len() > FILE_BYTES_MAX => Err(UnreadStatement::too_large()),
         [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
             table::read_workbook(file, answers)
         }
         _ => match Media::of(file) {
             Ok(Media::Xml | Media::Email) | Err(_) => read_text(&decoded(file), answers),
-            Ok(_) => Err(Unread::no_statement("It is a PDF or a picture")),
+            Ok(_) => Err(UnreadStatement::no_statement("It is a PDF or a picture")),
         },
     };
     statement?.completed(answers)
@@ -52,7 +52,7 @@ fn decoded(file: &[u8]) -> String {
     detector.guess(None, Utf8Detection::Allow).decode(file).0.into_owned()
 }
 
-fn read_text(text: &str, answers: Answers) -> Result<Statement, Unread> {
+fn read_text(text: &str, answers: Answers) -> Result<Statement, UnreadStatement> {
     let start = text.trim_start();
     let head = start[..start.floor_char_boundary(4096)].to_ascii_uppercase();
     let is_markup = head.starts_with('<');
@@ -63,12 +63,12 @@ fn read_text(text: &str, answers: Answers) -> Result<Statement, Unread> {
     } else if mt940::is_one(&head) {
         mt940::read(text)
     } else if is_markup {
-        Err(Unread::refused(
+        Err(UnreadStatement::refused(
             "The file is a web page, or XML that is no statement. If it opens in a spreadsheet, \
              save it there as CSV or .xlsx.",
         ))
     } else if start.is_empty() {
-        Err(Unread::no_statement("It is empty"))
+        Err(UnreadStatement::no_statement("It is empty"))
     } else {
         table::read_text(text, answers)
     }

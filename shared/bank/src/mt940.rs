@@ -6,13 +6,15 @@ use rust_decimal::Decimal;
 
 use crate::balances::settle_period;
 use crate::values::{description, exact_amount, text};
-use crate::{Format, Place, ROWS_MAX, Statement, Transaction, Unread};
+use crate::{
+    FilePosition, ROWS_MAX, StatedTransaction, Statement, StatementFormat, UnreadStatement,
+};
 
 /// A line of `:86:` this long was cut, perhaps in the middle of a word.
 const WRAPPED_CHARS_MIN: usize = 61;
 
-struct Field<'a> {
-    place: Place,
+struct TaggedLines<'a> {
+    place: FilePosition,
     tag: &'a str,
     lines: Vec<&'a str>,
 }
@@ -25,23 +27,23 @@ pub fn is_one(head: &str) -> bool {
         >= 2
 }
 
-pub fn read(file: &str) -> Result<Statement, Unread> {
-    let mut statement = Statement::new(Format::Mt940);
+pub fn read(file: &str) -> Result<Statement, UnreadStatement> {
+    let mut statement = Statement::new(StatementFormat::Mt940);
     let (mut account, mut opening) = (None, None::<(Decimal, Currency)>);
     // Where the period's entries start, until its closing balance is seen.
     let mut open_since = Some(0);
     let fields = fields(file);
-    for (at, Field { place, tag, lines }) in fields.iter().enumerate() {
+    for (at, TaggedLines { place, tag, lines }) in fields.iter().enumerate() {
         let count = statement.transactions.len();
         match &tag[..2] {
             "25" if at == 0 || fields[at - 1].tag != "86" => {
                 (account, opening, open_since) = (text(lines[0]), None, Some(count))
             }
             "34" if *tag == "34F" => {
-                return Err(Unread::no_statement("It is an interim report, MT942"));
+                return Err(UnreadStatement::no_statement("It is an interim report, MT942"));
             }
             "60" => (opening, open_since) = (balance(lines[0]), Some(count)),
-            "61" if count == ROWS_MAX => return Err(Unread::too_many_rows()),
+            "61" if count == ROWS_MAX => return Err(UnreadStatement::too_many_rows()),
             "61" => {
                 let entry = entry(lines[0].trim())
                     .ok_or_else(|| place.unlike(lines[0], "a date, a mark and an amount"))?;
@@ -50,7 +52,7 @@ pub fn read(file: &str) -> Result<Statement, Unread> {
                 let (account, currency) = (account.clone(), opening.map(|(_, currency)| currency));
                 open_since.get_or_insert(count);
                 statement.transactions.push(described(
-                    Transaction { account, currency, ..entry },
+                    StatedTransaction { account, currency, ..entry },
                     &notes,
                     &lines[1..],
                 ));
@@ -90,13 +92,15 @@ fn tagged(line: &str) -> Option<(&str, &str)> {
     is_known.then_some((tag, value))
 }
 
-fn fields(file: &str) -> Vec<Field<'_>> {
-    let mut fields: Vec<Field> = Vec::new();
+fn fields(file: &str) -> Vec<TaggedLines<'_>> {
+    let mut fields: Vec<TaggedLines> = Vec::new();
     for (number, line) in (1..).zip(lines(file)) {
         match (tagged(line), fields.last_mut()) {
-            (Some((tag, value)), _) => {
-                fields.push(Field { place: Place::Line(number), tag, lines: vec![value] })
-            }
+            (Some((tag, value)), _) => fields.push(TaggedLines {
+                place: FilePosition::Line(number),
+                tag,
+                lines: vec![value],
+            }),
             (None, Some(last)) if !matches!(line.trim(), "" | "-") => last.lines.push(line),
             _ => {}
         }
@@ -113,7 +117,7 @@ fn balance(value: &str) -> Option<(Decimal, Currency)> {
 
 /// `2601050105DR12,50NTRFINV-17//8327`: value date, booking day, mark, funds letter, amount, type,
 /// the customer's reference and the bank's.
-fn entry(line: &str) -> Option<Transaction> {
+fn entry(line: &str) -> Option<StatedTransaction> {
     let number = |digits: &str| digits.parse::<u8>().ok().and_then(|it| i8::try_from(it).ok());
     // Banks that count 30 days to a month give value dates such as 30 February.
     let day = |year: i16, digits: &str| {
@@ -140,18 +144,18 @@ fn entry(line: &str) -> Option<Transaction> {
     let size = exact_amount(&rest[..rest.len() - references.len()])?;
     let references = references.get(4..).unwrap_or_default();
     let (reference, bank_id) = references.split_once("//").unwrap_or((references, ""));
-    Some(Transaction {
+    Some(StatedTransaction {
         date,
         amount: if is_out { -size } else { size },
         other_date: Some(valued),
         reference: text(reference),
         bank_id: text(bank_id),
         is_reversal: mark.len() == 2,
-        ..Transaction::default()
+        ..StatedTransaction::default()
     })
 }
 
-fn described(mut entry: Transaction, notes: &[&str], extra: &[&str]) -> Transaction {
+fn described(mut entry: StatedTransaction, notes: &[&str], extra: &[&str]) -> StatedTransaction {
     let joined = notes.concat();
     let purpose = if joined.get(3..4) == Some("?") {
         german(&joined, &mut entry)
@@ -171,7 +175,7 @@ fn described(mut entry: Transaction, notes: &[&str], extra: &[&str]) -> Transact
 }
 
 /// `166?00GUTSCHRIFT?20EREF+17?21SVWZ+Invoice?31DE89…?32Acme`
-fn german(notes: &str, entry: &mut Transaction) -> String {
+fn german(notes: &str, entry: &mut StatedTransaction) -> String {
     let subfields = || {
         notes.split('?').skip(1).filter_map(|it| Some((it.get(..2)?.parse::<u8>().ok()?, &it[2..])))
     };
@@ -194,7 +198,7 @@ fn german(notes: &str, entry: &mut Transaction) -> String {
 }
 
 /// `/IBAN/NL91…/NAME/Acme/REMI/Invoice 17/EREF/17`, or `/CNTP/iban/bic/name/town/`.
-fn dutch(notes: &str, entry: &mut Transaction) -> Option<String> {
+fn dutch(notes: &str, entry: &mut StatedTransaction) -> Option<String> {
     const KEYS: &str = "ADDR BENM BIC CNTP CSID EREF IBAN ISDT MARF NAME ORDP PREF PURP REMI RTRN SVCL TRTP ULTC ULTD";
     let pieces: Vec<&str> = notes.split('/').collect();
     let value = |key: &str| {

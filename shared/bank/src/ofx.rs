@@ -7,34 +7,39 @@ use rust_decimal::Decimal;
 
 use crate::values::{description, exact_amount, leading_date, text};
 use crate::words::is_balance_label;
-use crate::{Answers, Format, Place, Question, ROWS_MAX, Spending, Statement, Transaction, Unread};
+use crate::{
+    Answers, FilePosition, Question, ROWS_MAX, SpendingSign, StatedTransaction, Statement,
+    StatementFormat, UnreadStatement,
+};
 
 /// The first value of each tag in a transaction.
-type Fields = HashMap<String, String>;
+type TagValues = HashMap<String, String>;
 
-pub fn read(file: &str, answers: Answers) -> Result<Statement, Unread> {
-    let mut statement = Statement::new(Format::Ofx);
+pub fn read(file: &str, answers: Answers) -> Result<Statement, UnreadStatement> {
+    let mut statement = Statement::new(StatementFormat::Ofx);
     let (mut account, mut currency) = (None, None);
-    let (mut fields, mut count) = (None::<Fields>, 0);
+    let (mut fields, mut count) = (None::<TagValues>, 0);
     let (mut has_statement, mut is_whole) = (false, false);
     let mut debits = Vec::new();
     for (tag, value) in tags(file) {
         let ends_entry = matches!(&*tag, "STMTTRN" | "/STMTTRN" | "/BANKTRANLIST" | "/OFX");
         if let Some(fields) = fields.take_if(|_| ends_entry)
-            && let Some(entry) = entry(&fields, currency, Place::Entry(count))?
+            && let Some(entry) = entry(&fields, currency, FilePosition::Entry(count))?
         {
             if fields.get("TRNTYPE").is_some_and(|kind| kind.eq_ignore_ascii_case("DEBIT")) {
-                debits.push((statement.transactions.len(), Place::Entry(count)));
+                debits.push((statement.transactions.len(), FilePosition::Entry(count)));
             }
-            statement.transactions.push(Transaction { account: account.clone(), ..entry });
+            statement.transactions.push(StatedTransaction { account: account.clone(), ..entry });
         }
         match (&*tag, &mut fields) {
             (_, Some(fields)) => drop(fields.entry(tag).or_insert(value)),
-            ("STMTTRN", _) if count == ROWS_MAX => return Err(Unread::too_many_rows()),
-            ("STMTTRN", _) => (fields, count) = (Some(Fields::new()), count + 1),
+            ("STMTTRN", _) if count == ROWS_MAX => return Err(UnreadStatement::too_many_rows()),
+            ("STMTTRN", _) => (fields, count) = (Some(TagValues::new()), count + 1),
             ("STMTTRNP", _) => statement.unbooked += 1,
             ("STMTRS" | "CCSTMTRS", _) => (has_statement, account, currency) = (true, None, None),
-            ("INVTRAN", _) => return Err(Unread::no_statement("It holds trades in securities")),
+            ("INVTRAN", _) => {
+                return Err(UnreadStatement::no_statement("It holds trades in securities"));
+            }
             ("ACCTID", _) => account = text(&value),
             ("CURDEF", _) => currency = value.parse().ok(),
             ("OFX" | "/OFX", _) => is_whole = tag == "/OFX",
@@ -42,10 +47,10 @@ pub fn read(file: &str, answers: Answers) -> Result<Statement, Unread> {
         }
     }
     if !is_whole {
-        return Err(Place::Entry(count.max(1)).cut_short());
+        return Err(FilePosition::Entry(count.max(1)).cut_short());
     }
     if !has_statement && count == 0 {
-        return Err(Unread::no_statement("It is an OFX message with no account in it"));
+        return Err(UnreadStatement::no_statement("It is an OFX message with no account in it"));
     }
     settle_sign(&mut statement.transactions, &debits, answers)?;
     Ok(statement)
@@ -53,25 +58,27 @@ pub fn read(file: &str, answers: Answers) -> Result<Statement, Unread> {
 
 /// Amounts outrank types, which banks set carelessly. Debits that are all positive are a question.
 fn settle_sign(
-    transactions: &mut [Transaction],
-    debits: &[(usize, Place)],
+    transactions: &mut [StatedTransaction],
+    debits: &[(usize, FilePosition)],
     answers: Answers,
-) -> Result<(), Unread> {
-    let is_positive = |(at, _): &(usize, Place)| transactions[*at].amount > Decimal::ZERO;
+) -> Result<(), UnreadStatement> {
+    let is_positive = |(at, _): &(usize, FilePosition)| transactions[*at].amount > Decimal::ZERO;
     let Some(&(first, place)) = debits.first().filter(|_| debits.iter().all(is_positive)) else {
         return Ok(());
     };
     let is_unsigned = transactions.iter().all(|it| it.amount >= Decimal::ZERO);
     match answers.spending {
-        Some(Spending::Negative) => {}
-        Some(Spending::Positive) if is_unsigned => {
+        Some(SpendingSign::Negative) => {}
+        Some(SpendingSign::Positive) if is_unsigned => {
             debits.iter().for_each(|(at, _)| transactions[*at].amount.set_sign_negative(true));
         }
-        Some(Spending::Positive) => transactions.iter_mut().for_each(|it| it.amount = -it.amount),
+        Some(SpendingSign::Positive) => {
+            transactions.iter_mut().for_each(|it| it.amount = -it.amount)
+        }
         None => {
             let question =
                 Question::Spending { place, value: transactions[first].amount.to_string() };
-            return Err(Unread::Open { layout: "ofx".into(), questions: vec![question] });
+            return Err(UnreadStatement::Open { layout: "ofx".into(), questions: vec![question] });
         }
     }
     Ok(())
@@ -79,10 +86,10 @@ fn settle_sign(
 
 /// `None` for a row that only states a balance.
 fn entry(
-    fields: &Fields,
+    fields: &TagValues,
     currency: Option<Currency>,
-    place: Place,
-) -> Result<Option<Transaction>, Unread> {
+    place: FilePosition,
+) -> Result<Option<StatedTransaction>, UnreadStatement> {
     let field = |tag: &str| fields.get(tag).map_or("", String::as_str);
     let description = description([field("NAME"), field("EXTDNAME"), field("MEMO")]);
     if field("TRNAMT") == "." || is_balance_label(&description) {
@@ -97,7 +104,7 @@ fn entry(
     let original = named.filter(|_| is_converted).and_then(|currency| {
         Some(Money::new(amount.checked_div(exact_amount(field("CURRATE"))?)?, currency))
     });
-    Ok(Some(Transaction {
+    Ok(Some(StatedTransaction {
         date,
         amount,
         currency: named.filter(|_| !is_converted).or(currency),
@@ -108,7 +115,7 @@ fn entry(
         counterparty_account: text(field("ACCTID")),
         reference: text(field("REFNUM")).or_else(|| text(field("CHECKNUM"))),
         original,
-        ..Transaction::default()
+        ..StatedTransaction::default()
     }))
 }
 

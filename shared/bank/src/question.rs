@@ -6,14 +6,14 @@ use docket_core::money::Currency;
 use docket_core::typed::{self, DateOrder, Locale, Mistyped};
 use serde::{Deserialize, Serialize};
 
-use crate::Place;
+use crate::FilePosition;
 
 /// Each counts only where the file does not say.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Answers {
     pub currency: Option<Currency>,
     pub date_order: Option<DateOrder>,
-    pub spending: Option<Spending>,
+    pub spending: Option<SpendingSign>,
     pub fees: Option<Fees>,
 }
 
@@ -48,7 +48,7 @@ impl Answers {
             "spending" => {
                 self.spending = one_of(
                     typed,
-                    &[("negative", Spending::Negative), ("positive", Spending::Positive)],
+                    &[("negative", SpendingSign::Negative), ("positive", SpendingSign::Positive)],
                 )?
             }
             _ => {
@@ -74,7 +74,7 @@ impl Question {
 /// How the file writes money out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Spending {
+pub enum SpendingSign {
     Negative,
     Positive,
 }
@@ -92,20 +92,20 @@ pub enum Fees {
 #[serde(tag = "about", rename_all = "snake_case")]
 pub enum Question {
     DateOrder {
-        place: Place,
+        place: FilePosition,
         value: String,
     },
     Spending {
-        place: Place,
+        place: FilePosition,
         value: String,
     },
     Fees {
-        place: Place,
+        place: FilePosition,
         value: String,
     },
     /// Only the currency can tell whether `1.250` is more than a thousand.
     Currency {
-        place: Place,
+        place: FilePosition,
         value: String,
     },
     /// The books need one, though reading does not.

@@ -8,11 +8,11 @@ use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 
 use crate::values::foreign_amount_in;
-use crate::{Answers, ROWS_MAX, Unread};
+use crate::{Answers, ROWS_MAX, UnreadStatement};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Format {
+pub enum StatementFormat {
     Csv,
     Excel,
     Ofx,
@@ -22,9 +22,9 @@ pub enum Format {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Statement {
-    pub format: Format,
+    pub format: StatementFormat,
     /// The booked ones, in the file's order. Equal ones are never merged.
-    pub transactions: Vec<Transaction>,
+    pub transactions: Vec<StatedTransaction>,
     /// How many were left out as pending, declined or cancelled.
     pub unbooked: usize,
     pub balances: Balances,
@@ -39,7 +39,7 @@ pub enum Balances {
     Agreed,
     /// At the first place where they part. Excerpts and edited files do, so it is no refusal.
     Disputed {
-        place: crate::Place,
+        place: crate::FilePosition,
         stated: Decimal,
         computed: Decimal,
     },
@@ -57,7 +57,7 @@ impl Balances {
 /// Its identity is its account, `date`, `amount`, `currency` and `rank`. Banks repeat and change
 /// their own ids and texts, so those only help to pair equals across files.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Transaction {
+pub struct StatedTransaction {
     /// Among the file's booked transactions, from 1.
     pub row: usize,
     /// When the bank booked it.
@@ -97,14 +97,14 @@ pub struct Detail {
 }
 
 impl Statement {
-    pub(crate) fn new(format: Format) -> Self {
+    pub(crate) fn new(format: StatementFormat) -> Self {
         Self { format, transactions: Vec::new(), unbooked: 0, balances: Balances::Unchecked }
     }
 
     /// Fills in what follows from the rest, in the same way for every format.
-    pub(crate) fn completed(mut self, answers: Answers) -> Result<Self, Unread> {
+    pub(crate) fn completed(mut self, answers: Answers) -> Result<Self, UnreadStatement> {
         if self.transactions.len() > ROWS_MAX {
-            return Err(Unread::too_many_rows());
+            return Err(UnreadStatement::too_many_rows());
         }
         let mut equals = HashMap::new();
         for (row, it) in (1..).zip(&mut self.transactions) {

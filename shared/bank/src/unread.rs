@@ -11,18 +11,18 @@ const QUOTE_CHARS_MAX: usize = 40;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[serde(tag = "is", rename_all = "snake_case")]
-pub enum Unread {
+pub enum UnreadStatement {
     /// Read it again with the answers. They hold for the account's other files of this `layout`.
     #[error("{}", questions.iter().map(ToString::to_string).collect::<Vec<_>>().join(" "))]
     Open { layout: String, questions: Vec<Question> },
     #[error("{}{cause}", place.map(|place| format!("{place}: ")).unwrap_or_default())]
-    Refused { place: Option<Place>, cause: String },
+    Refused { place: Option<FilePosition>, cause: String },
 }
 
 /// Where a person finds it in the file, counting from 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Place {
+pub enum FilePosition {
     /// Of a sheet, or the line of a CSV file on which the row starts.
     Row(usize),
     Line(usize),
@@ -30,7 +30,7 @@ pub enum Place {
     Entry(usize),
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for FilePosition {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Row(number) => write!(formatter, "Row {number}"),
@@ -40,25 +40,25 @@ impl fmt::Display for Place {
     }
 }
 
-impl Place {
-    pub(crate) fn refuse(self, cause: impl Into<String>) -> Unread {
-        Unread::Refused { place: Some(self), cause: cause.into() }
+impl FilePosition {
+    pub(crate) fn refuse(self, cause: impl Into<String>) -> UnreadStatement {
+        UnreadStatement::Refused { place: Some(self), cause: cause.into() }
     }
 
     /// `what` is "a date" or "an amount".
-    pub(crate) fn unlike(self, value: &str, what: &str) -> Unread {
+    pub(crate) fn unlike(self, value: &str, what: &str) -> UnreadStatement {
         self.refuse(format!(
             "\"{}\" stands where {what} should. Mend it, or download the statement again.",
             quote(value)
         ))
     }
 
-    pub(crate) fn cut_short(self) -> Unread {
+    pub(crate) fn cut_short(self) -> UnreadStatement {
         self.refuse("the file is cut short here. Download the statement again.")
     }
 }
 
-impl Unread {
+impl UnreadStatement {
     pub fn refused(cause: impl Into<String>) -> Self {
         Self::Refused { place: None, cause: cause.into() }
     }

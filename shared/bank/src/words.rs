@@ -27,9 +27,9 @@ fn is_listed(list: &str, folded: &str) -> bool {
 }
 
 /// A cell's words. Each method takes the name of a list in `data/`.
-pub struct Words(Vec<String>);
+pub struct CellWords(Vec<String>);
 
-impl Words {
+impl CellWords {
     pub fn of(text: &str) -> Self {
         Self(comparable_words(&text[..text.floor_char_boundary(300)]))
     }
@@ -76,7 +76,7 @@ impl Words {
 }
 
 pub fn is_balance_label(text: &str) -> bool {
-    Words::of(text).are_label("balance row")
+    CellWords::of(text).are_label("balance row")
 }
 
 #[cfg(test)]

@@ -36,7 +36,7 @@ pub struct Document {
 
 /// What a document needs next.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Step {
+pub enum DocumentStep {
     Read,
     /// Split the file, or join it with others.
     Rework,
@@ -130,31 +130,31 @@ impl Document {
 
     /// For a process that has these destinations, which it serves in this order. `None` once
     /// nothing is owed.
-    pub fn next_step(&self, now: Timestamp, at_hand: &[DestinationId]) -> Option<Step> {
+    pub fn next_step(&self, now: Timestamp, at_hand: &[DestinationId]) -> Option<DocumentStep> {
         let Self { record, followers } = self;
         record.origin.as_ref()?;
         if record.failure.is_none() && record.status().is_none() {
             return Some(match record.reading {
-                None => Step::Read,
-                Some(_) if record.rework().is_some() => Step::Rework,
-                Some(_) => Step::Check,
+                None => DocumentStep::Read,
+                Some(_) if record.rework().is_some() => DocumentStep::Rework,
+                Some(_) => DocumentStep::Check,
             });
         }
         if !followers.is_enrolled() {
-            return Some(Step::Enrol);
+            return Some(DocumentStep::Enrol);
         }
         let mut waits = Vec::new();
         for id in at_hand.iter().filter(|id| followers.is_owed(id)) {
             match followers.destinations[id].wait(now, record.placements().len() > 1) {
-                None => return Some(Step::Save(id.clone())),
+                None => return Some(DocumentStep::Save(id.clone())),
                 Some(wait) => waits.push(wait),
             }
         }
         if followers.announced < record.changes {
-            return Some(Step::Announce);
+            return Some(DocumentStep::Announce);
         }
-        let soonest = waits.into_iter().min_by_key(|wait| wait.retry_after).map(Step::Wait);
-        soonest.or_else(|| followers.owed().next().map(|(id, _)| Step::Leave(id.clone())))
+        let soonest = waits.into_iter().min_by_key(|wait| wait.retry_after).map(DocumentStep::Wait);
+        soonest.or_else(|| followers.owed().next().map(|(id, _)| DocumentStep::Leave(id.clone())))
     }
 
     /// Whether there is a result to tell people: it has a status or has failed, and each of these

@@ -32,7 +32,7 @@ pub use bank::transaction::{Allotment, Explanation, ImportId, Transaction};
 pub use calendar::Calendar;
 pub use chart::Chart;
 pub use delivery::{Delivery, DeliveryEvent, Payload};
-pub use document::{Document, FILED_COPIES, Step};
+pub use document::{Document, DocumentStep, FILED_COPIES};
 pub use event::DocumentEvent;
 pub use filter::{AmountRange, Customs, FILTER_NAMES, Filter};
 pub use rates::Rates;
@@ -40,10 +40,10 @@ pub use record::{RecordState, Reworking, allowed_actions};
 pub use row::{COLUMNS, Row};
 pub use rules::{ApprovalLimits, status_as_read};
 pub use service::{
-    AGES, Actor, Books, BooksPorts, Caller, Change, ChangeKind, Debt, Error, ExportHistory,
-    ImportView, LooseEnds, Owed, Pictured, Pictures, StatementReader, SupplierChanges,
-    SupplierView, TransactionFilter, TransactionStatus, TransactionView, UploadOutcome, Waiting,
-    booked_twice,
+    AGES, Actor, Books, BooksPorts, Caller, ChangeKind, Debt, Error, ExportChange, ExportHistory,
+    ImportView, LooseEnds, Owed, PagePreviews, Pictured, StatementReader, SupplierChanges,
+    SupplierHistory, SupplierView, TransactionFilter, TransactionStatus, TransactionView,
+    UploadOutcome, Waiting,
 };
 pub use service::{LINK_TIME, SESSION_TIME, console_origin, is_loopback};
 pub use settings::Settings;

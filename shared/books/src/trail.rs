@@ -36,7 +36,7 @@ pub struct TrailLine {
     pub is_routine: bool,
 }
 
-type Words = (&'static str, String);
+type TrailWords = (&'static str, String);
 
 pub(crate) async fn explain(journal: &Journal, subject: &Subject) -> Result<Trail, Fault> {
     let (record, mut deliveries) = match subject {
@@ -111,7 +111,7 @@ fn delivery_in(recorded: &Recorded<DocumentEvent>) -> Option<&DeliveryKey> {
 fn lines<S: Stream>(
     id: &S::Id,
     entries: &[Recorded<S::Event>],
-    words: fn(&S, &S::Event) -> Words,
+    words: fn(&S, &S::Event) -> TrailWords,
 ) -> Trail {
     const ROUTINE: [&str; 9] = [
         "leased",
@@ -146,7 +146,7 @@ fn lines<S: Stream>(
     entries.iter().map(line).collect()
 }
 
-fn work_words(event: &WorkEvent) -> Words {
+fn work_words(event: &WorkEvent) -> TrailWords {
     match event {
         WorkEvent::Leased { expires, .. } => {
             ("leased", format!("A worker took it on, until {}.", minute(*expires)))
@@ -162,7 +162,7 @@ fn work_words(event: &WorkEvent) -> Words {
     }
 }
 
-fn delivery_words(_: &Delivery, event: &DeliveryEvent) -> Words {
+fn delivery_words(_: &Delivery, event: &DeliveryEvent) -> TrailWords {
     match event {
         DeliveryEvent::Received { upload } => {
             ("received", format!("{} came from {}.", upload.name, upload.submitter))
@@ -199,7 +199,7 @@ fn delivery_words(_: &Delivery, event: &DeliveryEvent) -> Words {
     }
 }
 
-fn reply_words(step: &PostStep) -> Words {
+fn reply_words(step: &PostStep) -> TrailWords {
     match step {
         PostStep::Sending => ("sending", "About to reply.".into()),
         PostStep::Unanswered => {
@@ -218,7 +218,7 @@ fn reply_words(step: &PostStep) -> Words {
 }
 
 /// `before` is the document as it stood until this entry.
-fn document_words(before: &Document, event: &DocumentEvent) -> Words {
+fn document_words(before: &Document, event: &DocumentEvent) -> TrailWords {
     let changes_to = |bill: &Bill| {
         before.record.revisions.last().map(|old| differences(&old.bill, bill)).unwrap_or_default()
     };

@@ -8,11 +8,11 @@ use docket_core::ids::DeliveryKey;
 use docket_core::record::{Record, Status};
 use maud::{Markup, html};
 
-use crate::form::Fields;
+use crate::form::FormValues;
 use crate::layout::Section;
 use crate::parts::{self, badge, heading, name_of, nonce, record_path, records_table, total};
 use crate::record::{pages, retry_words};
-use crate::visit::{Answer, Problem, Visit};
+use crate::visit::{ErrorPage, PageResult, Visit};
 
 pub const ROWS_MAX: usize = 50;
 
@@ -43,7 +43,7 @@ pub fn form(visit: &Visit, records: &[Record], categories: &[String]) -> Markup 
     }
 }
 
-pub async fn act(visit: Visit, form: Fields) -> Answer {
+pub async fn act(visit: Visit, form: FormValues) -> PageResult {
     let seen = form.seen()?;
     if !(1..=ROWS_MAX).contains(&seen.len()) {
         return Err(Cause::Invalid.because(format!("Tick from 1 to {ROWS_MAX} documents.")).into());
@@ -51,7 +51,7 @@ pub async fn act(visit: Visit, form: Fields) -> Answer {
     let mut records = Vec::new();
     for (id, revision) in seen {
         let record = visit.books.record_at(&visit.actor, &id, revision).await?;
-        records.push(Record { revision, ..record.ok_or_else(|| Problem::unknown("record"))? });
+        records.push(Record { revision, ..record.ok_or_else(|| ErrorPage::unknown("record"))? });
     }
     if form.text("action") == "join" {
         return pages::join_page(&visit, &records).await;
@@ -81,7 +81,7 @@ pub async fn act(visit: Visit, form: Fields) -> Answer {
     Ok(visit.page(Section::Inbox, "Results", body))
 }
 
-async fn act_on(visit: &Visit, form: &Fields, record: &Record) -> Result<String, Error> {
+async fn act_on(visit: &Visit, form: &FormValues, record: &Record) -> Result<String, Error> {
     let Visit { books, actor, .. } = visit;
     let (action, reason) = match (form.text("action"), form.filled("category")) {
         ("approve", _) => (Action::Approve, None),
@@ -111,7 +111,7 @@ async fn act_on(visit: &Visit, form: &Fields, record: &Record) -> Result<String,
     })
 }
 
-pub async fn retry_upload(visit: Visit, form: Fields) -> Answer {
+pub async fn retry_upload(visit: Visit, form: FormValues) -> PageResult {
     let subject = Subject::Delivery(DeliveryKey::new(form.text("delivery")));
     let retried = visit.books.retry(&visit.actor, &subject).await;
     visit.report("/console/inbox", retried.and_then(retry_words))

@@ -4,13 +4,13 @@ use docket_books::Debt;
 use docket_core::money::Money;
 use maud::{Markup, html};
 
-use crate::form::Fields;
+use crate::form::FormValues;
 use crate::layout::Section;
 use crate::lists::paged;
 use crate::parts::{badge, capitalised, counted, day, empty, heading, money, record_path};
-use crate::visit::{Answer, Visit};
+use crate::visit::{PageResult, Visit};
 
-pub async fn page(visit: Visit, query: Fields) -> Answer {
+pub async fn page(visit: Visit, query: FormValues) -> PageResult {
     let to_suppliers = visit.books.owed(&visit.actor, false).await?;
     let to_people = visit.books.owed(&visit.actor, true).await?;
     let (shown, pager) = paged(&to_suppliers.0, &query, "/console/due", &[]);

@@ -10,26 +10,26 @@ use http::StatusCode;
 use http::header::CONTENT_TYPE;
 use multer::{Constraints, Multipart, SizeLimit};
 
-use crate::visit::{Problem, Visit};
+use crate::visit::{ErrorPage, Visit};
 
 pub const FILES_MAX: usize = 50;
 /// Beside the files: boundaries, names and a memo.
 const OVERHEAD_BYTES_MAX: usize = 64 * 1024;
 
 #[derive(Default)]
-pub struct Fields(Vec<(String, String)>);
+pub struct FormValues(Vec<(String, String)>);
 
 /// A GET's come from its query string. A body can have 2 MB.
-impl<S: Send + Sync> FromRequest<S> for Fields {
-    type Rejection = Problem;
+impl<S: Send + Sync> FromRequest<S> for FormValues {
+    type Rejection = ErrorPage;
 
-    async fn from_request(request: Request, state: &S) -> Result<Self, Problem> {
-        let form = Form::from_request(request, state).await.map_err(|_| Problem::garbled())?;
+    async fn from_request(request: Request, state: &S) -> Result<Self, ErrorPage> {
+        let form = Form::from_request(request, state).await.map_err(|_| ErrorPage::garbled())?;
         Ok(Self(form.0))
     }
 }
 
-impl Fields {
+impl FormValues {
     pub fn all<'a>(&'a self, name: &str) -> Vec<&'a str> {
         self.0.iter().filter(|it| it.0 == name).map(|it| it.1.trim()).collect()
     }
@@ -43,17 +43,17 @@ impl Fields {
         Some(self.text(name)).filter(|text| !text.is_empty())
     }
 
-    pub fn parsed<T: FromStr>(&self, name: &str) -> Result<T, Problem> {
-        self.text(name).parse().map_err(|_| Problem::garbled())
+    pub fn parsed<T: FromStr>(&self, name: &str) -> Result<T, ErrorPage> {
+        self.text(name).parse().map_err(|_| ErrorPage::garbled())
     }
 
     /// The ticked records, each with the revision that was shown.
-    pub fn seen(&self) -> Result<Vec<(RecordId, u32)>, Problem> {
+    pub fn seen(&self) -> Result<Vec<(RecordId, u32)>, ErrorPage> {
         let parse = |text: &str| {
             let (id, revision) = text.split_once('.')?;
             Some((RecordId::parse(id)?, revision.parse().ok()?))
         };
-        self.all("seen").into_iter().map(|it| parse(it).ok_or_else(Problem::garbled)).collect()
+        self.all("seen").into_iter().map(|it| parse(it).ok_or_else(ErrorPage::garbled)).collect()
     }
 
     /// The same form, sent again, is the same request. Sent with other values, it is another.
@@ -67,16 +67,16 @@ impl Fields {
     pub async fn with_files(
         request: Request,
         bytes_max: usize,
-    ) -> Result<(Self, Vec<(String, Bytes)>), Problem> {
+    ) -> Result<(Self, Vec<(String, Bytes)>), ErrorPage> {
         let too_large = || {
             let megabytes = bytes_max >> 20;
             let reason = format!("Send up to {FILES_MAX} files, and {megabytes} MB at a time.");
-            Problem::new(StatusCode::PAYLOAD_TOO_LARGE, reason)
+            ErrorPage::new(StatusCode::PAYLOAD_TOO_LARGE, reason)
         };
         let refuse = |error| match error {
             multer::Error::StreamSizeExceeded { .. } => too_large(),
             multer::Error::StreamReadFailed(cause) if cause.is::<multer::Error>() => too_large(),
-            _ => Problem::garbled(),
+            _ => ErrorPage::garbled(),
         };
         let kind = request.headers().get(CONTENT_TYPE).and_then(|it| it.to_str().ok());
         let boundary = multer::parse_boundary(kind.unwrap_or_default()).map_err(refuse)?;

@@ -7,7 +7,7 @@ use docket_books::is_loopback;
 use http::header::{self, HeaderName};
 use http::{HeaderMap, HeaderValue, StatusCode};
 
-use crate::visit::Problem;
+use crate::visit::ErrorPage;
 use crate::{Console, Hosting};
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
@@ -31,10 +31,10 @@ pub async fn guard(State(console): State<Console>, request: Request, next: Next)
     let headers = request.headers();
     let mut response = if !console.hosting.answers_to(text(headers, "host").unwrap_or_default()) {
         let reason = "The console is not served under this name. Set DOCKET_CONSOLE_URL to it.";
-        Problem::new(StatusCode::MISDIRECTED_REQUEST, reason).into_response()
+        ErrorPage::new(StatusCode::MISDIRECTED_REQUEST, reason).into_response()
     } else if !request.method().is_safe() && console.hosting.is_cross_site(headers) {
         let reason = "That form came from another site, so nothing was changed.";
-        Problem::new(StatusCode::FORBIDDEN, reason).into_response()
+        ErrorPage::new(StatusCode::FORBIDDEN, reason).into_response()
     } else {
         next.run(request).await
     };

@@ -49,7 +49,7 @@ const KEYS: [(&str, &str); 11] = [
 
 /// What came of a form, shown once at the top of the next page.
 #[derive(Serialize, Deserialize)]
-pub struct Notice {
+pub struct Banner {
     pub text: String,
     pub is_refusal: bool,
 }
@@ -101,7 +101,7 @@ pub fn how_to_get_a_link() -> Markup {
 
 pub fn signed_in(
     actor: &Actor,
-    notice: Option<&Notice>,
+    notice: Option<&Banner>,
     current: Section,
     title: &str,
     body: Markup,

@@ -93,7 +93,10 @@ pub fn router(console: Console) -> Router {
         .route("/console/suppliers/{id}", get(suppliers::page).post(suppliers::change))
         .route("/console/periods", get(periods::page).post(periods::change))
         .route("/console/settings", get(settings::page).post(settings::change))
-        .route("/console/{*unknown}", any(async |_: visit::Visit| visit::Problem::unknown("page")))
+        .route(
+            "/console/{*unknown}",
+            any(async |_: visit::Visit| visit::ErrorPage::unknown("page")),
+        )
         .route_layer(from_fn_with_state(console.clone(), guard::guard))
         .with_state(console)
 }

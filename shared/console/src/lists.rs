@@ -2,17 +2,17 @@
 
 use axum::response::{IntoResponse, Redirect};
 use docket_books::Waiting;
-use docket_core::journal::Page;
+use docket_core::journal::Paged;
 use docket_core::record::Record;
 use docket_core::typed::Mistyped;
 use http::StatusCode;
 use maud::{Markup, html};
 
 use crate::bulk::{self, ROWS_MAX};
-use crate::form::{Fields, url};
+use crate::form::{FormValues, url};
 use crate::layout::Section;
 use crate::parts::{choice, counted, empty, heading, moment, record_path, text_field};
-use crate::visit::{Answer, Visit, reviews};
+use crate::visit::{PageResult, Visit, reviews};
 
 const CONDITIONS: [&str; 5] = ["status", "period", "amount", "category", "payment"];
 
@@ -30,12 +30,12 @@ const STATUSES: [(&str, &str); 9] = [
 const PAYMENTS: [(&str, &str); 4] =
     [("", "Any"), ("unpaid", "Unpaid"), ("part-paid", "Part paid"), ("paid", "Paid")];
 
-pub async fn first_review(visit: Visit) -> Answer {
+pub async fn first_review(visit: Visit) -> PageResult {
     let first = reviews(&visit).await?.first().map(|record| record_path(&record.id));
     Ok(Redirect::to(first.as_deref().unwrap_or("/console/inbox")).into_response())
 }
 
-pub async fn inbox(visit: Visit, query: Fields) -> Answer {
+pub async fn inbox(visit: Visit, query: FormValues) -> PageResult {
     let (mut records, mut uploads, mut working) = (Vec::new(), Vec::new(), 0);
     for waiting in visit.books.waiting(&visit.actor).await? {
         match waiting {
@@ -94,7 +94,7 @@ fn failed_uploads(visit: &Visit, uploads: &[Waiting]) -> Markup {
 /// The rows of the page that the query names, and the links to its neighbours.
 pub fn paged<'a, T>(
     rows: &'a [T],
-    query: &Fields,
+    query: &FormValues,
     path: &str,
     kept: &[(&str, &str)],
 ) -> (&'a [T], Markup) {
@@ -111,7 +111,7 @@ pub fn paged<'a, T>(
     (rows.chunks(ROWS_MAX).nth(page - 1).unwrap_or_default(), pager)
 }
 
-pub async fn search(visit: Visit, query: Fields) -> Answer {
+pub async fn search(visit: Visit, query: FormValues) -> PageResult {
     let Visit { books, actor, .. } = &visit;
     let named = CONDITIONS.map(|name| (name, query.filled(name).map(str::to_owned)));
     let after = query.filled("after").map(str::to_owned);
@@ -146,7 +146,12 @@ pub async fn search(visit: Visit, query: Fields) -> Answer {
     Ok((status, visit.page(Section::Search, "Search", body)).into_response())
 }
 
-fn results(visit: &Visit, query: &Fields, page: &Page<Record>, categories: &[String]) -> Markup {
+fn results(
+    visit: &Visit,
+    query: &FormValues,
+    page: &Paged<Record>,
+    categories: &[String],
+) -> Markup {
     let link = |after: &str| {
         let kept = CONDITIONS.into_iter().chain(["q"]).map(|name| (name, query.text(name)));
         url("/console/search", &Vec::from_iter(kept.chain([("after", after)])))

@@ -12,10 +12,10 @@ use rust_decimal::Decimal;
 
 use crate::charts::{self, Bar};
 use crate::due;
-use crate::form::{Fields, url};
+use crate::form::{FormValues, url};
 use crate::layout::Section;
 use crate::parts::{choice, counted, empty, heading, money, name_of, record_path, total};
-use crate::visit::{Answer, Visit};
+use crate::visit::{PageResult, Visit};
 
 const ROWS_MAX: usize = 6;
 const CATEGORIES_MAX: usize = 7;
@@ -27,7 +27,7 @@ const PERIODS: [(&str, &str); 5] = [
     ("last year", "Last year"),
 ];
 
-pub async fn page(visit: Visit, query: Fields) -> Answer {
+pub async fn page(visit: Visit, query: FormValues) -> PageResult {
     let Visit { books, actor, .. } = &visit;
     let month = Month::of(books.today());
     let period = match query.filled("period") {

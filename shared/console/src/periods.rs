@@ -6,15 +6,15 @@ use docket_core::record::Record;
 use docket_core::typed::{Month, Period};
 use maud::{Markup, html};
 
-use crate::form::{Fields, url};
+use crate::form::{FormValues, url};
 use crate::layout::Section;
 use crate::parts::{badge, heading, moment, money, name_of, record_path};
-use crate::visit::{Answer, Problem, Visit};
+use crate::visit::{ErrorPage, PageResult, Visit};
 
 const PATH: &str = "/console/periods";
 const NAMED_MAX: usize = 10;
 
-pub async fn page(visit: Visit, query: Fields) -> Answer {
+pub async fn page(visit: Visit, query: FormValues) -> PageResult {
     if query.filled("close").is_some() {
         return before_closing(&visit, query.parsed("close")?).await;
     }
@@ -80,7 +80,7 @@ fn row(month: Month, Totals { currencies, open, .. }: &Totals, is_closed: bool) 
     }
 }
 
-async fn before_closing(visit: &Visit, month: Month) -> Answer {
+async fn before_closing(visit: &Visit, month: Month) -> PageResult {
     let LooseEnds { open, unmatched, uncategorised, without_rate } =
         visit.books.loose_ends(&visit.actor, month).await?;
     let named = |records: &[Record]| {
@@ -117,12 +117,12 @@ async fn before_closing(visit: &Visit, month: Month) -> Answer {
     Ok(visit.page(Section::Periods, &title, body))
 }
 
-pub async fn change(visit: Visit, form: Fields) -> Answer {
+pub async fn change(visit: Visit, form: FormValues) -> PageResult {
     let Visit { books, actor, .. } = &visit;
     let outcome = match [form.parsed::<Month>("close"), form.parsed("reopen")] {
         [Ok(month), _] => books.close(actor, month).await.map(|_| (month, "closed")),
         [_, Ok(month)] => books.reopen_period(actor, month).await.map(|_| (month, "open")),
-        _ => return Err(Problem::garbled()),
+        _ => return Err(ErrorPage::garbled()),
     };
     visit.report(PATH, outcome.map(|(month, state)| format!("{} is {state}.", month.name())))
 }

@@ -2,22 +2,22 @@
 
 use axum::response::IntoResponse;
 use docket_books::Error;
-use docket_books::settings::{SettingValue, Source};
+use docket_books::settings::{SettingSource, SettingValue};
 use docket_core::categories::Categories;
 use maud::{Markup, html};
 
-use crate::form::Fields;
+use crate::form::FormValues;
 use crate::layout::Section;
 use crate::parts::{badge, heading, moment};
-use crate::visit::{Answer, Problem, Visit, status_of};
+use crate::visit::{ErrorPage, PageResult, Visit, status_of};
 
 const CHANGES_MAX: usize = 20;
 
 /// A setting's name, its label, and what it means.
-type Entry = (&'static str, &'static str, &'static str);
+type SettingRow = (&'static str, &'static str, &'static str);
 
 /// The others need an adapter to check them, which the console does not link.
-const GROUPS: [(&str, &[Entry]); 3] = [
+const GROUPS: [(&str, &[SettingRow]); 3] = [
     (
         "Your business",
         &[
@@ -54,11 +54,11 @@ struct Refused<'a> {
     reason: &'a str,
 }
 
-pub async fn page(visit: Visit) -> Answer {
+pub async fn page(visit: Visit) -> PageResult {
     show(&visit, None).await
 }
 
-async fn show(visit: &Visit, refused: Option<Refused<'_>>) -> Answer {
+async fn show(visit: &Visit, refused: Option<Refused<'_>>) -> PageResult {
     let changes = visit.books.setting_changes(&visit.actor).await?;
     let value = |name: &str| visit.books.settings().all.iter().find(|it| it.name == name);
     let body = html! {
@@ -97,11 +97,15 @@ async fn show(visit: &Visit, refused: Option<Refused<'_>>) -> Answer {
     Ok(visit.page(Section::Settings, "Settings", body))
 }
 
-fn row((name, label, about): &Entry, value: &SettingValue, refused: Option<&Refused>) -> Markup {
+fn row(
+    (name, label, about): &SettingRow,
+    value: &SettingValue,
+    refused: Option<&Refused>,
+) -> Markup {
     html! {
         form.setting method="post" {
             label for=(name) {
-                (label) " " @if value.source == Source::Variable { (badge("calm", "from a variable")) }
+                (label) " " @if value.source == SettingSource::Variable { (badge("calm", "from a variable")) }
                 small { (about) }
             }
             div {
@@ -117,10 +121,10 @@ fn row((name, label, about): &Entry, value: &SettingValue, refused: Option<&Refu
     }
 }
 
-pub async fn change(visit: Visit, form: Fields) -> Answer {
+pub async fn change(visit: Visit, form: FormValues) -> PageResult {
     let mut entries = GROUPS.iter().flat_map(|(_, entries)| *entries);
     let entry = entries.find(|entry| entry.0 == form.text("name"));
-    let (name, label, _) = entry.ok_or_else(|| Problem::unknown("setting"))?;
+    let (name, label, _) = entry.ok_or_else(|| ErrorPage::unknown("setting"))?;
     let check = |it: &docket_books::Settings| it.parse::<Categories>("categories").map(drop);
     match visit.books.set_setting(&visit.actor, name, form.filled("value"), check).await {
         Err(Error::Denied(denial)) => {

@@ -8,8 +8,8 @@ use http::{HeaderMap, StatusCode};
 use jiff::SignedDuration;
 use maud::html;
 
-use crate::form::Fields;
-use crate::visit::{Answer, Problem, SESSION, Visit};
+use crate::form::FormValues;
+use crate::visit::{ErrorPage, PageResult, SESSION, Visit};
 use crate::{Console, layout};
 
 /// It changes nothing until the button is pressed, since Slack and mail scanners open links.
@@ -28,16 +28,16 @@ pub async fn page() -> Html<String> {
     layout::alone("Sign in to Docket", body)
 }
 
-pub async fn spend(State(console): State<Console>, form: Fields) -> Answer {
+pub async fn spend(State(console): State<Console>, form: FormValues) -> PageResult {
     let session = match Books::open(&console.books).await?.sign_in(form.text("token")).await {
-        Err(Error::Denied(it)) => return Err(Problem::new(StatusCode::UNAUTHORIZED, it.reason)),
+        Err(Error::Denied(it)) => return Err(ErrorPage::new(StatusCode::UNAUTHORIZED, it.reason)),
         signed_in => signed_in?,
     };
     let cookie = console.set_cookie(SESSION, &session, SESSION_TIME);
     Ok(([(SET_COOKIE, cookie)], Redirect::to("/console/")).into_response())
 }
 
-pub async fn sign_out(visit: Visit, headers: HeaderMap, form: Fields) -> Answer {
+pub async fn sign_out(visit: Visit, headers: HeaderMap, form: FormValues) -> PageResult {
     if form.filled("everyone").is_some() {
         visit.books.sign_everyone_out(&visit.actor).await?;
     }

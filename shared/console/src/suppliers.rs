@@ -1,16 +1,16 @@
 //! The supplier register.
 
 use axum::extract::Path;
-use docket_books::{SupplierChanges, SupplierView};
+use docket_books::{SupplierChanges, SupplierHistory, SupplierView};
 use docket_core::tax::Treatment;
 use docket_core::text::fold;
 use maud::{Markup, html};
 
-use crate::form::Fields;
+use crate::form::FormValues;
 use crate::layout::Section;
 use crate::lists::paged;
 use crate::parts::{self, choice, counted, empty, heading, records_table, text_field};
-use crate::visit::{Answer, Visit};
+use crate::visit::{PageResult, Visit};
 
 const PATH: &str = "/console/suppliers";
 
@@ -18,7 +18,7 @@ fn path_of(supplier: &SupplierView) -> String {
     format!("{PATH}/{}", supplier.supplier)
 }
 
-pub async fn list(visit: Visit, query: Fields) -> Answer {
+pub async fn list(visit: Visit, query: FormValues) -> PageResult {
     let mut all = visit.books.suppliers(&visit.actor).await?;
     let wanted = fold(query.text("q"));
     all.retain(|it| it.aliases.iter().chain([&it.name]).any(|name| fold(name).contains(&wanted)));
@@ -55,10 +55,10 @@ pub async fn list(visit: Visit, query: Fields) -> Answer {
     Ok(visit.page(Section::Suppliers, "Suppliers", body))
 }
 
-pub async fn page(visit: Visit, Path(id): Path<String>) -> Answer {
+pub async fn page(visit: Visit, Path(id): Path<String>) -> PageResult {
     let Visit { books, actor, .. } = &visit;
     let supplier = books.supplier(actor, &id).await?;
-    let bills = books.supplier_history(actor, &supplier).await?;
+    let SupplierHistory { bills, warnings } = books.supplier_history(actor, &supplier).await?;
     let (all, categories) = (books.suppliers(actor).await?, books.categories().await?);
     let known = [
         ("Also billed as", &supplier.aliases),
@@ -68,7 +68,7 @@ pub async fn page(visit: Visit, Path(id): Path<String>) -> Answer {
     ];
     let body = html! {
         (heading(&supplier.name, "Supplier", html! { a.button href=(PATH) { "All suppliers" } }))
-        @for note in docket_books::booked_twice(&bills) { p.notice.bad { (note) } }
+        @for note in &warnings { p.notice.bad { (note) } }
         div.pair {
             section.card { h2 { "For its later bills" } (defaults(&supplier, &categories)) }
             section.card {
@@ -121,7 +121,7 @@ fn merging(supplier: &SupplierView, all: &[SupplierView]) -> Markup {
     }
 }
 
-pub async fn change(visit: Visit, Path(id): Path<String>, form: Fields) -> Answer {
+pub async fn change(visit: Visit, Path(id): Path<String>, form: FormValues) -> PageResult {
     let Visit { books, actor, .. } = &visit;
     let before = books.supplier(actor, &id).await?;
     // A field left as it was shown must not undo what someone has changed since.

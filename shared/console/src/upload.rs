@@ -14,15 +14,15 @@ use jiff::SignedDuration;
 use maud::{Markup, html};
 use serde_json::json;
 
-use crate::form::{FILES_MAX, Fields, url};
+use crate::form::{FILES_MAX, FormValues, url};
 use crate::layout::Section;
 use crate::parts::{badge, heading, money, nonce, record_path};
-use crate::visit::{Answer, Problem, Visit};
+use crate::visit::{ErrorPage, PageResult, Visit};
 use crate::{Hosting, guard};
 
 const STAGING_TIME: SignedDuration = SignedDuration::from_mins(15);
 
-pub async fn page(visit: Visit, query: Fields) -> Answer {
+pub async fn page(visit: Visit, query: FormValues) -> PageResult {
     let mut sent = Vec::new();
     for key in query.all("sent").into_iter().take(FILES_MAX) {
         let outcome = visit.books.outcome(&visit.actor, &DeliveryKey::new(key)).await?;
@@ -75,9 +75,9 @@ fn staged_key(visit: &Visit, ticket: &str) -> String {
 }
 
 /// A file that is too large for a function goes straight to the bucket, and is then named by this.
-pub async fn ticket(visit: Visit) -> Answer {
+pub async fn ticket(visit: Visit) -> PageResult {
     let Hosting::Function(urls) = &visit.console.hosting else {
-        return Err(Problem::unknown("page"));
+        return Err(ErrorPage::unknown("page"));
     };
     let ticket = visit.books.journal().token();
     let url = urls.presign(&staged_key(&visit, ticket.as_str()), STAGING_TIME).await?;
@@ -118,9 +118,9 @@ fn outcomes(sent: &[Summary]) -> Markup {
 }
 
 /// The script sends one file at a time, and asks for the keys alone.
-pub async fn take(visit: Visit, request: Request) -> Answer {
+pub async fn take(visit: Visit, request: Request) -> PageResult {
     let wants_keys = request.headers().get(ACCEPT).is_some_and(|it| it == "application/json");
-    let (form, files) = Fields::with_files(request, visit.console.file_bytes_max()).await?;
+    let (form, files) = FormValues::with_files(request, visit.console.file_bytes_max()).await?;
     let mut arrivals = Vec::new();
     for (name, bytes) in files {
         let hash = ContentHash::of(&bytes).to_string();

@@ -17,7 +17,7 @@ use jiff::SignedDuration;
 use maud::Markup;
 
 use crate::Console;
-use crate::layout::{self, Notice, Section};
+use crate::layout::{self, Banner, Section};
 
 pub const SESSION: &str = "docket";
 const NOTICE: &str = "docket-notice";
@@ -25,20 +25,20 @@ const NOTICE_TIME: SignedDuration = SignedDuration::from_mins(1);
 /// Percent-encoded, it must fit a cookie.
 const NOTICE_CHARS_MAX: usize = 300;
 
-pub type Answer = Result<Response, Problem>;
+pub type PageResult = Result<Response, ErrorPage>;
 
 pub struct Visit {
     pub console: Console,
     pub books: Books,
     pub actor: Actor,
-    pub notice: Option<Notice>,
+    pub notice: Option<Banner>,
 }
 
 impl FromRequestParts<Console> for Visit {
-    type Rejection = Problem;
+    type Rejection = ErrorPage;
 
-    async fn from_request_parts(parts: &mut Parts, console: &Console) -> Result<Self, Problem> {
-        let unknown = || Problem::new(StatusCode::UNAUTHORIZED, "You are not signed in.");
+    async fn from_request_parts(parts: &mut Parts, console: &Console) -> Result<Self, ErrorPage> {
+        let unknown = || ErrorPage::new(StatusCode::UNAUTHORIZED, "You are not signed in.");
         let session = console.cookie(&parts.headers, SESSION).ok_or_else(unknown)?;
         let books = Books::open(&console.books).await?;
         let actor = books.signed_in(&session).await?.ok_or_else(unknown)?;
@@ -57,22 +57,22 @@ impl Visit {
     }
 
     /// Goes on to a page that says what was done, or why nothing was.
-    pub fn report(&self, path: &str, outcome: Result<String, Error>) -> Answer {
+    pub fn report(&self, path: &str, outcome: Result<String, Error>) -> PageResult {
         let (text, is_refusal) = match outcome {
             Ok(text) => (text, false),
             Err(Error::Denied(denial)) => (denial.reason, true),
             Err(Error::Fault(fault)) => return Err(fault.into()),
         };
-        let notice = Notice { text: clip(&text, NOTICE_CHARS_MAX), is_refusal };
+        let notice = Banner { text: clip(&text, NOTICE_CHARS_MAX), is_refusal };
         let notice = serde_urlencoded::to_string(notice).unwrap_or_default();
         let cookie = self.console.set_cookie(NOTICE, &notice, NOTICE_TIME);
         Ok(([(SET_COOKIE, cookie)], Redirect::to(path)).into_response())
     }
 
     /// One that this person may not see is as unknown as one that does not exist.
-    pub async fn record(&self, id: &str) -> Result<Record, Problem> {
-        let id = RecordId::parse(id).ok_or_else(|| Problem::unknown("record"))?;
-        self.books.record(&self.actor, &id).await?.ok_or_else(|| Problem::unknown("record"))
+    pub async fn record(&self, id: &str) -> Result<Record, ErrorPage> {
+        let id = RecordId::parse(id).ok_or_else(|| ErrorPage::unknown("record"))?;
+        self.books.record(&self.actor, &id).await?.ok_or_else(|| ErrorPage::unknown("record"))
     }
 }
 
@@ -111,12 +111,12 @@ impl Console {
 }
 
 /// A page that says only why the one that was asked for cannot be shown.
-pub struct Problem {
+pub struct ErrorPage {
     status: StatusCode,
     reason: String,
 }
 
-impl Problem {
+impl ErrorPage {
     pub fn new(status: StatusCode, reason: impl Into<String>) -> Self {
         Self { status, reason: reason.into() }
     }
@@ -140,19 +140,19 @@ pub fn status_of(denial: &Denial) -> StatusCode {
     }
 }
 
-impl From<Denial> for Problem {
+impl From<Denial> for ErrorPage {
     fn from(denial: Denial) -> Self {
         Self::new(status_of(&denial), denial.reason)
     }
 }
 
-impl From<Mistyped> for Problem {
+impl From<Mistyped> for ErrorPage {
     fn from(mistyped: Mistyped) -> Self {
         Error::from(mistyped).into()
     }
 }
 
-impl From<Fault> for Problem {
+impl From<Fault> for ErrorPage {
     fn from(fault: Fault) -> Self {
         // A fault may name a bucket or a path, and whoever asked may be a stranger.
         tracing::error!(error = %fault, "a page of the console failed");
@@ -161,7 +161,7 @@ impl From<Fault> for Problem {
     }
 }
 
-impl From<Error> for Problem {
+impl From<Error> for ErrorPage {
     fn from(error: Error) -> Self {
         match error {
             Error::Denied(denial) => denial.into(),
@@ -170,7 +170,7 @@ impl From<Error> for Problem {
     }
 }
 
-impl IntoResponse for Problem {
+impl IntoResponse for ErrorPage {
     fn into_response(self) -> Response {
         let page = match self.status {
             StatusCode::UNAUTHORIZED => layout::invitation(&self.reason),

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::journal::{Lease, Stream, WAIT_MAX, time_left};
 use crate::ports::{Chat, HttpLimits, Message, Posted};
-use crate::second_look::Post;
+use crate::second_look::UncertainPost;
 use crate::upload::Thread;
 use crate::{Fault, FaultKind};
 
@@ -94,7 +94,7 @@ pub async fn post_once_with<S: Posts, Sending: Future<Output = Result<Posted, Fa
         // A time in the future came from a wrong clock, and a search from there would find nothing.
         let since = posting.first_tried.filter(|at| *at <= lease.now());
         let since = since.unwrap_or(Timestamp::UNIX_EPOCH + WAIT_MAX);
-        let post = Post { thread: thread.clone(), marker: marker.to_owned(), since };
+        let post = UncertainPost { thread: thread.clone(), marker: marker.to_owned(), since };
         lease.ask_for_second_look(ended, Some(post)).await?;
         if let Some(ts) = chat.find(thread, marker, since).await?.into_iter().next() {
             return Ok(PostStep::Found { posted: Posted::At(ts) });

@@ -19,12 +19,12 @@ pub const LATE_MAX: SignedDuration = SignedDuration::from_mins(20);
 #[serde(default)]
 pub struct SecondLook {
     pub due: Option<Timestamp>,
-    pub post: Option<Post>,
+    pub post: Option<UncertainPost>,
 }
 
 /// A message that may exist twice.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Post {
+pub struct UncertainPost {
     pub thread: Thread,
     pub marker: String,
     pub since: Timestamp,
@@ -33,7 +33,7 @@ pub struct Post {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum SecondLookEvent {
-    Requested { due: Timestamp, post: Option<Post> },
+    Requested { due: Timestamp, post: Option<UncertainPost> },
     Taken { due: Timestamp },
 }
 
@@ -62,7 +62,7 @@ impl SecondLook {
         journal: &Journal,
         stream: &StreamKey,
         uncertain_at: Timestamp,
-        post: Option<Post>,
+        post: Option<UncertainPost>,
     ) -> Result<(), Fault> {
         let due = uncertain_at.min(journal.now()) + LATE_MAX;
         let request = |State { facts, .. }: &State<Self>| {

@@ -9,7 +9,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavio
 use tempfile::NamedTempFile;
 use url::Url;
 
-use crate::layout::{Layout, beside};
+use crate::layout::{FolderPaths, beside};
 use crate::{READ_ONLY, disk, mark};
 
 const SCHEMA: &str = concat!(include_str!("schema.sql"), include_str!("texts.sql"));
@@ -28,7 +28,7 @@ pub struct Database {
 
 impl Database {
     /// Makes the database if there is none. No other process may be opening it.
-    pub fn open(layout: &Layout) -> Result<Self, Fault> {
+    pub fn open(layout: &FolderPaths) -> Result<Self, Fault> {
         let path = layout.database();
         // SQLite would follow the umask. Its other files take this one's permissions.
         if !path.exists() {

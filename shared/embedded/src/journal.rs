@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use docket_core::Fault;
 use docket_core::ids::Token;
 use docket_core::journal::{
-    Append, Appended, Head, Index, JournalStore, Listing, Page, Query, StoredEntry, StreamKey,
+    Append, Appended, Head, Index, JournalStore, Listing, Paged, Query, StoredEntry, StreamKey,
 };
 use rusqlite::types::Type;
 use rusqlite::{Connection, OptionalExtension, Row, params};
@@ -55,7 +55,7 @@ impl JournalStore for SqliteJournal {
             .await
     }
 
-    async fn list(&self, query: &Query) -> Result<Page<Head>, Fault> {
+    async fn list(&self, query: &Query) -> Result<Paged<Head>, Fault> {
         let cursor = query.cursor.as_deref().map(serde_json::from_str).transpose();
         let cursor = cursor.map_err(|_| {
             Fault::misconfigured("That cursor is not from this list. Start again without one.")
@@ -186,12 +186,12 @@ fn rows_holding(
         .collect()
 }
 
-fn page(mut rows: Rows, limit: usize) -> Page<Head> {
+fn page(mut rows: Rows, limit: usize) -> Paged<Head> {
     let has_more = rows.len() > limit;
     rows.truncate(limit);
     let last = rows.last().filter(|_| has_more);
     let next = last.map(|(head, position)| serde_json::json!([position, head.key]).to_string());
-    Page { items: rows.into_iter().map(|(head, _)| head).collect(), next }
+    Paged { items: rows.into_iter().map(|(head, _)| head).collect(), next }
 }
 
 fn head_of(row: &Row) -> rusqlite::Result<Head> {

@@ -22,7 +22,7 @@ pub const BEFORE_UPGRADE: &str = "docket-format-1";
 pub const BEFORE_RESTORE: &str = "before-restore";
 
 #[derive(Clone)]
-pub struct Layout {
+pub struct FolderPaths {
     pub root: PathBuf,
 }
 
@@ -33,7 +33,7 @@ pub struct Named<T> {
     pub id: T,
 }
 
-impl Layout {
+impl FolderPaths {
     pub fn of(root: &Path) -> Self {
         Self { root: root.to_owned() }
     }

@@ -36,13 +36,13 @@ pub use journal::SqliteJournal;
 pub use layout::DATABASE_NAME;
 pub use ledger::CsvLedger;
 pub use presence::LockPresence;
-pub use queue::{Lane, Message, RECEIVES_MAX, SqliteQueue};
-pub use recovery::{Backup, Contents, Restored, restore};
+pub use queue::{HeldJob, Lane, RECEIVES_MAX, SqliteQueue};
+pub use recovery::{Backup, BackupContents, Restored, restore};
 pub use store::FolderStore;
 
 use database::Database;
-use layout::Layout;
-use ledger::Ledger;
+use layout::FolderPaths;
+use ledger::LedgerFile;
 
 const READ_ONLY: &str =
     "These books are read-only. Copy them, or give this user write access to their folder.";
@@ -55,19 +55,19 @@ pub struct Folder {
     pub store: Arc<FolderStore>,
     pub ledger: Arc<CsvLedger>,
     pub presence: Arc<LockPresence>,
-    layout: Layout,
+    layout: FolderPaths,
     database: Database,
 }
 
 impl Folder {
     /// Whether it has a journal.
     pub fn holds_books(root: &Path) -> bool {
-        Layout::of(root).database().is_file()
+        FolderPaths::of(root).database().is_file()
     }
 
     /// Whether it has neither a journal nor any sign that one was lost.
     pub fn is_unused(root: &Path) -> bool {
-        !Self::holds_books(root) && !recovery::needs_journal(&Layout::of(root)).unwrap_or(true)
+        !Self::holds_books(root) && !recovery::needs_journal(&FolderPaths::of(root)).unwrap_or(true)
     }
 
     /// Makes the books if there are none, and upgrades those of format 1. Books that this user
@@ -75,7 +75,7 @@ impl Folder {
     ///
     /// Fails, having changed nothing, if the journal is missing or older than the other files.
     pub fn open(root: &Path, clock: Arc<dyn Clock>) -> Result<Self, Fault> {
-        let layout = Layout::of(root);
+        let layout = FolderPaths::of(root);
         if Self::holds_books(root) && is_read_only(&layout) {
             recovery::inspect(&layout)?;
             let presence = LockPresence::unannounced(&layout.processes());
@@ -90,7 +90,7 @@ impl Folder {
             upgrade::upgrade(&layout, &database, presence.scratch()?)?;
         }
         // Both only spare the next process a longer check, so a full disk is no reason to stop.
-        let _ = compared.map(|it| Ledger::new(database.clone(), &layout).note_compared(it));
+        let _ = compared.map(|it| LedgerFile::new(database.clone(), &layout).note_compared(it));
         database.update_mark();
         Self::of(database, presence, layout, clock)
     }
@@ -103,7 +103,7 @@ impl Folder {
     fn of(
         database: Database,
         presence: LockPresence,
-        layout: Layout,
+        layout: FolderPaths,
         clock: Arc<dyn Clock>,
     ) -> Result<Self, Fault> {
         let presence = Arc::new(presence);
@@ -111,7 +111,7 @@ impl Folder {
             journal: Arc::new(SqliteJournal::new(database.clone())?),
             queue: Arc::new(SqliteQueue::new(database.clone(), clock, presence.clone())),
             store: Arc::new(FolderStore::new(&layout.root, presence.clone())),
-            ledger: Arc::new(CsvLedger::new(Ledger::new(database.clone(), &layout))),
+            ledger: Arc::new(CsvLedger::new(LedgerFile::new(database.clone(), &layout))),
             presence,
             layout,
             database,
@@ -119,7 +119,7 @@ impl Folder {
     }
 }
 
-fn is_read_only(layout: &Layout) -> bool {
+fn is_read_only(layout: &FolderPaths) -> bool {
     [layout.root.clone(), layout.database(), layout.private()].iter().any(|path| {
         let access = rustix::fs::access(path, Access::WRITE_OK);
         matches!(access, Err(Errno::ACCESS | Errno::PERM | Errno::ROFS))
@@ -128,14 +128,14 @@ fn is_read_only(layout: &Layout) -> bool {
 
 /// One process opens the books at a time: checking, upgrading, restoring, SQLite's switch to its
 /// log and clearing up after the dead cannot race.
-fn lock_out_others(layout: &Layout) -> Result<File, Fault> {
+fn lock_out_others(layout: &FolderPaths) -> Result<File, Fault> {
     let private = layout.private();
     disk::make_folders(&private)
         .and_then(|()| disk::lock(&private.join("open.lock")))
         .map_err(|error| disk::fault("open the books in", &layout.root, &error))
 }
 
-fn announce(layout: &Layout) -> Result<LockPresence, Fault> {
+fn announce(layout: &FolderPaths) -> Result<LockPresence, Fault> {
     LockPresence::announce(&layout.processes())
         .map_err(|error| disk::fault("open the books in", &layout.root, &error))
 }

@@ -12,7 +12,7 @@ use rusqlite::{Connection, OptionalExtension};
 use crate::disk;
 
 /// An entry's stream, version and token.
-pub struct Mark((String, i64, String));
+pub struct LastEntry((String, i64, String));
 
 /// A mark that is late or torn only makes the next check slower, so this neither syncs nor fails.
 pub fn update(path: &Path, connection: &Connection) {
@@ -28,7 +28,7 @@ pub fn update(path: &Path, connection: &Connection) {
     }
 }
 
-impl Mark {
+impl LastEntry {
     pub fn read(path: &Path) -> Option<Self> {
         let bytes = std::fs::read(path).ok()?;
         let line = bytes.split(|byte| *byte == b'\n').next()?;

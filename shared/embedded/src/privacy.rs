@@ -7,7 +7,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use crate::layout::{
-    BEFORE_RESTORE, BEFORE_UPGRADE, DATABASE_NAME, EDITED_LEDGER, FILED, LEDGER_NAME, Layout,
+    BEFORE_RESTORE, BEFORE_UPGRADE, DATABASE_NAME, EDITED_LEDGER, FILED, FolderPaths, LEDGER_NAME,
     ORIGINALS, PRIVATE, SETTINGS, STAGED, VOIDED, hash_in, record_in,
 };
 
@@ -16,7 +16,7 @@ const OTHERS: u32 = 0o077;
 const STICKY: u32 = 0o1000;
 
 /// Takes constant time once it has been done: the database comes last, and shows that.
-pub fn close_to_others(layout: &Layout) {
+pub fn close_to_others(layout: &FolderPaths) {
     let (database, private) = (layout.database(), layout.private());
     let closed = match database.exists() {
         false => close_root(&layout.root),
@@ -31,7 +31,7 @@ pub fn close_to_others(layout: &Layout) {
     }
 }
 
-fn close_books(layout: &Layout) -> io::Result<()> {
+fn close_books(layout: &FolderPaths) -> io::Result<()> {
     for entry in fs::read_dir(&layout.root)? {
         let entry = entry?;
         let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());

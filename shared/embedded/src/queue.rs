@@ -44,7 +44,7 @@ pub enum Lane {
 
 /// A job that this process holds, until it deletes or releases it.
 #[derive(Debug, Clone)]
-pub struct Message {
+pub struct HeldJob {
     id: i64,
     receives: u32,
     pub job: Job,
@@ -60,7 +60,7 @@ impl SqliteQueue {
     }
 
     /// The lane's message that has waited longest, if any is due.
-    pub async fn receive(&self, lane: Lane) -> Result<Option<Message>, Fault> {
+    pub async fn receive(&self, lane: Lane) -> Result<Option<HeldJob>, Fault> {
         let (now_ms, hidden_until_ms) = (self.ms_in(SignedDuration::ZERO), self.ms_in(HIDDEN_FOR));
         let presence = self.presence.clone();
         let receive = move |connection: &mut Connection| {
@@ -80,11 +80,11 @@ impl SqliteQueue {
         let _ = tokio::time::timeout(POLL_INTERVAL, self.arrivals[lane as usize].notified()).await;
     }
 
-    pub async fn delete(&self, message: Message) -> Result<(), Fault> {
+    pub async fn delete(&self, message: HeldJob) -> Result<(), Fault> {
         self.delete_id(message.id).await
     }
 
-    pub async fn release(&self, message: Message, delay: SignedDuration) -> Result<(), Fault> {
+    pub async fn release(&self, message: HeldJob, delay: SignedDuration) -> Result<(), Fault> {
         let is_dead = message.receives >= RECEIVES_MAX;
         let visible_at_ms = self.ms_in(if is_dead { SignedDuration::ZERO } else { delay });
         // The count of receives shows whether someone else has taken it since.
@@ -150,7 +150,7 @@ fn take(
     holder: &ProcessId,
     now_ms: i64,
     hidden_until_ms: i64,
-) -> rusqlite::Result<Option<Message>> {
+) -> rusqlite::Result<Option<HeldJob>> {
     while let Some((id, earlier_receives, body)) = next_due(connection, lane, now_ms)? {
         let Ok(job) = serde_json::from_str(&body) else {
             connection.execute("UPDATE jobs SET is_dead = 1, holder = NULL WHERE id = ?", [id])?;
@@ -162,7 +162,7 @@ fn take(
                 "UPDATE jobs SET holder = ?, visible_at_ms = ?, receives = ? WHERE id = ?",
             )?
             .execute(params![holder.as_str(), hidden_until_ms, receives, id])?;
-        return Ok(Some(Message { id, receives, job }));
+        return Ok(Some(HeldJob { id, receives, job }));
     }
     Ok(None)
 }

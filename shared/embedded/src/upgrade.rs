@@ -5,11 +5,11 @@ use std::path::Path;
 use docket_core::Fault;
 
 use crate::database::{Database, FORMAT, write};
-use crate::layout::{BEFORE_UPGRADE, Layout};
+use crate::layout::{BEFORE_UPGRADE, FolderPaths};
 use crate::{disk, presence};
 
 /// An earlier Docket checks the format only when it starts, so a running one would write on.
-pub fn ensure_alone(layout: &Layout) -> Result<(), Fault> {
+pub fn ensure_alone(layout: &FolderPaths) -> Result<(), Fault> {
     match presence::is_anyone_alive(&layout.processes()) {
         false => Ok(()),
         true => Err(Fault::misconfigured(format!(
@@ -21,7 +21,7 @@ pub fn ensure_alone(layout: &Layout) -> Result<(), Fault> {
 }
 
 /// The copy is whole and durable before the format changes. A crash in between costs a second copy.
-pub fn upgrade(layout: &Layout, database: &Database, scratch: &Path) -> Result<(), Fault> {
+pub fn upgrade(layout: &FolderPaths, database: &Database, scratch: &Path) -> Result<(), Fault> {
     let copy = disk::free_name(&layout.root.join(format!("{BEFORE_UPGRADE}.sqlite")));
     disk::keep(database.snapshot(scratch)?, &copy)
         .map_err(|error| disk::fault("write", &copy, &error))?;

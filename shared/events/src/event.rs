@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 use url::Url;
 use utoipa::ToSchema;
 
-use crate::notifications::{Content, Level};
+use crate::notifications::{Level, NotificationText};
 use docket_api::input::{Error, bounded, read_object};
-use docket_api::request::{Ask, Question};
+use docket_api::request::{KeyedRequest, Requested};
 
 pub(crate) const MESSAGE_CHARS_MAX: usize = 16_000;
 pub(crate) const TITLE_CHARS_MAX: usize = 250;
@@ -118,8 +118,8 @@ impl Event {
         Self { name, data, ..Self::default() }
     }
 
-    pub(crate) fn asked(question: &Question) -> Option<Self> {
-        let Ask::Event(event) = &question.ask else { return None };
+    pub(crate) fn asked(question: &KeyedRequest) -> Option<Self> {
+        let Requested::Event(event) = &question.ask else { return None };
         Self::deserialize(event).ok()
     }
 
@@ -127,9 +127,9 @@ impl Event {
         self.data.as_deref().and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
     }
 
-    pub(crate) fn content(&self) -> Option<Content> {
+    pub(crate) fn content(&self) -> Option<NotificationText> {
         let (title, link) = (self.title.clone(), self.link.clone());
-        Some(Content { message: self.message.clone()?, title, level: self.level, link })
+        Some(NotificationText { message: self.message.clone()?, title, level: self.level, link })
     }
 }
 

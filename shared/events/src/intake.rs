@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use docket_api::input::canonical_hash;
-use docket_api::request::{Ask, Finished, Plan, Question, Request, RequestEvent, answer, missing};
-use docket_api::{Credential, Error, Receipt, Reference, RequestKey};
+use docket_api::request::{
+    Finished, KeyedRequest, Plan, Request, RequestEvent, Requested, answer, missing,
+};
+use docket_api::{Credential, Error, IdempotencyKey, Receipt, RequestKey};
 use docket_core::Fault;
 use docket_core::ids::ContentHash;
 use docket_core::journal::{Journal, State};
@@ -67,18 +69,18 @@ impl Intake {
     pub async fn post_event(
         &self,
         credential: &Credential,
-        reference: Option<&Reference>,
+        reference: Option<&IdempotencyKey>,
         body: &[u8],
     ) -> Result<Receipt, Error> {
         let event = Event::parse(body)?;
         let body_hash = self.body_hash(credential, reference, body).await?;
         // A broken configuration must not stop the arrival being journalled, or a replay.
         let plan = self.plan(&event).await.ok();
-        let question = Question {
+        let question = KeyedRequest {
             sender: credential.key.name.clone(),
             reference: reference.map(|reference| reference.as_str().to_owned()),
             body_hash,
-            ask: Ask::Event(serde_json::json!(event)),
+            ask: Requested::Event(serde_json::json!(event)),
         };
         let key = RequestKey::event(&credential.id, reference, body_hash);
         let received = question.receive(&self.journal, &key, plan, credential.key.strict).await?;
@@ -89,7 +91,7 @@ impl Intake {
     async fn body_hash(
         &self,
         credential: &Credential,
-        reference: Option<&Reference>,
+        reference: Option<&IdempotencyKey>,
         body: &[u8],
     ) -> Result<ContentHash, Fault> {
         let (as_sent, canonical) = (ContentHash::of(body), canonical_hash(body));
@@ -183,11 +185,11 @@ impl Listener for Intake {
         if plan.as_ref().is_some_and(|plan| plan.workflows.is_empty()) {
             return Ok(());
         }
-        let question = Question {
+        let question = KeyedRequest {
             sender: "docket".to_owned(),
             reference: Some(announcement.id.clone()),
             body_hash: ContentHash::of(announcement.id.as_bytes()),
-            ask: Ask::Event(serde_json::json!(event)),
+            ask: Requested::Event(serde_json::json!(event)),
         };
         let key = RequestKey::announcement(&announcement.id);
         let state = self.journal.create::<Request>(&key, &question.opening(&plan)).await?;
@@ -202,7 +204,7 @@ mod tests {
 
     #[test]
     fn derived_ids_keep_their_encoding() {
-        let (reference, body) = (Reference::parse(b"a-1").unwrap(), ContentHash::of(b"abc"));
+        let (reference, body) = (IdempotencyKey::parse(b"a-1").unwrap(), ContentHash::of(b"abc"));
         let key = RequestKey::event("k", Some(&reference), body);
         let notification = NotificationId::caused_by([key.as_str()]);
         assert_eq!(key.as_str(), "evt_b453b94a8cd8c609e650b76e6af0322a");

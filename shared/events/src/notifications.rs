@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use docket_core::Fault;
 use docket_core::ids::hashed_key;
-use docket_core::journal::{Index, Journal, Listing, Page, Query, State, Stream, sortable_time};
+use docket_core::journal::{Index, Journal, Listing, Paged, Query, State, Stream, sortable_time};
 use docket_core::ports::Queue;
 use docket_core::upload::{Person, Route};
 use jiff::Timestamp;
@@ -51,7 +51,7 @@ impl Level {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Content {
+pub struct NotificationText {
     pub message: String,
     pub title: Option<String>,
     pub level: Level,
@@ -62,7 +62,7 @@ pub struct Content {
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum NotificationEvent {
     Created {
-        content: Content,
+        content: NotificationText,
         source: String,
         channels: Vec<String>,
         owner: Option<Person>,
@@ -74,7 +74,7 @@ pub enum NotificationEvent {
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct NotificationRecord {
-    pub content: Content,
+    pub content: NotificationText,
     pub source: String,
     /// Who sent the event that led to it. Format 1 has none.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -136,7 +136,7 @@ pub struct Notification {
 impl Notification {
     pub(crate) fn of(id: NotificationId, record: NotificationRecord) -> Self {
         let NotificationRecord { content, source, created_at, read_at, .. } = record;
-        let Content { message, title, level, link } = content;
+        let NotificationText { message, title, level, link } = content;
         let (read, channels) = (read_at.is_some(), None);
         Self { id, message, title, level, link, source, created_at, read, read_at, channels }
     }
@@ -180,7 +180,7 @@ impl Notifications {
     pub(crate) async fn create(
         &self,
         id: &NotificationId,
-        content: Content,
+        content: NotificationText,
         source: &str,
         owner: Person,
         channels: Vec<String>,
@@ -194,7 +194,7 @@ impl Notifications {
         &self,
         unread_only: bool,
         paging: &Paging,
-    ) -> Result<Page<Notification>, Error> {
+    ) -> Result<Paged<Notification>, Error> {
         let partition = match unread_only {
             true => Query::partition(Index::Status, UNREAD_PARTITION),
             false => Query::all::<NotificationRecord>(),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use docket_core::Fault;
 use docket_core::ids::hashed_key;
-use docket_core::journal::{Index, Journal, Listing, Page, Query, State, Stream, sortable_time};
+use docket_core::journal::{Index, Journal, Listing, Paged, Query, State, Stream, sortable_time};
 use docket_core::ports::Queue;
 use docket_core::upload::Person;
 use jiff::Timestamp;
@@ -195,7 +195,7 @@ impl Runs {
         &self,
         status: Option<RunStatus>,
         paging: &Paging,
-    ) -> Result<Page<Run>, Error> {
+    ) -> Result<Paged<Run>, Error> {
         let by_status = |status: RunStatus| Query::partition(Index::Status, status.partition());
         let partition = status.map_or_else(Query::all::<RunRecord>, by_status);
         let view =

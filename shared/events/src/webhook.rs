@@ -42,14 +42,14 @@ impl SigningSecret {
 
 /// Everything about a call that event data cannot influence.
 #[derive(Debug, Clone)]
-pub(crate) struct Endpoint {
+pub(crate) struct WebhookEndpoint {
     pub method: Method,
     pub headers: HeaderMap,
     pub secret: SigningSecret,
     pub timeout: SignedDuration,
 }
 
-pub(crate) struct Call<'a> {
+pub(crate) struct WebhookCall<'a> {
     /// The same on every attempt, so that the receiver can drop a repeat.
     pub id: &'a str,
     pub url: &'a Url,
@@ -58,9 +58,9 @@ pub(crate) struct Call<'a> {
     pub time_left: SignedDuration,
 }
 
-impl Endpoint {
+impl WebhookEndpoint {
     /// Succeeds on a 2xx. Messages name the host alone, since a path can hold a secret.
-    pub async fn call(&self, http: &dyn Http, call: Call<'_>) -> Result<String, Fault> {
+    pub async fn call(&self, http: &dyn Http, call: WebhookCall<'_>) -> Result<String, Fault> {
         let host = call.url.host_str().unwrap_or_default();
         let seconds = call.now.as_second();
         let mut request = http::Request::builder()

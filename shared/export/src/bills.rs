@@ -1,6 +1,6 @@
 //! What the books know of each bill beyond its ledger row, and what changed since the last export.
 
-use docket_books::{Cell, Change, ChangeKind};
+use docket_books::{Cell, ChangeKind, ExportChange};
 use docket_core::bill::Bill;
 use docket_core::money::in_minor_units;
 use docket_core::summary::Summary;
@@ -87,11 +87,11 @@ fn particulars_of(Booked { row, record }: &Booked) -> Vec<Cell> {
     ]
 }
 
-pub fn changes(changes: &[Change]) -> Table {
+pub fn changes(changes: &[ExportChange]) -> Table {
     let money = |bill: Option<&Bill>| -> (Option<String>, Option<Decimal>) {
         bill.and_then(Bill::money).map(|money| (money.currency.into(), money.amount)).unzip()
     };
-    let cells = |Change { kind, record, before, details }: &Change| {
+    let cells = |ExportChange { kind, record, before, details }: &ExportChange| {
         let (word, now) = match kind {
             ChangeKind::Added => ("added", Some(&record.bill)),
             ChangeKind::Corrected => ("corrected", Some(&record.bill)),

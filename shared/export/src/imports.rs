@@ -41,13 +41,13 @@ const SUFFIX_CHARS: usize = 7;
 
 type Lines = Vec<Vec<Cell>>;
 
-pub struct Import {
+pub struct ImportFile {
     pub name: String,
     columns: &'static str,
     lines: Lines,
 }
 
-impl Import {
+impl ImportFile {
     pub fn write_csv(&self, out: impl Write) -> io::Result<()> {
         let mut csv = CsvWriter::for_import(out, &self.columns.split(',').collect::<Vec<_>>())?;
         self.lines.iter().try_for_each(|line| csv.write(line))?;
@@ -69,7 +69,7 @@ pub fn files(
     wanted: impl Fn(&Record) -> bool,
     chart: &Chart,
     settings: &Settings,
-) -> Vec<Import> {
+) -> Vec<ImportFile> {
     let mut uses: BTreeMap<String, usize> = BTreeMap::new();
     for number in booked.iter().filter_map(|it| it.row.number.as_ref()) {
         *uses.entry(number.to_lowercase()).or_default() += 1;
@@ -79,17 +79,18 @@ pub fn files(
     let mut quickbooks: BTreeMap<_, Vec<Lines>> = BTreeMap::new();
     for Booked { row, record } in booked.iter().filter(|it| wanted(it.record)) {
         let is_shared = row.number.as_ref().is_some_and(|number| uses[&number.to_lowercase()] > 1);
-        let entry = Entry { row, record, is_shared, chart, settings };
+        let entry = BillToImport { row, record, is_shared, chart, settings };
         if row.kind == Kind::Receipt || record.bill.payer.is_some() {
-            paid.push(entry.lines(Entry::paid));
+            paid.push(entry.lines(BillToImport::paid));
             continue;
         }
-        xero.push(entry.lines(Entry::xero));
+        xero.push(entry.lines(BillToImport::xero));
         match row.total < Decimal::ZERO {
-            true => credits.push(entry.lines(Entry::quickbooks)),
-            false => {
-                quickbooks.entry(row.currency).or_default().push(entry.lines(Entry::quickbooks))
-            }
+            true => credits.push(entry.lines(BillToImport::quickbooks)),
+            false => quickbooks
+                .entry(row.currency)
+                .or_default()
+                .push(entry.lines(BillToImport::quickbooks)),
         }
     }
 
@@ -104,8 +105,13 @@ pub fn files(
 }
 
 /// `xero.csv`, `xero-2.csv` and so on. A bill's lines stay in one file.
-fn split(stem: &str, columns: &'static str, bills: Vec<Lines>, lines_max: usize) -> Vec<Import> {
-    let mut files: Vec<Import> = Vec::new();
+fn split(
+    stem: &str,
+    columns: &'static str,
+    bills: Vec<Lines>,
+    lines_max: usize,
+) -> Vec<ImportFile> {
+    let mut files: Vec<ImportFile> = Vec::new();
     for lines in bills {
         match files.last_mut().filter(|file| file.lines.len() + lines.len() <= lines_max) {
             Some(file) => file.lines.extend(lines),
@@ -114,14 +120,14 @@ fn split(stem: &str, columns: &'static str, bills: Vec<Lines>, lines_max: usize)
                     0 => format!("{stem}.csv"),
                     earlier => format!("{stem}-{}.csv", earlier + 1),
                 };
-                files.push(Import { name, columns, lines });
+                files.push(ImportFile { name, columns, lines });
             }
         }
     }
     files
 }
 
-struct Entry<'a> {
+struct BillToImport<'a> {
     row: &'a Row,
     record: &'a Record,
     /// Another bill of the period has the same number.
@@ -130,7 +136,7 @@ struct Entry<'a> {
     settings: &'a Settings,
 }
 
-impl Entry<'_> {
+impl BillToImport<'_> {
     fn lines(&self, line: fn(&Self, &Share) -> Vec<Cell>) -> Lines {
         self.record
             .valuation

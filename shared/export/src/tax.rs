@@ -29,13 +29,13 @@ const COLUMNS: [&str; 13] = [
 const LACKS_EVIDENCE: &str = "Lacks evidence for a reclaim: ask for a VAT invoice.";
 
 /// One bill's amounts under one treatment and rate.
-struct Line<'a> {
+struct BillShare<'a> {
     bill: &'a Booked<'a>,
     currency: Currency,
     share: Share,
 }
 
-impl Line<'_> {
+impl BillShare<'_> {
     fn group(&self) -> (Currency, Treatment, Option<Decimal>) {
         (self.currency, self.share.treatment, self.share.percent)
     }
@@ -69,9 +69,9 @@ pub fn summary(booked: &[Booked], home: Option<Currency>) -> Table {
         let valuation = &bill.record.valuation;
         let converted = valuation.home.map(|it| it.total.currency).zip(valuation.home_shares());
         let (currency, shares) = converted.unwrap_or((bill.row.currency, valuation.shares.clone()));
-        lines.extend(shares.into_iter().map(|share| Line { bill, currency, share }));
+        lines.extend(shares.into_iter().map(|share| BillShare { bill, currency, share }));
     }
-    lines.sort_by_key(Line::group);
+    lines.sort_by_key(BillShare::group);
     let mut by_currency: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for line in &lines {
         by_currency.entry((Some(line.currency) != home, line.currency)).or_default().push(line);
@@ -89,7 +89,7 @@ pub fn summary(booked: &[Booked], home: Option<Currency>) -> Table {
 }
 
 /// The columns up to `total`, for lines of one currency.
-fn figures(by: &str, heading: Option<&Share>, lines: &[&Line]) -> Vec<Cell> {
+fn figures(by: &str, heading: Option<&Share>, lines: &[&BillShare]) -> Vec<Cell> {
     let mut sum = Sum::default();
     lines.iter().for_each(|line| sum.add(line.share.net, line.share.tax, line.currency));
     let bills: BTreeSet<_> = lines.iter().map(|line| &line.bill.record.id).collect();

@@ -22,12 +22,12 @@ const QUOTA_WAIT_MS: u128 = 6_000;
 const PATIENCE: SignedDuration = SignedDuration::from_mins(3);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Service {
+pub enum GoogleService {
     Drive,
     Sheets,
 }
 
-impl Service {
+impl GoogleService {
     fn name(self) -> &'static str {
         match self {
             Self::Drive => "Google Drive",
@@ -51,8 +51,8 @@ impl Service {
     }
 }
 
-pub struct Call {
-    service: Service,
+pub struct GoogleCall {
+    service: GoogleService,
     method: Method,
     path_and_query: String,
     headers: Vec<(&'static str, String)>,
@@ -60,8 +60,8 @@ pub struct Call {
     limits: HttpLimits,
 }
 
-impl Call {
-    pub fn new(service: Service, method: Method, path_and_query: impl Into<String>) -> Self {
+impl GoogleCall {
+    pub fn new(service: GoogleService, method: Method, path_and_query: impl Into<String>) -> Self {
         let (path_and_query, limits) = (path_and_query.into(), HttpLimits::API);
         Self { service, method, path_and_query, headers: Vec::new(), body: Bytes::new(), limits }
     }
@@ -93,27 +93,27 @@ impl Call {
 
 /// A fault, with what a caller needs to recognise the refusals that are really answers.
 #[derive(Debug)]
-pub struct Failure {
+pub struct GoogleFailure {
     pub status: Option<u16>,
     /// Google's reason codes and message.
     pub said: String,
     pub fault: Fault,
 }
 
-impl Failure {
+impl GoogleFailure {
     pub fn is(&self, status: u16, saying: &str) -> bool {
         self.status == Some(status) && self.said.contains(saying)
     }
 }
 
-impl From<Fault> for Failure {
+impl From<Fault> for GoogleFailure {
     fn from(fault: Fault) -> Self {
         Self { status: None, said: String::new(), fault }
     }
 }
 
-impl From<Failure> for Fault {
-    fn from(failure: Failure) -> Self {
+impl From<GoogleFailure> for Fault {
+    fn from(failure: GoogleFailure) -> Self {
         failure.fault
     }
 }
@@ -137,12 +137,12 @@ impl Client {
         Self { http, tokens, origin, journal }
     }
 
-    pub async fn json<T: DeserializeOwned>(&self, call: Call) -> Result<T, Failure> {
+    pub async fn json<T: DeserializeOwned>(&self, call: GoogleCall) -> Result<T, GoogleFailure> {
         Ok(parse(call.service, &self.send(&call).await?)?)
     }
 
     /// `Ok` for 2xx, and for the 308 with which an upload asks for more.
-    pub async fn send(&self, call: &Call) -> Result<Response<Bytes>, Failure> {
+    pub async fn send(&self, call: &GoogleCall) -> Result<Response<Bytes>, GoogleFailure> {
         let mut response = self.send_once(call).await?;
         if response.status() == 401 {
             self.tokens.forget();
@@ -154,7 +154,7 @@ impl Client {
         }
     }
 
-    async fn send_once(&self, call: &Call) -> Result<Response<Bytes>, Fault> {
+    async fn send_once(&self, call: &GoogleCall) -> Result<Response<Bytes>, Fault> {
         let (name, token) = (call.service.name(), self.tokens.access_token().await?);
         let origin = self.origin.as_deref().unwrap_or(call.service.origin());
         let mut request = http::Request::builder()
@@ -176,7 +176,7 @@ impl Client {
         })
     }
 
-    fn explain(&self, service: Service, status: u16, body: &[u8]) -> Failure {
+    fn explain(&self, service: GoogleService, status: u16, body: &[u8]) -> GoogleFailure {
         let error = serde_json::from_slice::<Value>(body).unwrap_or_default()["error"].clone();
         let message = one_line(error["message"].as_str().unwrap_or("no reason given"), 240);
         let reasons = [&error["errors"], &error["details"]].into_iter().filter_map(Value::as_array);
@@ -231,18 +231,18 @@ impl Client {
                 ),
             })
         };
-        Failure { status: Some(status), said, fault }
+        GoogleFailure { status: Some(status), said, fault }
     }
 }
 
 pub fn parse<T: DeserializeOwned>(
-    service: Service,
+    service: GoogleService,
     response: &Response<Bytes>,
 ) -> Result<T, Fault> {
     serde_json::from_slice(response.body()).map_err(|_| garbled(service))
 }
 
-pub fn garbled(service: Service) -> Fault {
+pub fn garbled(service: GoogleService) -> Fault {
     let name = service.name();
     Fault::outage(format!(
         "{name} sent an answer that Docket cannot read. Check any proxy; Docket will try again."

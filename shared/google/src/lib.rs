@@ -13,18 +13,18 @@ mod sheet;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-pub use check::Check;
+pub use check::GoogleCheck;
 use docket_core::Fault;
 use docket_core::job::Deadline;
 use docket_core::journal::{Journal, Stream};
 use docket_core::ports::{Destination, Http, Listener, Store};
 use docket_jobs::{Handler, Registry, Resume};
-pub use settings::{FolderId, InvalidTarget, Settings, SpreadsheetId};
+pub use settings::{FolderId, GoogleSettings, InvalidTarget, SpreadsheetId};
 
 use crate::auth::Tokens;
 use crate::client::Client;
 use crate::drive::{Drive, DriveItem};
-use crate::sheet::{Audit, Ledger, SheetRows, SheetTab};
+use crate::sheet::{AuditTab, SheetLedger, SheetRows, SheetTab};
 
 /// Everything that the worker needs of Google. As a [`Handler`] it resumes its own streams,
 /// writes the Audit tab and prunes markers.
@@ -32,13 +32,13 @@ use crate::sheet::{Audit, Ledger, SheetRows, SheetTab};
 pub struct Google {
     journal: Journal,
     drive: Option<Drive>,
-    ledger: Option<Ledger>,
-    audit: Option<Audit>,
+    ledger: Option<SheetLedger>,
+    audit: Option<AuditTab>,
 }
 
 impl Google {
     pub fn new(
-        settings: &Settings,
+        settings: &GoogleSettings,
         journal: Journal,
         store: Arc<dyn Store>,
         http: Arc<dyn Http>,
@@ -49,9 +49,9 @@ impl Google {
         Self {
             drive: (settings.drive_folder.clone())
                 .map(|root| Drive::new(client.clone(), journal.clone(), store, root)),
-            ledger: sheet.map(|id| Ledger::new(client.clone(), journal.clone(), id)),
+            ledger: sheet.map(|id| SheetLedger::new(client.clone(), journal.clone(), id)),
             audit: sheet.filter(|_| settings.audit_tab).map(|id| {
-                Audit::new(client.clone(), journal.clone(), id, settings.time_zone.clone())
+                AuditTab::new(client.clone(), journal.clone(), id, settings.time_zone.clone())
             }),
             journal,
         }

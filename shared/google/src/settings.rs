@@ -9,7 +9,7 @@ use url::Url;
 const ID_CHARS_MAX: usize = 200;
 
 #[derive(Debug, Clone)]
-pub struct Settings {
+pub struct GoogleSettings {
     pub drive_folder: Option<FolderId>,
     pub sheet: Option<SpreadsheetId>,
     pub audit_tab: bool,
@@ -19,7 +19,7 @@ pub struct Settings {
     pub api_url: Option<Url>,
 }
 
-impl Default for Settings {
+impl Default for GoogleSettings {
     fn default() -> Self {
         Self {
             drive_folder: None,

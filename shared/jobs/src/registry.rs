@@ -48,7 +48,7 @@ pub trait Resume<S: Stream>: Send + Sync {
 }
 
 #[derive(Default)]
-pub struct Registry(BTreeMap<&'static str, Box<dyn Kind>>);
+pub struct Registry(BTreeMap<&'static str, Box<dyn StreamKind>>);
 
 impl Registry {
     /// A kind that never owes work.
@@ -65,18 +65,18 @@ impl Registry {
         assert!(earlier.is_none(), "two kinds of stream are named {}", S::KIND);
     }
 
-    pub(crate) fn kind_of(&self, stream: &StreamKey) -> Option<&dyn Kind> {
+    pub(crate) fn kind_of(&self, stream: &StreamKey) -> Option<&dyn StreamKind> {
         self.0.get(stream.kind()).map(Box::as_ref)
     }
 
-    pub(crate) fn kinds(&self) -> impl Iterator<Item = &dyn Kind> {
+    pub(crate) fn kinds(&self) -> impl Iterator<Item = &dyn StreamKind> {
         self.0.values().map(Box::as_ref)
     }
 }
 
 /// A kind of stream, with its type put out of sight.
 #[async_trait]
-pub(crate) trait Kind: Send + Sync {
+pub(crate) trait StreamKind: Send + Sync {
     async fn audit(&self, audit: &mut Audit) -> Result<(), Fault>;
     async fn resume(&self, stream: &StreamKey, deadline: Deadline) -> Result<(), Fault>;
     async fn adopt(&self, stream: &StreamKey) -> Result<bool, Fault>;
@@ -88,7 +88,7 @@ struct Registered<S> {
 }
 
 #[async_trait]
-impl<S: Stream> Kind for Registered<S> {
+impl<S: Stream> StreamKind for Registered<S> {
     async fn audit(&self, audit: &mut Audit) -> Result<(), Fault> {
         audit.check::<S>().await
     }

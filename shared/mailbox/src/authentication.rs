@@ -3,7 +3,7 @@
 const METHODS: [&str; 3] = ["dmarc", "dkim", "spf"];
 
 /// One method's result, and the domain that it is about.
-struct Finding<'a> {
+struct MethodResult<'a> {
     method: &'a str,
     result: &'a str,
     domain: Option<&'a str>,
@@ -16,7 +16,7 @@ pub fn fails<'a>(headers: impl Iterator<Item = &'a str>, from_domain: &str) -> b
     let headers: Vec<_> = headers.map(bare).collect();
     let findings: Vec<Vec<_>> =
         headers.iter().map(|it| it.split(';').filter_map(finding).collect()).collect();
-    let vouches = |it: &Finding<'_>| {
+    let vouches = |it: &MethodResult<'_>| {
         it.result == "pass"
             && it.domain.map_or(it.method == "dmarc", |it| are_aligned(it, from_domain))
     };
@@ -24,13 +24,13 @@ pub fn fails<'a>(headers: impl Iterator<Item = &'a str>, from_domain: &str) -> b
         || findings.iter().find(|it| !it.is_empty()).is_some_and(|top| !top.iter().any(vouches))
 }
 
-fn finding(text: &str) -> Option<Finding<'_>> {
+fn finding(text: &str) -> Option<MethodResult<'_>> {
     let mut pairs = text.split_whitespace().filter_map(|word| word.split_once('='));
     let (method, result) = pairs.next().filter(|(method, _)| METHODS.contains(method))?;
     let names_it =
         |name: &str| matches!(name, "header.from" | "header.d" | "header.i" | "smtp.mailfrom");
     let domain = pairs.find(|(name, _)| names_it(name)).and_then(|(_, it)| it.rsplit('@').next());
-    Some(Finding { method, result, domain })
+    Some(MethodResult { method, result, domain })
 }
 
 fn are_aligned(one: &str, other: &str) -> bool {

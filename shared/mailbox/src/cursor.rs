@@ -16,7 +16,7 @@ docket_core::identity!(MailboxId);
 
 /// One pass through the folder, under one numbering of its messages.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Scan {
+pub struct FolderScan {
     pub uid_validity: u32,
     /// Of the messages that were there at its start, it takes those from this day on.
     pub since: Date,
@@ -33,8 +33,8 @@ pub struct Trouble {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Cursor {
-    pub scan: Option<Scan>,
+pub struct MailboxCursor {
+    pub scan: Option<FolderScan>,
     /// The scan has dealt with every message up to this UID.
     pub reached: u32,
     /// A new scan that starts on this day misses nothing.
@@ -49,11 +49,11 @@ pub struct Cursor {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-pub enum CursorEvent {
+pub enum MailboxEvent {
     Started {
         today: Date,
     },
-    Scanning(Scan),
+    Scanning(FolderScan),
     Trying {
         uid: u32,
     },
@@ -73,31 +73,31 @@ pub enum CursorEvent {
     },
 }
 
-impl Stream for Cursor {
+impl Stream for MailboxCursor {
     const KIND: &'static str = "mailbox";
     type Id = MailboxId;
-    type Event = CursorEvent;
+    type Event = MailboxEvent;
 
-    fn apply(&mut self, at: Timestamp, event: &CursorEvent) {
+    fn apply(&mut self, at: Timestamp, event: &MailboxEvent) {
         match event.clone() {
-            CursorEvent::Started { today } => {
+            MailboxEvent::Started { today } => {
                 self.safe_since.get_or_insert(looking_back(today));
                 self.is_polling = true;
             }
-            CursorEvent::Scanning(scan) => {
+            MailboxEvent::Scanning(scan) => {
                 (self.scan, self.safe_since) = (Some(scan), Some(scan.since));
                 (self.reached, self.trying) = (0, None);
             }
-            CursorEvent::Trying { uid } => self.trying = Some((uid, self.tries_at(uid) + 1)),
-            CursorEvent::Excused => self.trying = None,
-            CursorEvent::Taken { uid, today, is_new } => {
+            MailboxEvent::Trying { uid } => self.trying = Some((uid, self.tries_at(uid) + 1)),
+            MailboxEvent::Excused => self.trying = None,
+            MailboxEvent::Taken { uid, today, is_new } => {
                 (self.reached, self.trying) = (uid, None);
                 self.tally = Some((today, self.taken_on(today) + u32::from(is_new)));
             }
-            CursorEvent::CaughtUp { today } => {
+            MailboxEvent::CaughtUp { today } => {
                 self.safe_since = self.safe_since.max(Some(looking_back(today)))
             }
-            CursorEvent::Ended { fault } => {
+            MailboxEvent::Ended { fault } => {
                 let earlier = self.trouble.take().filter(|it| Some(&it.fault) == fault.as_ref());
                 let since = earlier.map_or(at, |it| it.since);
                 self.trouble = fault.map(|fault| Trouble { fault, since, tried_at: at });
@@ -110,8 +110,8 @@ impl Stream for Cursor {
         self.is_polling
     }
 
-    fn starts_afresh(event: &CursorEvent) -> bool {
-        matches!(event, CursorEvent::Started { .. })
+    fn starts_afresh(event: &MailboxEvent) -> bool {
+        matches!(event, MailboxEvent::Started { .. })
     }
 }
 
@@ -119,7 +119,7 @@ fn looking_back(today: Date) -> Date {
     today.saturating_sub(LOOK_BACK)
 }
 
-impl Cursor {
+impl MailboxCursor {
     pub fn id(address: &Address) -> MailboxId {
         MailboxId::new(hashed_key([address.to_string().as_str()]))
     }
@@ -138,7 +138,7 @@ impl Cursor {
         (uid_validity, uid_next): (u32, u32),
         asked: Option<Date>,
         today: Date,
-    ) -> Option<Scan> {
+    ) -> Option<FolderScan> {
         // A day in the future was written under a clock that ran ahead.
         let safe = self.safe_since.filter(|day| *day <= today).unwrap_or(looking_back(today));
         let since = match (asked, self.scan) {
@@ -146,8 +146,8 @@ impl Cursor {
             (asked, _) => asked.unwrap_or(safe).min(safe),
         };
         match self.scan.filter(|it| it.uid_validity == uid_validity) {
-            Some(scan) => asked.map(|_| Scan { since, ..scan }),
-            None => Some(Scan { uid_validity, since, first_new: uid_next }),
+            Some(scan) => asked.map(|_| FolderScan { since, ..scan }),
+            None => Some(FolderScan { uid_validity, since, first_new: uid_next }),
         }
     }
 }

@@ -12,7 +12,7 @@ use docket_core::upload::Route;
 use docket_jobs::{Handler, Registry, Resume};
 use jiff::SignedDuration;
 
-use crate::cursor::{Cursor, CursorEvent, MailboxId, Trouble};
+use crate::cursor::{MailboxCursor, MailboxEvent, MailboxId, Trouble};
 use crate::mailbox::{Mailbox, capped};
 use crate::notices::MailNotice;
 use crate::poll::Ending;
@@ -25,7 +25,7 @@ const PAUSE: SignedDuration = SignedDuration::from_mins(15);
 impl Handler for Mailbox {
     fn register(self: Arc<Self>, registry: &mut Registry) {
         registry.add::<Sender>();
-        registry.add_resumed_by::<Cursor>(self.clone());
+        registry.add_resumed_by::<MailboxCursor>(self.clone());
         registry.add_resumed_by::<MailNotice>(self);
     }
 
@@ -63,13 +63,13 @@ impl Handler for Mailbox {
 
 /// A poll that was cut off only needs closing, since the next one goes on from its cursor.
 #[async_trait]
-impl Resume<Cursor> for Mailbox {
+impl Resume<MailboxCursor> for Mailbox {
     async fn resume(&self, id: &MailboxId, deadline: Deadline) -> Result<(), Fault> {
-        match self.books.journal().acquire::<Cursor>(id, deadline).await? {
+        match self.books.journal().acquire::<MailboxCursor>(id, deadline).await? {
             Acquisition::Finished(_) => Ok(()),
             Acquisition::Later { wait, .. } => Err(wait),
             Acquisition::Won(mut lease) => {
-                let ended = lease.record([CursorEvent::Ended { fault: None }]).await;
+                let ended = lease.record([MailboxEvent::Ended { fault: None }]).await;
                 lease.finish(ended).await.map(drop)
             }
         }

@@ -23,13 +23,13 @@ use tokio_rustls::client::TlsStream;
 use crate::address::Address;
 use crate::credentials::Login;
 use crate::message::HEADERS_BYTES_MAX;
-use crate::server::{Fetched, Folder, MailServer};
+use crate::server::{FetchedMail, MailFolder, MailServer};
 
 /// For signing in, and for any command but the one that brings a whole message.
 pub const COMMAND_TIME: Duration = Duration::from_secs(20);
 pub const MESSAGE_TIME: Duration = Duration::from_secs(90);
 
-type Stream = TlsStream<TcpStream>;
+type TlsConnection = TlsStream<TcpStream>;
 
 pub struct Imap {
     pub secrets: Arc<dyn Secrets>,
@@ -39,7 +39,7 @@ pub struct Imap {
 
 #[async_trait]
 impl MailServer for Imap {
-    async fn open(&self, address: &Address) -> Result<Box<dyn Folder>, Fault> {
+    async fn open(&self, address: &Address) -> Result<Box<dyn MailFolder>, Fault> {
         let missing = "The mailbox has no password. Run `docket setup mailbox`, or set DOCKET_MAILBOX_PASSWORD.";
         let secret = self.secrets.get(SecretName::MailboxPassword).await?;
         let secret = secret.ok_or_else(|| Fault::misconfigured(missing))?;
@@ -51,7 +51,7 @@ impl MailServer for Imap {
     }
 }
 
-async fn connect(Address { host, port, .. }: &Address) -> Result<Stream, Fault> {
+async fn connect(Address { host, port, .. }: &Address) -> Result<TlsConnection, Fault> {
     let untrusted = |cause: &dyn std::fmt::Display| {
         Fault::misconfigured(format!(
             "There is no trusted TLS connection to {host} ({cause}). Check the host and the port. \
@@ -90,10 +90,10 @@ impl Authenticator for XOAuth2 {
 }
 
 async fn sign_in(
-    stream: Stream,
+    stream: TlsConnection,
     Address { user, host, .. }: &Address,
     login: Login,
-) -> Result<Session<Stream>, Fault> {
+) -> Result<Session<TlsConnection>, Fault> {
     let mut client = Client::new(stream);
     client.read_response().await.ok().flatten().ok_or_else(broke_off)?;
     let session = match login {
@@ -111,7 +111,10 @@ async fn sign_in(
     })
 }
 
-async fn examine(mut session: Session<Stream>, address: &Address) -> Result<OpenFolder, Fault> {
+async fn examine(
+    mut session: Session<TlsConnection>,
+    address: &Address,
+) -> Result<OpenFolder, Fault> {
     let found =
         session.examine(address.encoded_folder()).await.map_err(|error| {
             match is_refusal(&error) {
@@ -149,7 +152,7 @@ fn too_slow() -> Fault {
 }
 
 struct OpenFolder {
-    session: Session<Stream>,
+    session: Session<TlsConnection>,
     uid_validity: u32,
     uid_next: u32,
 }
@@ -205,7 +208,7 @@ impl OpenFolder {
 }
 
 #[async_trait]
-impl Folder for OpenFolder {
+impl MailFolder for OpenFolder {
     fn uid_validity(&self) -> u32 {
         self.uid_validity
     }
@@ -230,16 +233,16 @@ impl Folder for OpenFolder {
         Ok(uids)
     }
 
-    async fn fetch(&mut self, uid: u32) -> Result<Fetched, Fault> {
+    async fn fetch(&mut self, uid: u32) -> Result<FetchedMail, Fault> {
         let head = format!("RFC822.SIZE BODY.PEEK[HEADER]<0.{HEADERS_BYTES_MAX}>");
         let (Some(size), headers) = self.items(uid, &head, COMMAND_TIME).await? else {
-            return Ok(Fetched::Gone);
+            return Ok(FetchedMail::Gone);
         };
         if size as usize > FILE_BYTES_MAX {
-            return Ok(Fetched::TooLarge { headers: headers.unwrap_or_default() });
+            return Ok(FetchedMail::TooLarge { headers: headers.unwrap_or_default() });
         }
         // Some servers only estimate the size.
         let whole = format!("BODY.PEEK[]<0.{}>", FILE_BYTES_MAX + 1);
-        self.items(uid, &whole, MESSAGE_TIME).await?.1.map(Fetched::Whole).ok_or_else(broke_off)
+        self.items(uid, &whole, MESSAGE_TIME).await?.1.map(FetchedMail::Whole).ok_or_else(broke_off)
     }
 }

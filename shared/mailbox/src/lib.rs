@@ -18,5 +18,5 @@ pub use address::Address;
 pub use imap::Imap;
 pub use mailbox::Mailbox;
 pub use poll::{Ending, Poll};
-pub use server::{Fetched, Folder, MailServer};
+pub use server::{FetchedMail, MailFolder, MailServer};
 pub use settings::MailSettings;

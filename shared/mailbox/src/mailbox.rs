@@ -7,7 +7,7 @@ use docket_core::ports::{Chat, Store};
 use docket_core::{Fault, FaultKind};
 
 use crate::address::Address;
-use crate::cursor::{Cursor, Trouble};
+use crate::cursor::{MailboxCursor, Trouble};
 use crate::server::MailServer;
 use crate::settings::MailSettings;
 
@@ -42,14 +42,16 @@ impl Mailbox {
     /// Why mail is waiting, if the journal knows of a reason.
     pub async fn hold_up(&self) -> Result<Option<String>, Fault> {
         let (settings, address) = self.settings()?;
-        let cursor = self.books.journal().load::<Cursor>(&Cursor::id(&address)).await?.facts;
+        let cursor =
+            self.books.journal().load::<MailboxCursor>(&MailboxCursor::id(&address)).await?.facts;
         let is_capped = cursor.taken_on(self.books.today()) >= settings.daily_cap;
         let trouble = cursor.trouble.map(|it| format!("The last poll failed. {}", it.fault));
         Ok(trouble.or_else(|| is_capped.then(|| capped(settings.daily_cap))))
     }
 
     pub(crate) async fn pause(&self, address: &Address) -> Result<Option<Trouble>, Fault> {
-        let cursor = self.books.journal().load::<Cursor>(&Cursor::id(address)).await?.facts;
+        let cursor =
+            self.books.journal().load::<MailboxCursor>(&MailboxCursor::id(address)).await?.facts;
         Ok(cursor.trouble.filter(|it| it.fault.kind == FaultKind::Misconfigured))
     }
 }

@@ -15,14 +15,14 @@ pub const HEADERS_BYTES_MAX: usize = 256 * 1024;
 const ADDRESS_BYTES_MAX: usize = 254;
 
 #[derive(Default)]
-pub struct Headers {
+pub struct MailHeaders {
     /// In lowercase. `None` unless the message names exactly one sender.
     from: Option<String>,
     subject: Option<String>,
     fails_authentication: bool,
 }
 
-impl Headers {
+impl MailHeaders {
     pub fn of(message: &[u8]) -> Self {
         let head = &message[..message.len().min(HEADERS_BYTES_MAX)];
         let Some(parsed) = MessageParser::default().parse_headers(head) else {

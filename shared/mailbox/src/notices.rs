@@ -19,7 +19,7 @@ use crate::settings::MailSettings;
 docket_core::identity!(NoticeId);
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Draft {
+pub struct NoticeDraft {
     channel: ChannelId,
     title: String,
     text: String,
@@ -29,14 +29,14 @@ pub struct Draft {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct MailNotice {
     /// Until it is posted or given up.
-    draft: Option<Draft>,
+    draft: Option<NoticeDraft>,
     posting: Posting,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum NoticeEvent {
-    Drafted(Draft),
+    Drafted(NoticeDraft),
     Post(PostStep),
     GivenUp { reason: String },
 }
@@ -118,7 +118,8 @@ impl Mailbox {
         else {
             return Ok(());
         };
-        let drafted = NoticeEvent::Drafted(Draft { channel, title, text, level: level.to_owned() });
+        let drafted =
+            NoticeEvent::Drafted(NoticeDraft { channel, title, text, level: level.to_owned() });
         let id = NoticeId::new(hashed_key(["mail", cause]));
         let state = self.books.journal().create::<MailNotice>(&id, &[drafted]).await?;
         self.books.wake(&id, &state).await
@@ -146,7 +147,7 @@ impl Resume<MailNotice> for Mailbox {
 }
 
 async fn post(lease: &mut Lease<MailNotice>, chat: &dyn Chat) -> Result<(), Fault> {
-    let Some(Draft { channel, title, text, level }) = lease.facts().draft.clone() else {
+    let Some(NoticeDraft { channel, title, text, level }) = lease.facts().draft.clone() else {
         return Ok(());
     };
     if let Some(reason) = lease.exhausted(ATTEMPTS_MAX) {

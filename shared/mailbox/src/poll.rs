@@ -11,11 +11,11 @@ use jiff::SignedDuration;
 use jiff::civil::Date;
 
 use crate::address::Address;
-use crate::cursor::{Cursor, CursorEvent};
+use crate::cursor::{MailboxCursor, MailboxEvent};
 use crate::imap::{COMMAND_TIME, MESSAGE_TIME};
 use crate::mailbox::Mailbox;
-use crate::message::Headers;
-use crate::server::{Fetched, Folder};
+use crate::message::MailHeaders;
+use crate::server::{FetchedMail, MailFolder};
 use crate::settings::MailSettings;
 
 /// After this many tries, a message gives way to those behind it.
@@ -73,8 +73,8 @@ impl Mailbox {
 impl Poller<'_> {
     async fn run(&mut self, since: Option<Date>, deadline: Deadline) -> Result<Ending, Fault> {
         let (journal, id, today) =
-            (self.mailbox.books.journal(), Cursor::id(&self.address), self.today);
-        let State { facts: seen, work, .. } = journal.load::<Cursor>(&id).await?;
+            (self.mailbox.books.journal(), MailboxCursor::id(&self.address), self.today);
+        let State { facts: seen, work, .. } = journal.load::<MailboxCursor>(&id).await?;
         if let Some(held) = journal.wait_for(&work).filter(|it| it.kind == FaultKind::Held) {
             return Err(held);
         }
@@ -96,9 +96,9 @@ impl Poller<'_> {
             }
             _ => {}
         }
-        let start = |state: &State<Cursor>| {
+        let start = |state: &State<MailboxCursor>| {
             let is_held = state.work.lease.is_some() && journal.wait_for(&state.work).is_some();
-            Vec::from_iter((!is_held).then_some(CursorEvent::Started { today }))
+            Vec::from_iter((!is_held).then_some(MailboxEvent::Started { today }))
         };
         let mut lease = match journal.open_and_acquire(&id, deadline, start).await? {
             Acquisition::Won(lease) => lease,
@@ -109,24 +109,24 @@ impl Poller<'_> {
             Ok(mut folder) => self.take_all(&mut lease, folder.as_mut(), since).await,
             Err(fault) => Err(fault),
         };
-        let ended = lease.record([CursorEvent::Ended { fault: ending.clone().err() }]).await;
+        let ended = lease.record([MailboxEvent::Ended { fault: ending.clone().err() }]).await;
         lease.finish(ended).await?;
         ending
     }
 
-    fn is_capped(&self, cursor: &Cursor) -> bool {
+    fn is_capped(&self, cursor: &MailboxCursor) -> bool {
         cursor.taken_on(self.today) >= self.settings.daily_cap
     }
 
     async fn take_all(
         &mut self,
-        lease: &mut Lease<Cursor>,
-        folder: &mut dyn Folder,
+        lease: &mut Lease<MailboxCursor>,
+        folder: &mut dyn MailFolder,
         since: Option<Date>,
     ) -> Result<Ending, Fault> {
         let today = self.today;
         if let Some(scan) = lease.facts().new_scan(numbering(folder), since, today) {
-            lease.record([CursorEvent::Scanning(scan)]).await?;
+            lease.record([MailboxEvent::Scanning(scan)]).await?;
         }
         let uids = waiting(folder, lease.facts()).await?;
         for (done, uid) in uids.iter().copied().enumerate() {
@@ -136,35 +136,35 @@ impl Poller<'_> {
                 return Ok(Ending::OutOfTime);
             }
             let admitted = if lease.facts().tries_at(uid) < TRIES_MAX {
-                lease.record([CursorEvent::Trying { uid }]).await?;
+                lease.record([MailboxEvent::Trying { uid }]).await?;
                 self.admit(folder.fetch(uid).await?).await
             } else {
                 self.give_up_on(folder.uid_validity(), uid).await
             };
             let event = match admitted {
-                Ok(is_new) => CursorEvent::Taken { uid, today, is_new },
-                Err(_) => CursorEvent::Excused,
+                Ok(is_new) => MailboxEvent::Taken { uid, today, is_new },
+                Err(_) => MailboxEvent::Excused,
             };
             lease.record([event]).await?;
             admitted?;
         }
-        lease.record([CursorEvent::CaughtUp { today }]).await?;
+        lease.record([MailboxEvent::CaughtUp { today }]).await?;
         Ok(Ending::CaughtUp)
     }
 
     /// Says whether it was new to the books.
-    async fn admit(&mut self, fetched: Fetched) -> Result<bool, Fault> {
+    async fn admit(&mut self, fetched: FetchedMail) -> Result<bool, Fault> {
         let (bytes, source) = match fetched {
-            Fetched::Gone => return Ok(false),
-            Fetched::Whole(bytes) => {
+            FetchedMail::Gone => return Ok(false),
+            FetchedMail::Whole(bytes) => {
                 (bytes.clone(), store_original(self.mailbox.store.as_ref(), bytes).await?)
             }
-            Fetched::TooLarge { headers } => {
+            FetchedMail::TooLarge { headers } => {
                 let reason = "The email is larger than 50 MB. Save its bills from the mailbox, and send those.";
                 (headers, Source::Refused { reason: reason.into() })
             }
         };
-        self.deliver(&bytes, &Headers::of(&bytes), source).await
+        self.deliver(&bytes, &MailHeaders::of(&bytes), source).await
     }
 
     async fn give_up_on(&mut self, uid_validity: u32, uid: u32) -> Result<bool, Fault> {
@@ -173,13 +173,13 @@ impl Poller<'_> {
              mailbox. Run `docket mailbox fetch --since DATE` to try again."
         );
         let name = format!("{uid_validity}/{uid}");
-        self.deliver(name.as_bytes(), &Headers::default(), Source::Refused { reason }).await
+        self.deliver(name.as_bytes(), &MailHeaders::default(), Source::Refused { reason }).await
     }
 
     async fn deliver(
         &mut self,
         named_by: &[u8],
-        headers: &Headers,
+        headers: &MailHeaders,
         source: Source,
     ) -> Result<bool, Fault> {
         let books = &self.mailbox.books;
@@ -192,12 +192,12 @@ impl Poller<'_> {
     }
 }
 
-fn numbering(folder: &dyn Folder) -> (u32, u32) {
+fn numbering(folder: &dyn MailFolder) -> (u32, u32) {
     (folder.uid_validity(), folder.uid_next())
 }
 
 /// The UIDs that the scan has yet to deal with, in order.
-async fn waiting(folder: &mut dyn Folder, cursor: &Cursor) -> Result<Vec<u32>, Fault> {
+async fn waiting(folder: &mut dyn MailFolder, cursor: &MailboxCursor) -> Result<Vec<u32>, Fault> {
     let Some((scan, next)) = cursor.scan.zip(cursor.reached.checked_add(1)) else {
         return Ok(Vec::new());
     };

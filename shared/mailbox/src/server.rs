@@ -10,12 +10,12 @@ use crate::address::Address;
 #[async_trait]
 pub trait MailServer: Send + Sync {
     /// A refused login or a missing folder is [`docket_core::FaultKind::Misconfigured`].
-    async fn open(&self, address: &Address) -> Result<Box<dyn Folder>, Fault>;
+    async fn open(&self, address: &Address) -> Result<Box<dyn MailFolder>, Fault>;
 }
 
 /// One connection to one folder.
 #[async_trait]
-pub trait Folder: Send {
+pub trait MailFolder: Send {
     /// When it changes, every message may have another UID.
     fn uid_validity(&self) -> u32;
 
@@ -25,11 +25,11 @@ pub trait Folder: Send {
     /// All from `first` on or, with `since`, those of them that arrived on that day or later.
     async fn uids(&mut self, first: u32, since: Option<Date>) -> Result<Vec<u32>, Fault>;
 
-    async fn fetch(&mut self, uid: u32) -> Result<Fetched, Fault>;
+    async fn fetch(&mut self, uid: u32) -> Result<FetchedMail, Fault>;
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Fetched {
+pub enum FetchedMail {
     Whole(Bytes),
     TooLarge {
         headers: Bytes,

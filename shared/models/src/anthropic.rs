@@ -7,9 +7,9 @@ use docket_core::ports::Http;
 use http::{HeaderMap, HeaderValue};
 use serde_json::{Value, json};
 
-use crate::provider::{Call, Completion, Failure, OUTPUT_TOKENS_MAX, Provider};
+use crate::provider::{Completion, ModelFailure, ModelRequest, OUTPUT_TOKENS_MAX, Provider};
 use crate::web::{Web, base64, not_a_completion};
-use crate::{Declined, Endpoint, InvalidModel, PictureLimits, prompt};
+use crate::{Declined, InvalidModel, ModelEndpoint, PictureLimits, prompt};
 
 pub struct Anthropic {
     web: Web,
@@ -19,7 +19,7 @@ pub struct Anthropic {
 impl Anthropic {
     pub fn new(
         model: &str,
-        endpoint: &Endpoint,
+        endpoint: &ModelEndpoint,
         http: Arc<dyn Http>,
     ) -> Result<Self, InvalidModel> {
         let mut address = endpoint.address("https://api.anthropic.com", "/messages")?;
@@ -48,7 +48,7 @@ impl Provider for Anthropic {
         }
     }
 
-    async fn complete(&self, call: &Call<'_>) -> Result<Completion, Failure> {
+    async fn complete(&self, call: &ModelRequest<'_>) -> Result<Completion, ModelFailure> {
         let pictures = call.pages.iter().map(|jpeg| {
             let source =
                 json!({"type": "base64", "media_type": "image/jpeg", "data": base64(jpeg)});

@@ -20,7 +20,9 @@ use aws_smithy_types::{Blob, Document, Number};
 use docket_core::Fault;
 use serde_json::Value;
 
-use crate::provider::{Call, Completion, Failure, OUTPUT_TOKENS_MAX, Provider, Rejection};
+use crate::provider::{
+    Completion, ModelFailure, ModelRequest, OUTPUT_TOKENS_MAX, Provider, Rejection,
+};
 use crate::{Declined, PictureLimits, prompt};
 
 const TOOL: &str = "record_document";
@@ -48,7 +50,11 @@ impl Bedrock {
         }
     }
 
-    fn request(&self, call: &Call<'_>, force: bool) -> Result<ConverseFluentBuilder, BuildError> {
+    fn request(
+        &self,
+        call: &ModelRequest<'_>,
+        force: bool,
+    ) -> Result<ConverseFluentBuilder, BuildError> {
         let mut message = Message::builder().role(ConversationRole::User);
         for jpeg in call.pages {
             let source = ImageSource::Bytes(Blob::new(jpeg.to_vec()));
@@ -94,7 +100,7 @@ impl Provider for Bedrock {
         }
     }
 
-    async fn complete(&self, call: &Call<'_>) -> Result<Completion, Failure> {
+    async fn complete(&self, call: &ModelRequest<'_>) -> Result<Completion, ModelFailure> {
         // These replace the shared configuration's timeouts, which suit quick calls.
         let time = call.timeout.unsigned_abs();
         let timeouts = TimeoutConfig::builder()
@@ -118,14 +124,14 @@ impl Provider for Bedrock {
     }
 }
 
-fn unsendable(error: &dyn std::error::Error) -> Failure {
-    Failure::TurnedAway(Fault::misconfigured(format!(
+fn unsendable(error: &dyn std::error::Error) -> ModelFailure {
+    ModelFailure::TurnedAway(Fault::misconfigured(format!(
         "Bedrock could not be called. Check the AWS region and credentials: {}",
         Fault::chain(error)
     )))
 }
 
-fn rejection(error: &SdkError<ConverseError>) -> Result<Rejection, Failure> {
+fn rejection(error: &SdkError<ConverseError>) -> Result<Rejection, ModelFailure> {
     let cause = Fault::chain(error);
     // The SDK gives these the same kind as a broken connection.
     let is_unsigned =
@@ -139,7 +145,7 @@ fn rejection(error: &SdkError<ConverseError>) -> Result<Rejection, Failure> {
         SdkError::ServiceError(_) => Err(crate::web::not_a_completion()),
         SdkError::ConstructionFailure(_) => Err(unsendable(error)),
         SdkError::DispatchFailure(_) if is_unsigned => Err(unsendable(error)),
-        _ => Err(Failure::Lost(Fault::outage(format!("Bedrock did not answer: {cause}")))),
+        _ => Err(ModelFailure::Lost(Fault::outage(format!("Bedrock did not answer: {cause}")))),
     }
 }
 

@@ -17,8 +17,8 @@ mod web;
 
 pub use answer::Extraction;
 pub use cap::{DAILY_CALLS_DEFAULT, DailyCap, Day, Usage, UsageEvent};
-pub use name::{InvalidModel, ModelName, Service};
+pub use name::{InvalidModel, ModelName, ModelService};
 pub use prompt::{Exhibit, Prompt};
 pub use provider::{Declined, PictureLimits};
-pub use vision::{Question, Reply, Vision};
-pub use web::Endpoint;
+pub use vision::{ModelQuery, ModelReply, Vision};
+pub use web::ModelEndpoint;

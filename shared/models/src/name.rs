@@ -4,14 +4,14 @@ use std::fmt;
 use std::str::FromStr;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Service {
+pub enum ModelService {
     Bedrock,
     Anthropic,
     /// OpenAI, or any server that speaks its chat completions protocol.
     OpenAi,
 }
 
-impl Service {
+impl ModelService {
     fn prefix(self) -> &'static str {
         match self {
             Self::Bedrock => "bedrock",
@@ -24,7 +24,7 @@ impl Service {
 /// `bedrock:ID`, `anthropic:ID` or `openai:ID`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ModelName {
-    pub service: Service,
+    pub service: ModelService,
     pub id: String,
 }
 
@@ -47,7 +47,7 @@ impl FromStr for ModelName {
 
     fn from_str(text: &str) -> Result<Self, InvalidModel> {
         let (prefix, id) = text.split_once(':').ok_or(InvalidModel::Name)?;
-        let service = [Service::Bedrock, Service::Anthropic, Service::OpenAi]
+        let service = [ModelService::Bedrock, ModelService::Anthropic, ModelService::OpenAi]
             .into_iter()
             .find(|service| service.prefix().eq_ignore_ascii_case(prefix.trim()));
         match (service, id.trim()) {

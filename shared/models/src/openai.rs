@@ -8,9 +8,9 @@ use docket_core::ports::Http;
 use http::header::AUTHORIZATION;
 use serde_json::{Value, json};
 
-use crate::provider::{Call, Completion, Failure, OUTPUT_TOKENS_MAX, Provider};
+use crate::provider::{Completion, ModelFailure, ModelRequest, OUTPUT_TOKENS_MAX, Provider};
 use crate::web::{Web, base64, not_a_completion};
-use crate::{Declined, Endpoint, InvalidModel, PictureLimits, prompt};
+use crate::{Declined, InvalidModel, ModelEndpoint, PictureLimits, prompt};
 
 const NEW_LIMIT_FIELD: &str = "max_completion_tokens";
 
@@ -24,7 +24,7 @@ pub struct OpenAi {
 impl OpenAi {
     pub fn new(
         model: &str,
-        endpoint: &Endpoint,
+        endpoint: &ModelEndpoint,
         http: Arc<dyn Http>,
     ) -> Result<Self, InvalidModel> {
         let address = endpoint.address("https://api.openai.com", "/chat/completions")?;
@@ -37,7 +37,7 @@ impl OpenAi {
         })
     }
 
-    fn body(&self, call: &Call<'_>, limit_field: &str) -> Value {
+    fn body(&self, call: &ModelRequest<'_>, limit_field: &str) -> Value {
         let pictures = call.pages.iter().map(|jpeg| {
             let url = format!("data:image/jpeg;base64,{}", base64(jpeg));
             json!({"type": "image_url", "image_url": {"url": url}})
@@ -71,7 +71,7 @@ impl Provider for OpenAi {
         }
     }
 
-    async fn complete(&self, call: &Call<'_>) -> Result<Completion, Failure> {
+    async fn complete(&self, call: &ModelRequest<'_>) -> Result<Completion, ModelFailure> {
         loop {
             let is_new = self.uses_new_limit_field.load(Ordering::Relaxed);
             let body = self.body(call, if is_new { NEW_LIMIT_FIELD } else { "max_tokens" });

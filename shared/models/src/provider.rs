@@ -44,7 +44,7 @@ pub enum Declined {
     Malformed,
 }
 
-pub struct Call<'a> {
+pub struct ModelRequest<'a> {
     pub system: &'a str,
     pub pages: &'a [Bytes],
     pub request: &'a str,
@@ -57,7 +57,7 @@ pub struct Completion {
     pub output_tokens: u64,
 }
 
-pub enum Failure {
+pub enum ModelFailure {
     /// Nothing was generated, so nothing was charged.
     TurnedAway(Fault),
     /// The model may have run.
@@ -67,7 +67,7 @@ pub enum Failure {
 #[async_trait]
 pub trait Provider: Send + Sync {
     fn picture_limits(&self) -> PictureLimits;
-    async fn complete(&self, call: &Call<'_>) -> Result<Completion, Failure>;
+    async fn complete(&self, call: &ModelRequest<'_>) -> Result<Completion, ModelFailure>;
 }
 
 pub type SharedProvider = Arc<dyn Provider>;
@@ -133,7 +133,7 @@ impl Rejection {
 
     /// Only length and a garbled answer are held against the document: the pictures are Docket's
     /// own, so any other bad request comes from the settings.
-    pub fn outcome(&self) -> Result<Completion, Failure> {
+    pub fn outcome(&self) -> Result<Completion, ModelFailure> {
         let status = self.status;
         let said = |what: &str| format!("The model's service answered {status}. {what}");
         let advice = ADVICE.iter().find(|(signs, _)| self.mentions(signs)).map(|(_, text)| *text);
@@ -180,6 +180,6 @@ impl Rejection {
             )),
         };
         let may_have_run = MAY_HAVE_RUN.contains(&status);
-        Err(if may_have_run { Failure::Lost(fault) } else { Failure::TurnedAway(fault) })
+        Err(if may_have_run { ModelFailure::Lost(fault) } else { ModelFailure::TurnedAway(fault) })
     }
 }

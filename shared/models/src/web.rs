@@ -12,21 +12,21 @@ use serde_json::Value;
 use url::Url;
 
 use crate::InvalidModel;
-use crate::provider::{Failure, Rejection};
+use crate::provider::{ModelFailure, Rejection};
 
 /// Far above the longest answer that the token limit allows.
 const ANSWER_BYTES_MAX: usize = 2 << 20;
 
 /// `DOCKET_MODEL_URL` and `DOCKET_MODEL_KEY`.
 #[derive(Debug, Clone, Default)]
-pub struct Endpoint {
+pub struct ModelEndpoint {
     /// The service's own address if unset.
     pub url: Option<String>,
     /// A local server needs none.
     pub key: Option<SecretString>,
 }
 
-impl Endpoint {
+impl ModelEndpoint {
     /// Adds whatever part of `path` the base lacks, so that the address may be given with or
     /// without `/v1`, or in full.
     pub(crate) fn address(&self, default: &str, path: &str) -> Result<Uri, InvalidModel> {
@@ -64,7 +64,7 @@ impl Web {
         &self,
         body: &Value,
         timeout: SignedDuration,
-    ) -> Result<Result<Value, Rejection>, Failure> {
+    ) -> Result<Result<Value, Rejection>, ModelFailure> {
         let mut request = http::Request::new(body.to_string().into());
         *request.method_mut() = Method::POST;
         *request.uri_mut() = self.address.clone();
@@ -76,8 +76,8 @@ impl Web {
         let response = self.http.send(request, limits).await.map_err(|error| {
             let fault = Fault::outage(format!("The model's service did not answer: {error}."));
             match error {
-                HttpError::Unreachable(_) => Failure::TurnedAway(fault),
-                HttpError::Interrupted(_) | HttpError::TooLarge => Failure::Lost(fault),
+                HttpError::Unreachable(_) => ModelFailure::TurnedAway(fault),
+                HttpError::Interrupted(_) | HttpError::TooLarge => ModelFailure::Lost(fault),
             }
         })?;
         if !response.status().is_success() {
@@ -91,8 +91,8 @@ impl Web {
 }
 
 /// A proxy's page or a gateway's error, sent with 200.
-pub fn not_a_completion() -> Failure {
-    Failure::Lost(Fault::outage(
+pub fn not_a_completion() -> ModelFailure {
+    ModelFailure::Lost(Fault::outage(
         "The model's service sent something other than an answer. Check DOCKET_MODEL_URL.",
     ))
 }
@@ -106,7 +106,7 @@ mod tests {
     use super::*;
 
     fn address(url: &str) -> Result<String, InvalidModel> {
-        let endpoint = Endpoint { url: Some(url.into()), key: None };
+        let endpoint = ModelEndpoint { url: Some(url.into()), key: None };
         endpoint.address("", "/chat/completions").map(|address| address.to_string())
     }
 

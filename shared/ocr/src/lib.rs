@@ -11,7 +11,7 @@ pub mod folder;
 mod picture;
 
 pub use codes::qr_codes;
-pub use decode::{DecodeError, Format, PIXELS_MAX, Pictures};
+pub use decode::{DecodeError, PIXELS_MAX, PictureFile, PictureFormat};
 #[cfg(feature = "engine")]
-pub use engine::{Engine, EngineError, Recognised, Word};
+pub use engine::{Engine, EngineError, Recognised, RecognisedWord};
 pub use picture::Picture;

@@ -1,7 +1,7 @@
 //! The work that the books owe apart from documents: imports, links, matching, closing and pictures.
 
 use async_trait::async_trait;
-use docket_books::{Calendar, Import, MatchingRuns, Pictures, Transaction};
+use docket_books::{Calendar, Import, MatchingRuns, PagePreviews, Transaction};
 use docket_core::Fault;
 use docket_core::ids::TransactionId;
 use docket_core::job::Deadline;
@@ -46,7 +46,7 @@ resumed_under_lease!(Import, |it, lease| it.books.work_on_import(
 ));
 resumed_under_lease!(MatchingRuns, |it, lease| it.books.work_on_matching(lease));
 resumed_under_lease!(Calendar, |it, lease| it.books.work_on_close(lease));
-resumed_under_lease!(Pictures, |it, lease| it.books.work_on_pictures(
+resumed_under_lease!(PagePreviews, |it, lease| it.books.work_on_pictures(
     lease,
     &*it.store,
     &*it.reader

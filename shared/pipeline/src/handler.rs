@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use docket_books::{
-    Books, Calendar, Delivery, Document, Import, MatchingRuns, Pictures, Transaction,
+    Books, Calendar, Delivery, Document, Import, MatchingRuns, PagePreviews, Transaction,
 };
 use docket_core::Fault;
 use docket_core::job::{Deadline, Job};
@@ -25,7 +25,7 @@ impl Handler for Pipeline {
         registry.add_resumed_by::<Transaction>(self.clone());
         registry.add_resumed_by::<MatchingRuns>(self.clone());
         registry.add_resumed_by::<Calendar>(self.clone());
-        registry.add_resumed_by::<Pictures>(self.clone());
+        registry.add_resumed_by::<PagePreviews>(self.clone());
         registry.add_resumed_by::<Document>(self);
     }
 

@@ -15,4 +15,4 @@ mod verify;
 pub use copies::FiledCopies;
 pub use pipeline::{Pipeline, Services};
 pub use preview::{Previewed, preview};
-pub use verify::Report;
+pub use verify::VerifyReport;

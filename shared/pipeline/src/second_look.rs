@@ -6,7 +6,7 @@ use docket_core::job::Deadline;
 use docket_core::journal::{ATTEMPTS_MAX, Acquisition, Lease, State, Stream, StreamKey, time_left};
 use docket_core::ports::Posted;
 use docket_core::posting::PostStep;
-use docket_core::second_look::{LATE_MAX, Post, SecondLook, SecondLookEvent};
+use docket_core::second_look::{LATE_MAX, SecondLook, SecondLookEvent, UncertainPost};
 use docket_core::{Fault, FaultKind};
 use docket_jobs::Resume;
 
@@ -61,7 +61,11 @@ impl Pipeline {
     }
 
     /// Keeps the message that its delivery keeps current, or else the first.
-    async fn remove_doubles(&self, lease: &Lease<SecondLook>, post: &Post) -> Result<(), Fault> {
+    async fn remove_doubles(
+        &self,
+        lease: &Lease<SecondLook>,
+        post: &UncertainPost,
+    ) -> Result<(), Fault> {
         let (chat, key) = (self.chat()?, lease.id().id::<Delivery>());
         let delivery = match &key {
             Some(key) => self.journal().load::<Delivery>(key).await?.facts,

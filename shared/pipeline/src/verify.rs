@@ -15,24 +15,24 @@ use serde::Serialize;
 use crate::pipeline::Pipeline;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct Report {
+pub struct VerifyReport {
     pub streams: usize,
     pub records: usize,
     pub findings: Vec<Finding>,
 }
 
-impl Report {
+impl VerifyReport {
     pub fn is_sound(&self) -> bool {
         self.findings.iter().all(|finding| finding.severity != Severity::Fault)
     }
 }
 
-type Documents = BTreeMap<RecordId, State<Document>>;
+type DocumentStates = BTreeMap<RecordId, State<Document>>;
 
 impl Pipeline {
     /// Goes on from the audit of the journal. A repair may queue work, which the caller should see
     /// through.
-    pub async fn verify(&self, audit: Audit, repair: bool) -> Result<Report, Fault> {
+    pub async fn verify(&self, audit: Audit, repair: bool) -> Result<VerifyReport, Fault> {
         let documents = self.all_documents().await?;
         let mut found = self.check_originals(&documents, repair).await?;
         for destination in &self.services.destinations {
@@ -53,13 +53,13 @@ impl Pipeline {
                 self.note_on(state).await?.map(|text| Finding::new(Severity::Note, id, text)),
             );
         }
-        Ok(Report { streams, records: documents.len(), findings })
+        Ok(VerifyReport { streams, records: documents.len(), findings })
     }
 
     /// Passes over a head that cannot be decoded, which the audit has reported.
-    async fn all_documents(&self) -> Result<Documents, Fault> {
+    async fn all_documents(&self) -> Result<DocumentStates, Fault> {
         let (mut pages, mut documents) =
-            (self.journal().pages(Query::all::<Document>()), Documents::new());
+            (self.journal().pages(Query::all::<Document>()), DocumentStates::new());
         while let Some(heads) = pages.next_heads().await? {
             for head in heads {
                 let state = self.journal().state_of(&head).await.ok();
@@ -92,7 +92,7 @@ impl Pipeline {
 
     async fn check_originals(
         &self,
-        documents: &Documents,
+        documents: &DocumentStates,
         repair: bool,
     ) -> Result<Vec<Finding>, Fault> {
         let store = self.services.store.as_ref();
@@ -131,7 +131,7 @@ impl Pipeline {
     async fn check_destination(
         &self,
         destination: &dyn Destination,
-        documents: &Documents,
+        documents: &DocumentStates,
         repair: bool,
     ) -> Result<Vec<Finding>, Fault> {
         let id = destination.id();

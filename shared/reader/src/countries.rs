@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use docket_core::typed::{DateOrder, Locale, Sign};
+use docket_core::typed::{CurrencySign, DateOrder, Locale};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Clue {
@@ -37,12 +37,13 @@ fn parse(row: &'static str) -> Option<Country> {
     let mut facts = columns.next()?.split_whitespace();
     let locale = Locale::of_country(facts.next()?);
     let currency = locale.currency?;
-    let is_shared =
-        |sign: &Sign| sign.name != currency.code() && sign.currencies().any(|it| it == currency);
+    let is_shared = |sign: &CurrencySign| {
+        sign.name != currency.code() && sign.currencies().any(|it| it == currency)
+    };
     Some(Country {
         code: locale.country,
         currency: currency.code(),
-        sign: Sign::all().find(is_shared).map_or("", |sign| sign.name),
+        sign: CurrencySign::all().find(is_shared).map_or("", |sign| sign.name),
         order: locale.date_order,
         calling_code: facts.next()?,
         domain: facts.next()?,

@@ -23,5 +23,5 @@ mod validate;
 pub mod witness;
 
 pub use page::{Page, Text, TextSource, Word};
-pub use preferences::{Context, Preferences};
+pub use preferences::{Preferences, ReadingContext};
 pub use validate::doubt_pieces;

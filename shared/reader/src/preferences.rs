@@ -20,7 +20,7 @@ pub struct Preferences {
 
 /// What a reading depends on, apart from the file.
 #[derive(Debug, Clone, Copy)]
-pub struct Context<'a> {
+pub struct ReadingContext<'a> {
     pub preferences: &'a Preferences,
     /// In the user's time zone.
     pub today: Date,

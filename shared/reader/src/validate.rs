@@ -6,7 +6,7 @@ use docket_core::reading::{Doubt, DoubtKind, Reading};
 use docket_core::text::comparable_words;
 use jiff::civil::Date;
 
-use crate::Context;
+use crate::ReadingContext;
 
 /// Programs write an earlier date where they have none.
 const YEAR_MIN: i16 = 1971;
@@ -41,7 +41,12 @@ pub fn negate(reading: &mut Reading) {
 }
 
 /// Adds the general doubts, and names `source` for each field that has none yet.
-pub fn finish(reading: &mut Reading, source: &str, pages_unread: usize, context: Context<'_>) {
+pub fn finish(
+    reading: &mut Reading,
+    source: &str,
+    pages_unread: usize,
+    context: ReadingContext<'_>,
+) {
     let bill = &mut reading.bill;
     if let Some(own) = bill.vendor.take_if(|vendor| context.preferences.own_names.includes(vendor))
     {

@@ -11,9 +11,9 @@ use docket_books::{Books, BooksPorts};
 use docket_core::Fault;
 use docket_core::job::Job;
 use docket_core::ports::{SecretName, Secrets};
-use docket_slack::event::Event;
+use docket_slack::event::SlackEvent;
 use docket_slack::interaction::{self, Interaction};
-use docket_slack::task::{Ask, Place, Task};
+use docket_slack::task::{Intent, Surface, Task};
 use docket_slack::{Slack, signature};
 use http::{HeaderMap, StatusCode};
 use jiff::SignedDuration;
@@ -107,19 +107,21 @@ impl SlackIngress {
 
     async fn event(&self, body: &Bytes) -> Result<Response, Fault> {
         let Ok(envelope) = serde_json::from_slice::<Value>(body) else { return Ok(unreadable()) };
-        match Event::of(&envelope) {
-            Event::Challenge(challenge) => return Ok(challenge.into_response()),
+        match SlackEvent::of(&envelope) {
+            SlackEvent::Challenge(challenge) => return Ok(challenge.into_response()),
             // A retry is enqueued like any other: it may be the only copy that arrives.
-            Event::Uploads(uploads) => {
+            SlackEvent::Uploads(uploads) => {
                 for uploads in uploads.chunks(UPLOADS_PER_JOB) {
                     self.books.queue.send(&Job::Uploads { uploads: uploads.to_vec() }).await?;
                 }
             }
-            Event::HomeOpened(user) => {
-                return self.enqueue(Task { user, place: Place::default(), ask: Ask::Home }).await;
+            SlackEvent::HomeOpened(user) => {
+                return self
+                    .enqueue(Task { user, place: Surface::default(), ask: Intent::Home })
+                    .await;
             }
-            Event::Warning(warning) => tracing::warn!(warning),
-            Event::Nothing => {}
+            SlackEvent::Warning(warning) => tracing::warn!(warning),
+            SlackEvent::Nothing => {}
         }
         Ok(().into_response())
     }
@@ -134,7 +136,7 @@ impl SlackIngress {
                     return Ok(().into_response());
                 };
                 tracing::warn!(error = %error.fault, "the Edit form did not open");
-                self.enqueue(Task { user, place: form.place, ask: Ask::Form }).await
+                self.enqueue(Task { user, place: form.place, ask: Intent::Form }).await
             }
             Some(Interaction::Submitted(submission)) => {
                 let books = Books::open(&self.books).await?;

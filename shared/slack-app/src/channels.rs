@@ -6,9 +6,9 @@ use docket_core::Fault;
 use docket_core::decision::Cause;
 use docket_core::ids::ChannelId;
 use docket_core::text::one_line;
-use docket_slack::blocks::{Post, Text};
+use docket_slack::blocks::{Post, RichText};
 use docket_slack::task::Task;
-use docket_slack::{Fields, Slack};
+use docket_slack::{JsonFields, Slack};
 use serde_json::json;
 
 use crate::SlackApp;
@@ -85,9 +85,9 @@ impl SlackApp {
         })?;
         let outcome = match (self.books.set_intake_channel(actor, &id, is_wanted).await?, is_wanted)
         {
-            (false, _) => Text::new("Nothing was changed."),
-            (true, false) => Text::new("Removed. What it has delivered stays in the books."),
-            (true, true) => Text::new("Added, from now on. For its older files, run ")
+            (false, _) => RichText::new("Nothing was changed."),
+            (true, false) => RichText::new("Removed. What it has delivered stays in the books."),
+            (true, true) => RichText::new("Added, from now on. For its older files, run ")
                 .code(format!("docket backfill --channel {id} --since DATE")),
         };
         Ok(self.list_channels(Post::default().section(outcome), &joined).await?)
@@ -96,10 +96,10 @@ impl SlackApp {
     async fn list_channels(&self, post: Post, joined: &[Channel]) -> Result<Post, Fault> {
         let Some(channels) = self.books.intake_channels().await? else {
             let words = "There is no intake channel yet. The first to deliver a file becomes one.";
-            return Ok(post.section(Text::new(words)));
+            return Ok(post.section(RichText::new(words)));
         };
         let line = |id: &ChannelId| {
-            Text::new(match joined.iter().find(|it| it.id.is(id)) {
+            RichText::new(match joined.iter().find(|it| it.id.is(id)) {
                 Some(it) if it.is_shared => {
                     format!("• #{}, shared with another organisation", it.name)
                 }
@@ -112,7 +112,7 @@ impl SlackApp {
             false => "Docket takes files from:",
         };
         let post =
-            post.section(Text::new(heading)).lines(channels.iter().take(LISTED_MAX).map(line));
+            post.section(RichText::new(heading)).lines(channels.iter().take(LISTED_MAX).map(line));
         Ok(noting_rest(post, LISTED_MAX, channels.len(), "docket settings list has them all."))
     }
 }

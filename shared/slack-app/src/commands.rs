@@ -10,7 +10,7 @@ use docket_core::ports::Chat;
 use docket_core::record::Record;
 use docket_core::text::{clip, one_line};
 use docket_core::typed::{Mistyped, Month, Period};
-use docket_slack::blocks::{Post, Text, shortened};
+use docket_slack::blocks::{Post, RichText, shortened};
 use docket_slack::reply::card;
 use docket_slack::task::Task;
 
@@ -25,7 +25,7 @@ const TRAIL_CHARS_MAX: usize = 500;
 const TOTALS_LINES_MAX: usize = 100;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Command<'a> {
+pub enum SlashCommand<'a> {
     Search(&'a str),
     Review,
     Why(&'a str),
@@ -42,7 +42,7 @@ pub enum Command<'a> {
     Unknown(&'a str),
 }
 
-impl<'a> Command<'a> {
+impl<'a> SlashCommand<'a> {
     pub fn parse(text: &'a str) -> Self {
         let text = text.trim();
         let (verb, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
@@ -85,13 +85,14 @@ pub fn help() -> Post {
         ("export [PERIOD]", "the accountant's zip, as a direct message; last month by default"),
         ("channels [add|remove]", "the channels that files are taken from"),
     ];
-    let line =
-        |(usage, effect)| Text::default().code(format!("/docket {usage}")).text("  ").text(effect);
+    let line = |(usage, effect)| {
+        RichText::default().code(format!("/docket {usage}")).text("  ").text(effect)
+    };
     Post::saying(
         "Drop a bill or a receipt in one of Docket's intake channels, and it is read and filed.",
     )
     .lines(commands.map(line))
-    .context(Text::new("Only you see the answers."))
+    .context(RichText::new("Only you see the answers."))
 }
 
 impl SlackApp {
@@ -109,42 +110,42 @@ impl SlackApp {
             "" => Ok(default.into()),
             _ => self.books.period(text).map_err(mistyped),
         };
-        Ok(Some(match Command::parse(text) {
-            Command::Search(words) => {
+        Ok(Some(match SlashCommand::parse(text) {
+            SlashCommand::Search(words) => {
                 let filter = self.books.filter(words, &[]).map_err(|(_, error)| mistyped(error))?;
                 noting_whose(self.search(actor, &filter).await?, actor)
             }
-            Command::Review => noting_whose(self.review(actor).await?, actor),
-            Command::Why(record) => self.why(actor, self.named(actor, record).await?).await?,
-            Command::Reject(words) => {
+            SlashCommand::Review => noting_whose(self.review(actor).await?, actor),
+            SlashCommand::Why(record) => self.why(actor, self.named(actor, record).await?).await?,
+            SlashCommand::Reject(words) => {
                 return self.decide_with_reason(task, actor, Action::Reject, words).await;
             }
-            Command::Void(words) => {
+            SlashCommand::Void(words) => {
                 return self.decide_with_reason(task, actor, Action::Void, words).await;
             }
-            Command::Totals(text) => {
+            SlashCommand::Totals(text) => {
                 let period = period(text, Month::of(today))?;
                 let sums = self.books.totals(actor, &Filter::in_period(period)).await?;
                 noting_whose(totals(period, &sums), actor)
             }
-            Command::Split(words) => {
+            SlashCommand::Split(words) => {
                 let (record, pages) = words.split_once(char::is_whitespace).unzip();
                 let record = self.named(actor, record.unwrap_or(words)).await?;
                 let action = self.books.split_action(actor, &record, pages).await?;
                 return self.decide_with_reason(task, actor, action, record.id.as_str()).await;
             }
-            Command::Missing => self.missing(actor).await?,
-            Command::Due(whom) => noting_whose(self.due(actor, whom).await?, actor),
-            Command::Export(text) => {
+            SlashCommand::Missing => self.missing(actor).await?,
+            SlashCommand::Due(whom) => noting_whose(self.due(actor, whom).await?, actor),
+            SlashCommand::Export(text) => {
                 actor.ensure_reviewer()?;
                 self.export(task, actor, period(text, Month::of(today).previous())?, deadline)
                     .await?;
                 return Ok(None);
             }
-            Command::Channels(words) => self.channels(task, actor, words).await?,
-            Command::Console => self.console(task).await?,
-            Command::Help => help(),
-            Command::Unknown(verb) => {
+            SlashCommand::Channels(words) => self.channels(task, actor, words).await?,
+            SlashCommand::Console => self.console(task).await?,
+            SlashCommand::Help => help(),
+            SlashCommand::Unknown(verb) => {
                 Post::saying(format!("There is no command \"{}\".", one_line(verb, 40)))
                     .then(help())
             }
@@ -159,8 +160,8 @@ impl SlackApp {
             self.books.sign_in_link(self.slack.member(&task.user).await?.into(), url).await?;
         let minutes = docket_books::LINK_TIME.as_mins();
         Ok(Post::default()
-            .section(Text::default().link(Some(&link), "Open the console"))
-            .context(Text::new(format!("It signs in as you, once, within {minutes} minutes."))))
+            .section(RichText::default().link(Some(&link), "Open the console"))
+            .context(RichText::new(format!("It signs in as you, once, within {minutes} minutes."))))
     }
 
     async fn named(&self, actor: &Actor, typed: &str) -> Result<Record, Error> {
@@ -198,7 +199,7 @@ impl SlackApp {
         }
         let sums = Totals::of(&records, None).currencies;
         let sums = sums.iter().map(|of| Money::new(of.sum.total, of.currency).to_string());
-        let mut heading = Text::default().bold(counted(records.len(), "document"));
+        let mut heading = RichText::default().bold(counted(records.len(), "document"));
         if sums.len() > 0 {
             heading = heading.text(format!(" · filed: {}", sums.collect::<Vec<_>>().join(", ")));
         }
@@ -216,7 +217,7 @@ impl SlackApp {
         }
         let heading = format!("{} waiting, oldest first", counted(waiting.len(), "document"));
         Ok(fitted(waiting.len().min(CARDS_MAX), |shown| {
-            let post = Post::default().section(Text::default().bold(&heading));
+            let post = Post::default().section(RichText::default().bold(&heading));
             let post = waiting[..shown]
                 .iter()
                 .fold(post, |post, it| post.divider().then(lists::waiting_card(it)));
@@ -230,7 +231,7 @@ impl SlackApp {
         trail.retain(|line| !line.is_routine);
         Ok(fitted(trail.len().min(TRAIL_LINES_MAX), |shown| {
             let latest = trail[trail.len() - shown..].iter().map(|line| {
-                Text::default()
+                RichText::default()
                     .time(line.at)
                     .text("  ")
                     .text(shortened(&line.text, TRAIL_CHARS_MAX))
@@ -246,11 +247,15 @@ fn totals(period: Period, totals: &Totals) -> Post {
     let mut details = Vec::new();
     for of in &totals.currencies {
         let line = |label: &str, amount| {
-            Text::new(format!("• {}: {}", shortened(label, 80), Money::new(amount, of.currency)))
+            RichText::new(format!(
+                "• {}: {}",
+                shortened(label, 80),
+                Money::new(amount, of.currency)
+            ))
         };
-        details.push(Text::default().bold(format!("{} by category", of.currency)));
+        details.push(RichText::default().bold(format!("{} by category", of.currency)));
         details.extend(of.by_category.iter().map(|it| line(it.label(), it.sum.total)));
-        details.push(Text::default().bold(format!("{} tax by rate", of.currency)));
+        details.push(RichText::default().bold(format!("{} tax by rate", of.currency)));
         details.extend(of.by_tax_rate.iter().map(|it| line(&it.label(), it.sum.tax)));
     }
     fitted(details.len().min(TOTALS_LINES_MAX), |shown| {

@@ -6,7 +6,7 @@ use docket_core::bill::Field;
 use docket_core::correction::{Correction, TypedCorrection};
 use docket_core::decision::{Action, DecisionRequest};
 use docket_core::record::Record;
-use docket_slack::blocks::{Post, Text};
+use docket_slack::blocks::{Post, RichText};
 use docket_slack::control::{Control, button};
 use docket_slack::reply::gist;
 use docket_slack::task::Task;
@@ -34,7 +34,7 @@ impl SlackApp {
         };
         let record = self.books.record(actor, &request.record).await?;
         let about = record.map(|record| gist(&record).text("\n")).unwrap_or_default();
-        Ok(Some(Post::default().section(about.then(Text::new(words)))))
+        Ok(Some(Post::default().section(about.then(RichText::new(words)))))
     }
 
     /// The ingress reads nothing, so it knows no pieces, no categories and nobody's name. Returns a
@@ -51,7 +51,7 @@ impl SlackApp {
             Action::Split { pieces } if pieces.is_empty() => {
                 match self.books.split_action(actor, &record, None).await {
                     Err(Error::Denied(_)) => {
-                        let advice = Text::new(
+                        let advice = RichText::new(
                             "Docket cannot tell where each bill ends. Give their pages, like ",
                         );
                         return Ok(Some(

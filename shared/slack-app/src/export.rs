@@ -8,7 +8,7 @@ use docket_core::job::{Deadline, EFFECT_TIME};
 use docket_core::ports::HttpLimits;
 use docket_core::typed::Period;
 use docket_export::Pack;
-use docket_slack::blocks::{Post, Text};
+use docket_slack::blocks::{Post, RichText};
 use docket_slack::task::Task;
 
 use crate::SlackApp;
@@ -28,7 +28,7 @@ impl SlackApp {
         let records = self.books.search(actor, &Filter::in_period(period)).await?;
         let megabytes = records.iter().map(|record| record.original.size_bytes).sum::<u64>() >> 20;
         if megabytes > ORIGINALS_MB_MAX {
-            let refusal = Text::new(format!(
+            let refusal = RichText::new(format!(
                 "{} holds {megabytes} MB of files, and Docket sends at most {ORIGINALS_MB_MAX} MB \
                  through Slack. This command has no limit: ",
                 period.name()
@@ -42,9 +42,9 @@ impl SlackApp {
         let packed = pack.write(&mut zip).await?;
 
         let heading = format!("{}: {}", period.name(), counted(packed.bills, "bill"));
-        let problems = packed.problems.iter().map(|problem| Text::new(format!("⚠️ {problem}")));
+        let problems = packed.problems.iter().map(|problem| RichText::new(format!("⚠️ {problem}")));
         let changes = packed.changes.map(|count| {
-            Text::new(format!(
+            RichText::new(format!(
                 "{} since the last export: see changes.csv.",
                 counted(count, "change")
             ))
@@ -65,7 +65,7 @@ impl SlackApp {
         let mut sent = Post::saying(format!("{name} is in your direct messages with Docket."));
         if let Err(error) = self.books.note_export(actor, &packed.history).await {
             tracing::warn!(%error, "an export was sent, but not remembered");
-            sent = sent.section(Text::new(
+            sent = sent.section(RichText::new(
                 "Docket could not remember this export, so the next may offer its bills as new.",
             ));
         }

@@ -8,7 +8,7 @@ use docket_core::record::Record;
 use docket_core::text::one_line;
 use docket_core::typed::Month;
 use docket_events::{Notification, recent_notifications};
-use docket_slack::blocks::{Post, Text, shortened};
+use docket_slack::blocks::{Post, RichText, shortened};
 use docket_slack::task::Task;
 use jiff::civil::Date;
 use serde_json::json;
@@ -56,7 +56,7 @@ impl SlackApp {
             home = or_saying(home, notifications.is_empty(), "None yet.");
         }
 
-        let footer = Text::new("As of ").time(journal.now()).text(" · ").code("/docket help");
+        let footer = RichText::new("As of ").time(journal.now()).text(" · ").code("/docket help");
         self.publish(&task.user, &noting_whose(home, actor).context(footer)).await
     }
 
@@ -67,24 +67,24 @@ impl SlackApp {
 }
 
 fn or_saying(home: Post, is_empty: bool, words: &str) -> Post {
-    if is_empty { home.section(Text::new(words)) } else { home }
+    if is_empty { home.section(RichText::new(words)) } else { home }
 }
 
-fn due_line(record: &Record, today: Date) -> Text {
+fn due_line(record: &Record, today: Date) -> RichText {
     let due = record.payable_on().unwrap_or(today);
     let when = if due < today { format!("Was due {due}") } else { format!("Due {due}") };
     let owed = record.settlement().map(|it| it.owed()).zip(record.bill.currency);
     let owed = owed.map(|(amount, currency)| format!(" · {} owed", Money::new(amount, currency)));
     let name = shortened(record.supplier_name().unwrap_or_default(), 80);
-    Text::default()
+    RichText::default()
         .link(record.link.as_deref(), when)
         .text(format!(": {name}{}", owed.unwrap_or_default()))
 }
 
-fn notification_line(notification: &Notification) -> Text {
+fn notification_line(notification: &Notification) -> RichText {
     let title = notification.title.as_ref().map(|title| format!("{}: ", one_line(title, 80)));
     let words = title.unwrap_or_default() + &one_line(&notification.message, 200);
-    Text::default()
+    RichText::default()
         .time(notification.created_at)
         .text("  ")
         .link(notification.link.as_deref(), words)

@@ -9,7 +9,7 @@ use docket_core::posting::{PostStep, Posting, Posts, post_once_with};
 use docket_core::upload::{Person, Thread, Upload};
 use docket_core::{Fault, FaultKind};
 use docket_jobs::Resume;
-use docket_slack::blocks::{Post, Text};
+use docket_slack::blocks::{Post, RichText};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -63,7 +63,7 @@ impl SlackApp {
         if let Some(reason) = lease.exhausted(ATTEMPTS_MAX) {
             return lease.record([TurnedAwayEvent::Dropped { reason }]).await;
         }
-        let advice = Text::new("🚫 ")
+        let advice = RichText::new("🚫 ")
             .bold("Not filed:")
             .text(" Docket takes no files from here. Post it in the channel for bills, or ask a ")
             .text("reviewer to type ")

@@ -28,10 +28,10 @@ use docket_core::journal::Journal;
 use docket_core::ports::Store;
 use docket_jobs::{Handler, Registry};
 use docket_slack::Slack;
-use docket_slack::task::{Ask, Task};
+use docket_slack::task::{Intent, Task};
 use jiff::Timestamp;
 
-use crate::catch_up::Cursor;
+use crate::catch_up::CatchUpCursor;
 use crate::digest::{Digest, DigestDay, Reminders};
 use crate::intake::TurnedAway;
 
@@ -63,7 +63,7 @@ fn task_of(task: &serde_json::Value) -> Result<Task, Fault> {
 #[async_trait]
 impl Handler for SlackApp {
     fn register(self: Arc<Self>, registry: &mut Registry) {
-        registry.add::<Cursor>();
+        registry.add::<CatchUpCursor>();
         registry.add::<DigestDay>();
         registry.add::<Reminders>();
         registry.add_resumed_by::<TurnedAway>(self.clone());
@@ -95,8 +95,8 @@ impl Handler for SlackApp {
         let Job::Slack { task } = job else { return Ok(()) };
         let task = task_of(task)?;
         match task.ask {
-            Ask::Decision { .. } | Ask::Retry { .. } => self.attempt(&task, deadline).await,
-            Ask::Command { .. } | Ask::Home | Ask::Form => Ok(()),
+            Intent::Decision { .. } | Intent::Retry { .. } => self.attempt(&task, deadline).await,
+            Intent::Command { .. } | Intent::Home | Intent::Form => Ok(()),
         }
     }
 

@@ -4,7 +4,7 @@ use docket_books::{Actor, HomeTotals, Sum, Totals, Waiting};
 use docket_core::money::{Currency, Money};
 use docket_core::ports::{Message, Reply, ReplyBody};
 use docket_core::record::Record;
-use docket_slack::blocks::{Post, Text, shortened};
+use docket_slack::blocks::{Post, RichText, shortened};
 use docket_slack::reply::{card, gist, render, status_words};
 
 const UNCONVERTED_MAX: usize = 3;
@@ -15,9 +15,9 @@ pub fn counted(count: usize, noun: &str) -> String {
 }
 
 /// "✅ Acme Gas · 119.00 EUR · 2026-03-04 · filed · r…", with a link to the file.
-pub fn line(record: &Record) -> Text {
+pub fn line(record: &Record) -> RichText {
     let (icon, status) = status_words(&record.status);
-    Text::new(format!("{icon} "))
+    RichText::new(format!("{icon} "))
         .then(gist(record))
         .text(" · ")
         .link(record.link.as_deref(), status.to_lowercase())
@@ -38,36 +38,37 @@ pub fn waiting_card(waiting: &Waiting) -> Post {
     }
 }
 
-pub fn sum(sum: &Sum, currency: Currency) -> Text {
+pub fn sum(sum: &Sum, currency: Currency) -> RichText {
     let (total, tax) = (Money::new(sum.total, currency), Money::new(sum.tax, currency));
-    Text::default()
+    RichText::default()
         .bold(total)
         .text(format!(" in {}, with {tax} tax", counted(sum.bills as usize, "bill")))
 }
 
 /// A line for each currency, and one for all of them in the home currency.
-pub fn totals(totals: &Totals) -> Vec<Text> {
+pub fn totals(totals: &Totals) -> Vec<RichText> {
     let mut lines: Vec<_> = totals.currencies.iter().map(|of| sum(&of.sum, of.currency)).collect();
     if lines.is_empty() {
-        lines.push(Text::new("Nothing is filed."));
+        lines.push(RichText::new("Nothing is filed."));
     }
     let is_foreign =
         |home: &&HomeTotals| totals.currencies.iter().any(|it| it.currency != home.currency);
     if let Some(home) = totals.home.as_ref().filter(is_foreign) {
-        lines.push(Text::new("Converted: ").then(sum(&home.sum, home.currency)));
+        lines.push(RichText::new("Converted: ").then(sum(&home.sum, home.currency)));
         let lacking = &home.without_rate;
         let named = lacking.iter().take(UNCONVERTED_MAX).map(|it| {
-            Text::new(format!("{} · {} · ", shortened(&it.vendor, 80), it.total)).code(&it.record)
+            RichText::new(format!("{} · {} · ", shortened(&it.vendor, 80), it.total))
+                .code(&it.record)
         });
         let heading = format!("No rate for {}: ", counted(lacking.len(), "bill"));
-        let rest = (lacking.len() > UNCONVERTED_MAX).then(|| Text::new("and more"));
+        let rest = (lacking.len() > UNCONVERTED_MAX).then(|| RichText::new("and more"));
         lines.extend(
             (!lacking.is_empty())
-                .then(|| Text::new(heading).then(Text::join(named.chain(rest), ", "))),
+                .then(|| RichText::new(heading).then(RichText::join(named.chain(rest), ", "))),
         );
     }
     if totals.open > 0 {
-        lines.push(Text::new(format!(
+        lines.push(RichText::new(format!(
             "Not counted: {} still open.",
             counted(totals.open, "document")
         )));
@@ -85,7 +86,7 @@ pub fn fitted(count: usize, message_with: impl Fn(usize) -> Post) -> Post {
 pub fn noting_whose(post: Post, actor: &Actor) -> Post {
     match actor.sees_all() {
         true => post,
-        false => post.context(Text::new("This shows only the documents that you sent.")),
+        false => post.context(RichText::new("This shows only the documents that you sent.")),
     }
 }
 
@@ -93,6 +94,6 @@ pub fn noting_whose(post: Post, actor: &Actor) -> Post {
 pub fn noting_rest(post: Post, shown: usize, count: usize, advice: &str) -> Post {
     match count.saturating_sub(shown) {
         0 => post,
-        rest => post.context(Text::new(format!("And {rest} more. {advice}"))),
+        rest => post.context(RichText::new(format!("And {rest} more. {advice}"))),
     }
 }

@@ -3,7 +3,7 @@
 use docket_books::{Actor, Debt, Error, TransactionFilter, TransactionStatus, TransactionView};
 use docket_core::decision::Cause;
 use docket_core::money::Money;
-use docket_slack::blocks::{Post, Text, shortened};
+use docket_slack::blocks::{Post, RichText, shortened};
 
 use crate::SlackApp;
 use crate::lists::{counted, fitted, noting_rest};
@@ -22,7 +22,7 @@ impl SlackApp {
         };
         Ok(match actor.sees_all() {
             true => post,
-            false => post.context(Text::new("This shows only the cards that you hold.")),
+            false => post.context(RichText::new("This shows only the cards that you hold.")),
         })
     }
 
@@ -37,7 +37,7 @@ impl SlackApp {
         }
         let sums = if to_people { owed.by(|debt| debt.to.as_str()) } else { owed.by_age() };
         let sum = |(name, sum): &(&str, Money)| {
-            Text::new(shortened(name, NAME_CHARS_MAX)).text(": ").bold(sum)
+            RichText::new(shortened(name, NAME_CHARS_MAX)).text(": ").bold(sum)
         };
         let lines: Vec<_> = sums.iter().map(sum).chain(owed.0.iter().map(debt_line)).collect();
         let heading = format!("Still owed on {}", counted(owed.0.len(), "bill"));
@@ -55,20 +55,20 @@ pub fn missing_receipts(missing: &[TransactionView]) -> Post {
         } else {
             ""
         };
-        Text::new(format!("• {} · {spent} · {text} · {}{hint}", it.date, it.account))
+        RichText::new(format!("• {} · {spent} · {text} · {}{hint}", it.date, it.account))
     };
     let heading = format!("No receipt yet for {}", counted(missing.len(), "payment"));
     list(&heading, &Vec::from_iter(missing.iter().rev().map(line)), "They are older.")
 }
 
-fn debt_line(debt: &Debt) -> Text {
+fn debt_line(debt: &Debt) -> RichText {
     let (to, owed) = (shortened(&debt.to, NAME_CHARS_MAX), Money::new(debt.owed, debt.currency));
-    Text::new(format!("• {} · {to} · {owed} · ", debt.due_date)).code(&debt.record)
+    RichText::new(format!("• {} · {to} · {owed} · ", debt.due_date)).code(&debt.record)
 }
 
-fn list(heading: &str, lines: &[Text], advice: &str) -> Post {
+fn list(heading: &str, lines: &[RichText], advice: &str) -> Post {
     fitted(lines.len().min(LINES_MAX), |shown| {
-        let post = Post::default().section(Text::default().bold(heading));
+        let post = Post::default().section(RichText::default().bold(heading));
         noting_rest(post.lines(lines[..shown].iter().cloned()), shown, lines.len(), advice)
     })
 }

@@ -7,10 +7,10 @@ use docket_core::job::Deadline;
 use docket_core::ports::Chat;
 use docket_core::{Fault, FaultKind};
 use docket_slack::blocks::Post;
-use docket_slack::task::{Ask, Task};
+use docket_slack::task::{Intent, Task};
 
 use crate::SlackApp;
-use crate::commands::{self, Command};
+use crate::commands::{self, SlashCommand};
 
 impl SlackApp {
     pub(crate) async fn actor(&self, id: &UserId) -> Result<Actor, Error> {
@@ -31,11 +31,11 @@ impl SlackApp {
 
     pub(crate) async fn attempt(&self, task: &Task, deadline: Deadline) -> Result<(), Fault> {
         match &task.ask {
-            Ask::Form => {
+            Intent::Form => {
                 let advice = "The form did not open in time. Press Edit again.";
                 return self.tell(task, &Post::saying(advice)).await;
             }
-            Ask::Command { text } if Command::parse(text) == Command::Help => {
+            Intent::Command { text } if SlashCommand::parse(text) == SlashCommand::Help => {
                 return self.tell(task, &commands::help()).await;
             }
             _ => {}
@@ -45,17 +45,17 @@ impl SlackApp {
             Err(error) => return self.tell(task, &denied(error)?).await,
         };
         let outcome = match task.ask.clone() {
-            Ask::Command { text } => match self.command(task, &actor, &text, deadline).await {
+            Intent::Command { text } => match self.command(task, &actor, &text, deadline).await {
                 Ok(None) => return Ok(()),
                 Ok(Some(answer)) => return self.tell(task, &answer).await,
                 Err(error) => return self.tell(task, &denied(error)?).await,
             },
-            Ask::Decision { id, record, revision, action } => {
+            Intent::Decision { id, record, revision, action } => {
                 let request = DecisionRequest { id, record, revision, action, reason: None };
                 self.decide(task, &actor, request).await?
             }
-            Ask::Retry { subject } => Some(self.retry(&actor, &subject).await.or_else(denied)?),
-            Ask::Home | Ask::Form => None,
+            Intent::Retry { subject } => Some(self.retry(&actor, &subject).await.or_else(denied)?),
+            Intent::Home | Intent::Form => None,
         };
         let told = match outcome {
             banner if task.place.channel.is_none() => self.show_home(task, &actor, banner).await,
@@ -64,7 +64,7 @@ impl SlackApp {
         };
         // The click is journalled by now, so it must not be reported as having failed.
         match told {
-            Err(fault) if fault.kind == FaultKind::Misconfigured && task.ask != Ask::Home => {
+            Err(fault) if fault.kind == FaultKind::Misconfigured && task.ask != Intent::Home => {
                 tracing::error!(error = %fault, "a person could not be told what came of their click");
                 Ok(())
             }
@@ -87,7 +87,7 @@ impl SlackApp {
     /// In App Home the answer takes the place of the books.
     pub(crate) async fn tell(&self, task: &Task, answer: &Post) -> Result<(), Fault> {
         match task.ask {
-            Ask::Home => self.publish(&task.user, answer).await,
+            Intent::Home => self.publish(&task.user, answer).await,
             _ => self.slack.tell(&task.user, &task.place, answer).await,
         }
     }

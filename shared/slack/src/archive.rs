@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use docket_core::summary::{Outcome, Summary};
 
-use crate::blocks::{Post, Text, shortened};
+use crate::blocks::{Post, RichText, shortened};
 
 const LINES_MAX: usize = 20;
 const NAME_CHARS_MAX: usize = 60;
@@ -16,8 +16,9 @@ pub fn summary(name: &str, members: &[Summary]) -> Post {
     members.iter().for_each(|member| *counts.entry(member.outcome).or_default() += 1);
     let counts = counts
         .into_iter()
-        .map(|(outcome, count)| Text::new(format!("{count} {}", words(outcome).1)));
-    let top = Text::new("🗂️ ").bold(format!("{name}:")).text(" ").then(Text::join(counts, ", "));
+        .map(|(outcome, count)| RichText::new(format!("{count} {}", words(outcome).1)));
+    let top =
+        RichText::new("🗂️ ").bold(format!("{name}:")).text(" ").then(RichText::join(counts, ", "));
 
     // What was filed matters least, so it is what a long list leaves out.
     let mut members = Vec::from_iter(members);
@@ -26,7 +27,7 @@ pub fn summary(name: &str, members: &[Summary]) -> Post {
         Post::default().section(top).lines(members.iter().copied().take(LINES_MAX).map(line));
     match members.len().saturating_sub(LINES_MAX) {
         0 => post,
-        rest => post.context(Text::new(format!("And {rest} more."))),
+        rest => post.context(RichText::new(format!("And {rest} more."))),
     }
 }
 
@@ -42,7 +43,7 @@ fn words(outcome: Option<Outcome>) -> (&'static str, &'static str) {
     }
 }
 
-fn line(member: &Summary) -> Text {
+fn line(member: &Summary) -> RichText {
     let detail = match member.outcome {
         Some(Outcome::Filed) => member.vendor.as_ref().zip(member.total.zip(member.currency)).map(
             |(vendor, (total, currency))| {
@@ -55,6 +56,9 @@ fn line(member: &Summary) -> Text {
         _ => None,
     };
     let name = format!("{} {}", words(member.outcome).0, shortened(&member.file, NAME_CHARS_MAX));
-    let record = member.record.as_ref().map(|record| Text::default().code(record));
-    Text::join([Some(Text::new(name)), detail.map(Text::new), record].into_iter().flatten(), " · ")
+    let record = member.record.as_ref().map(|record| RichText::default().code(record));
+    RichText::join(
+        [Some(RichText::new(name)), detail.map(RichText::new), record].into_iter().flatten(),
+        " · ",
+    )
 }

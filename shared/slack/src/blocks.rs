@@ -49,12 +49,12 @@ fn clip_markup(markup: &str, chars_max: usize) -> String {
 /// A run of text, kept both as mrkdwn and as the plain words that notifications show. Every way
 /// to add to it escapes what it is given.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Text {
+pub struct RichText {
     markup: String,
     plain: String,
 }
 
-impl Text {
+impl RichText {
     pub fn new(text: impl fmt::Display) -> Self {
         Self::default().text(text)
     }
@@ -153,7 +153,7 @@ pub struct Post {
 impl Post {
     /// One paragraph of plain words.
     pub fn saying(text: impl fmt::Display) -> Self {
-        Self::default().section(Text::new(text))
+        Self::default().section(RichText::new(text))
     }
 
     #[must_use]
@@ -164,7 +164,7 @@ impl Post {
     }
 
     #[must_use]
-    pub fn section(mut self, text: Text) -> Self {
+    pub fn section(mut self, text: RichText) -> Self {
         self.blocks.push(json!({ "type": "section", "text": text.object(SECTION_CHARS_MAX) }));
         self.lines.push(text.plain);
         self
@@ -172,16 +172,16 @@ impl Post {
 
     /// One to a line, in as many sections as they need.
     #[must_use]
-    pub fn lines(mut self, lines: impl IntoIterator<Item = Text>) -> Self {
-        let mut section: Vec<Text> = Vec::new();
+    pub fn lines(mut self, lines: impl IntoIterator<Item = RichText>) -> Self {
+        let mut section: Vec<RichText> = Vec::new();
         for line in lines {
             let bytes: usize = section.iter().chain([&line]).map(|l| l.markup.len() + 1).sum();
             if bytes > SECTION_CHARS_MAX && !section.is_empty() {
-                self = self.section(Text::join(std::mem::take(&mut section), "\n"));
+                self = self.section(RichText::join(std::mem::take(&mut section), "\n"));
             }
             section.push(line);
         }
-        if section.is_empty() { self } else { self.section(Text::join(section, "\n")) }
+        if section.is_empty() { self } else { self.section(RichText::join(section, "\n")) }
     }
 
     /// Labelled values in two columns.
@@ -189,7 +189,7 @@ impl Post {
     pub fn fields(mut self, fields: &[(&str, String)]) -> Self {
         for chunk in fields.chunks(FIELDS_MAX) {
             let field = |(label, value): &(&str, String)| {
-                Text::default().bold(label).text("\n").text(value).object(FIELD_CHARS_MAX)
+                RichText::default().bold(label).text("\n").text(value).object(FIELD_CHARS_MAX)
             };
             let fields: Vec<_> = chunk.iter().map(field).collect();
             self.blocks.push(json!({ "type": "section", "fields": fields }));
@@ -199,7 +199,7 @@ impl Post {
 
     /// Small print.
     #[must_use]
-    pub fn context(mut self, text: Text) -> Self {
+    pub fn context(mut self, text: RichText) -> Self {
         self.blocks
             .push(json!({ "type": "context", "elements": [text.object(SECTION_CHARS_MAX)] }));
         self.lines.push(text.plain);
@@ -257,7 +257,7 @@ mod tests {
     #[test]
     fn a_link_cannot_smuggle_markup() {
         for url in ["https://a.example/><!channel", "https://a.example/|b", "!channel", "data:x"] {
-            assert_eq!(Text::default().link(Some(url), "a<b").markup, "a&lt;b");
+            assert_eq!(RichText::default().link(Some(url), "a<b").markup, "a&lt;b");
         }
     }
 }

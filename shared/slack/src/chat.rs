@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::blocks::Post;
 use crate::member::name_of;
-use crate::{ApiError, Fields, Slack, reply};
+use crate::{ApiError, JsonFields, Slack, reply};
 
 /// With a period in this name, Slack would drop the metadata and only warn.
 const MARKER_TYPE: &str = "docket_message";
@@ -62,7 +62,7 @@ fn if_told(answer: Result<Value, ApiError>) -> Result<Value, Fault> {
 }
 
 #[derive(Default)]
-struct Search {
+struct MarkerSearch {
     found: Vec<MessageTs>,
     root_is_gone: bool,
 }
@@ -125,14 +125,19 @@ impl Slack {
         }
     }
 
-    async fn search(&self, method: &str, mut query: Value, marker: &str) -> Result<Search, Fault> {
+    async fn search(
+        &self,
+        method: &str,
+        mut query: Value,
+        marker: &str,
+    ) -> Result<MarkerSearch, Fault> {
         let ours = self.identity().await?.installation;
-        let (mut search, mut waited) = (Search::default(), SignedDuration::ZERO);
+        let (mut search, mut waited) = (MarkerSearch::default(), SignedDuration::ZERO);
         loop {
             let page = match self.call(method, query.clone()).await {
                 Ok(page) => page,
                 Err(error) if error.is(&UNDELIVERABLE) => {
-                    return Ok(Search { root_is_gone: true, ..search });
+                    return Ok(MarkerSearch { root_is_gone: true, ..search });
                 }
                 Err(ApiError { fault, .. }) => {
                     let wait = fault.retry_after.filter(|wait| waited + *wait <= SEARCH_WAIT_MAX);
@@ -230,7 +235,7 @@ impl Chat for Slack {
             "include_all_metadata": true,
             "limit": 200,
         });
-        let mut search = Search { found: Vec::new(), root_is_gone: true };
+        let mut search = MarkerSearch { found: Vec::new(), root_is_gone: true };
         if let Some(root) = &thread.root {
             let mut in_thread = query.clone();
             in_thread["ts"] = root.as_str().into();

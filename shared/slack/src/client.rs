@@ -15,7 +15,7 @@ use jiff::SignedDuration;
 use serde_json::Value;
 use url::Url;
 
-use crate::Fields;
+use crate::JsonFields;
 use crate::channel::after_sharing;
 use crate::message::Installation;
 
@@ -155,7 +155,7 @@ pub(crate) fn unreachable(error: HttpError) -> Fault {
 
 /// Who the token belongs to.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Identity {
+pub struct TokenOwner {
     pub installation: Installation,
     pub enterprise: Option<String>,
     pub team_name: Option<String>,
@@ -169,7 +169,7 @@ pub struct Slack {
     pub(crate) clock: Arc<dyn Clock>,
     pub(crate) api: ApiUrl,
     secrets: Arc<dyn Secrets>,
-    identity: Mutex<Option<(SecretString, Identity)>>,
+    identity: Mutex<Option<(SecretString, TokenOwner)>>,
 }
 
 impl Slack {
@@ -210,7 +210,7 @@ impl Slack {
     }
 
     /// Asks Slack once for each token.
-    pub async fn identity(&self) -> Result<Identity, Fault> {
+    pub async fn identity(&self) -> Result<TokenOwner, Fault> {
         let token = self.token().await?;
         let cached = self.identity.lock().unwrap_or_else(PoisonError::into_inner).clone();
         if let Some((_, identity)) =
@@ -225,7 +225,7 @@ impl Slack {
         let owned = |key| body.text(key).map(str::to_owned);
         let team = if body.flag("is_enterprise_install") { "enterprise_id" } else { "team_id" };
         let team = body.text(team).ok_or_else(|| Fault::outage("Slack named no workspace."))?;
-        let identity = Identity {
+        let identity = TokenOwner {
             installation: Installation {
                 team: TeamId::new(team),
                 bot_user: body.text("user_id").map(UserId::new),

@@ -19,14 +19,14 @@ const VALUE_CHARS_MAX: usize = 2000;
 #[serde(tag = "do", rename_all = "snake_case")]
 pub enum Control {
     Decide { record: RecordId, revision: u32, action: Action },
-    Edit(Box<Shown>),
+    Edit(Box<FormContents>),
     Retry { subject: Subject },
 }
 
 /// What the form shows. It travels in the button, so the ingress opens the form with one call and
 /// no read, well within the three seconds that Slack allows.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Shown {
+pub struct FormContents {
     pub record: RecordId,
     pub revision: u32,
     pub bill: Bill,
@@ -37,7 +37,7 @@ pub struct Shown {
     pub omitted: Vec<Field>,
 }
 
-impl Shown {
+impl FormContents {
     /// Only what the form shows or checks, which keeps it under a value's 2,000 characters.
     pub fn of(record: &Record) -> Self {
         let Bill { kind, date, due_date, currency, total, tax, subtotal, tip, .. } = record.bill;
@@ -129,7 +129,8 @@ pub fn for_record(record: &Record) -> Vec<Value> {
                 styled(decide(record, "approve", "Approve", Action::Approve), "primary")
             }
             Verb::Correct => {
-                let edit = button("edit", "Edit", &Control::Edit(Box::new(Shown::of(record))));
+                let edit =
+                    button("edit", "Edit", &Control::Edit(Box::new(FormContents::of(record))));
                 if record.bill.missing_essentials().is_empty() {
                     edit
                 } else {
@@ -194,7 +195,7 @@ mod tests {
         let bill = Bill { total: "1.50".parse().ok(), ..Bill::default() };
         assert_eq!(
             read(r#"{"do":"edit","record":"r1","revision":0,"bill":{"total":"1.50"}}"#),
-            Control::Edit(Box::new(Shown {
+            Control::Edit(Box::new(FormContents {
                 record,
                 revision: 0,
                 bill,

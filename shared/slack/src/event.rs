@@ -6,11 +6,11 @@ use docket_core::ids::{ChannelId, TeamId, UserId};
 use docket_core::upload::Upload;
 use serde_json::Value;
 
-use crate::Fields;
+use crate::JsonFields;
 use crate::message::{Installation, files};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Event {
+pub enum SlackEvent {
     /// Slack is checking the URL, and wants this back.
     Challenge(String),
     /// At least one.
@@ -21,7 +21,7 @@ pub enum Event {
     Nothing,
 }
 
-impl Event {
+impl SlackEvent {
     pub fn of(envelope: &Value) -> Self {
         let event = &envelope["event"];
         let known = match (envelope.text("type"), event.text("type")) {

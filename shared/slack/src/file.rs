@@ -7,7 +7,7 @@ use docket_core::text::one_line;
 use docket_core::upload::{NAME_CHARS_MAX, SlackFile, Source};
 use serde_json::Value;
 
-use crate::Fields;
+use crate::JsonFields;
 
 pub(crate) const DELETED: &str =
     "The file was deleted before Docket could fetch it. Upload it again.";

@@ -6,11 +6,11 @@ use docket_core::upload::MEMO_CHARS_MAX;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::Fields;
+use crate::JsonFields;
 use crate::blocks::plain_text;
-use crate::control::Shown;
+use crate::control::FormContents;
 use crate::reply::kind_name;
-use crate::task::Place;
+use crate::task::Surface;
 
 pub(crate) const CALLBACK: &str = "edit";
 const INPUT: &str = "value";
@@ -21,8 +21,8 @@ const CONFIRM: &str = "confirm";
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Form {
     #[serde(rename = "draft")]
-    pub shown: Shown,
-    pub place: Place,
+    pub shown: FormContents,
+    pub place: Surface,
 }
 
 /// The label, an example, and whether a bill needs it.

@@ -10,11 +10,11 @@ use docket_core::typed::Locale;
 use jiff::civil::Date;
 use serde_json::{Value, json};
 
-use crate::Fields;
-use crate::control::{Control, Shown};
+use crate::JsonFields;
+use crate::control::{Control, FormContents};
 use crate::form::{CALLBACK, Form};
 use crate::message::without_markup;
-use crate::task::{Ask, Place, Task};
+use crate::task::{Intent, Surface, Task};
 
 /// Above the longest search that is accepted, so that one over the limit is refused, not cut.
 const COMMAND_CHARS_MAX: usize = 1000;
@@ -23,7 +23,7 @@ const COMMAND_CHARS_MAX: usize = 1000;
 pub enum Interaction {
     Enqueue(Task),
     OpenForm { trigger_id: String, user: UserId, form: Box<Form> },
-    Submitted(Box<Submission>),
+    Submitted(Box<SubmittedForm>),
     Nothing,
 }
 
@@ -53,7 +53,7 @@ fn click(user: UserId, payload: &Value) -> Option<Interaction> {
     let (button, container) = (&payload["actions"][0], &payload["container"]);
     let channel = container.text("channel_id").or(payload["channel"].text("id"));
     let thread = container.text("thread_ts").or(payload["message"].text("thread_ts"));
-    let place = Place {
+    let place = Surface {
         channel: channel.map(ChannelId::new),
         thread: thread.map(MessageTs::new),
         on_reply: channel.is_some() && !container.flag("is_ephemeral"),
@@ -68,9 +68,9 @@ fn click(user: UserId, payload: &Value) -> Option<Interaction> {
         }
         Control::Decide { record, revision, action } => {
             let id = request_id([user.as_str(), button.text("action_ts")?, value]);
-            Ask::Decision { id, record, revision, action }
+            Intent::Decision { id, record, revision, action }
         }
-        Control::Retry { subject } => Ask::Retry { subject },
+        Control::Retry { subject } => Intent::Retry { subject },
     };
     Some(Interaction::Enqueue(Task { user, place, ask }))
 }
@@ -79,26 +79,26 @@ fn submission(user: UserId, view: &Value) -> Option<Interaction> {
     let metadata = view.text("private_metadata").filter(|_| view["callback_id"] == CALLBACK);
     let (form, view_id) = (serde_json::from_str(metadata?).ok()?, view.text("id")?.to_owned());
     let values = view["state"]["values"].clone();
-    Some(Interaction::Submitted(Box::new(Submission { user, view_id, form, values })))
+    Some(Interaction::Submitted(Box::new(SubmittedForm { user, view_id, form, values })))
 }
 
 /// The Edit form, as it was sent in.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Submission {
+pub struct SubmittedForm {
     user: UserId,
     view_id: String,
     form: Form,
     values: Value,
 }
 
-impl Submission {
+impl SubmittedForm {
     pub fn read(self, today: Date, locale: Locale) -> Result<Task, FieldErrors> {
         let Self { user, view_id, form, values } = self;
         let changes = Box::new(form.typed(&values).parse(&form.shown.bill, today, locale, None)?);
         // After a timeout the form stays open, and can be sent again as it is or altered.
         let id = request_id([user.as_str(), &view_id, &json!(changes).to_string()]);
-        let Form { shown: Shown { record, revision, .. }, place } = form;
-        let ask = Ask::Decision { id, record, revision, action: Action::Correct { changes } };
+        let Form { shown: FormContents { record, revision, .. }, place } = form;
+        let ask = Intent::Decision { id, record, revision, action: Action::Correct { changes } };
         Ok(Task { user, place, ask })
     }
 }
@@ -108,10 +108,14 @@ pub fn command(body: &[u8]) -> Option<Task> {
     let mut fields = fields(body);
     fields.remove("command")?;
     let text = clip(&without_markup(&fields.remove("text").unwrap_or_default()), COMMAND_CHARS_MAX);
-    let place = Place {
+    let place = Surface {
         channel: Some(ChannelId::new(fields.remove("channel_id")?)),
         response_url: fields.remove("response_url"),
-        ..Place::default()
+        ..Surface::default()
     };
-    Some(Task { user: UserId::new(fields.remove("user_id")?), place, ask: Ask::Command { text } })
+    Some(Task {
+        user: UserId::new(fields.remove("user_id")?),
+        place,
+        ask: Intent::Command { text },
+    })
 }

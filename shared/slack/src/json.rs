@@ -4,14 +4,14 @@ use serde_json::Value;
 
 /// Slack adds fields, nulls them and changes their types without notice. Read through this, an
 /// odd field counts as absent, where a derived struct would drop the whole upload.
-pub trait Fields {
+pub trait JsonFields {
     /// `None` also for the empty string, which stubs use for "unknown".
     fn text(&self, key: &str) -> Option<&str>;
     fn flag(&self, key: &str) -> bool;
     fn list(&self, key: &str) -> &[Value];
 }
 
-impl Fields for Value {
+impl JsonFields for Value {
     fn text(&self, key: &str) -> Option<&str> {
         self[key].as_str().filter(|text| !text.is_empty())
     }

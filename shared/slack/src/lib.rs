@@ -21,5 +21,5 @@ pub mod reply;
 pub mod signature;
 pub mod task;
 
-pub use client::{ApiError, ApiUrl, Identity, SCOPES, Slack};
-pub use json::Fields;
+pub use client::{ApiError, ApiUrl, SCOPES, Slack, TokenOwner};
+pub use json::JsonFields;

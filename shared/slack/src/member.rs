@@ -7,7 +7,7 @@ use docket_core::text::one_line;
 use docket_core::upload::{NAME_CHARS_MAX, Person};
 use serde_json::{Value, json};
 
-use crate::{Fields, Identity, Slack};
+use crate::{JsonFields, Slack, TokenOwner};
 
 impl Slack {
     pub(crate) async fn look_up_member(&self, id: &UserId) -> Result<Member, Fault> {
@@ -34,7 +34,7 @@ pub(crate) fn name_of(user: &Value) -> Option<String> {
 }
 
 /// In an Enterprise organisation a colleague's home can be a sister workspace.
-fn belongs(user: &Value, ours: &Identity) -> bool {
+fn belongs(user: &Value, ours: &TokenOwner) -> bool {
     let enterprise = user["enterprise_user"].text("enterprise_id");
     let is_ours = user.text("team_id") == Some(ours.installation.team.as_str())
         || enterprise.is_some() && enterprise == ours.enterprise.as_deref();
@@ -52,7 +52,7 @@ mod tests {
     fn a_sister_workspace_belongs_and_another_enterprise_does_not() {
         let installation =
             Installation { team: TeamId::new("T1"), bot_user: None, bot_id: None, app_id: None };
-        let ours = Identity {
+        let ours = TokenOwner {
             installation,
             enterprise: Some("E1".into()),
             team_name: None,
@@ -62,6 +62,6 @@ mod tests {
         assert!(belongs(&from("E1"), &ours));
         assert!(!belongs(&from("E2"), &ours));
         assert!(!belongs(&json!({ "team_id": "T1", "deleted": true }), &ours));
-        assert!(!belongs(&json!({ "team_id": "T2" }), &Identity { enterprise: None, ..ours }));
+        assert!(!belongs(&json!({ "team_id": "T2" }), &TokenOwner { enterprise: None, ..ours }));
     }
 }

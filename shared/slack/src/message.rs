@@ -7,7 +7,7 @@ use docket_core::text::one_line;
 use docket_core::upload::{MEMO_CHARS_MAX, MessageRef, NAME_CHARS_MAX, Person, Route, Upload};
 use serde_json::Value;
 
-use crate::{Fields, file};
+use crate::{JsonFields, file};
 
 /// One installation of the app, and the marks by which its own messages are known.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -46,7 +46,8 @@ impl Installation {
             let key = DeliveryKey::slack(&self.team, channel, &at.ts, &id);
             let typed = memo(&without_markup(message.text("text").unwrap_or_default()));
             let memo = typed.or_else(|| memo(object.text("subject")?));
-            for Piece { key, part: Part { name, source }, is_answered } in pieces(key, &id, object)
+            for DeliveryPart { key, part: Part { name, source }, is_answered } in
+                pieces(key, &id, object)
             {
                 if uploads.iter().all(|upload| upload.key != key) {
                     let (submitter, memo) = (submitter(message, object), memo.clone());
@@ -70,22 +71,22 @@ pub(crate) fn files(message: &Value) -> impl Iterator<Item = &Value> {
 }
 
 /// One delivery's share of a file.
-struct Piece {
+struct DeliveryPart {
     key: DeliveryKey,
     part: Part,
     /// Otherwise it is only journalled.
     is_answered: bool,
 }
 
-fn pieces(key: DeliveryKey, id: &FileId, object: &Value) -> Vec<Piece> {
-    let answered = |key, part| Piece { key, part, is_answered: true };
+fn pieces(key: DeliveryKey, id: &FileId, object: &Value) -> Vec<DeliveryPart> {
+    let answered = |key, part| DeliveryPart { key, part, is_answered: true };
     if !file::is_email(object) {
         return vec![answered(key, file::whole(id, object))];
     }
     let parts = file::parts(id, object).into_iter().enumerate();
     let mut pieces: Vec<_> = parts.map(|(index, part)| answered(key.part(index), part)).collect();
     // Beside an attachment or a price they are decoration. Alone, they may be why it was sent.
-    let pictures = file::passed_over(object).map(|part| Piece {
+    let pictures = file::passed_over(object).map(|part| DeliveryPart {
         key: DeliveryKey::new(format!("{key}/pictures")),
         part,
         is_answered: pieces.is_empty() && !file::text_has_a_price(object),

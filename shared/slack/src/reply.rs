@@ -10,7 +10,7 @@ use docket_core::record::{Decided, Record, Status};
 use docket_core::upload::Route;
 use rust_decimal::Decimal;
 
-use crate::blocks::{Post, Text, shortened};
+use crate::blocks::{Post, RichText, shortened};
 use crate::{archive, control};
 
 /// With these, the longest reply stays inside Slack's limit for one message.
@@ -37,21 +37,21 @@ fn answer(Reply { delivery, file_name, body, hides_other_records }: &Reply) -> P
         ReplyBody::Origin(record) => card_of(record, *hides_other_records),
         ReplyBody::Duplicate(record) if *hides_other_records => {
             let words = "\nDocket has had this file before, so nothing was added.";
-            let top = headline("🔁", "Already here", Text::new(name)).text(words);
-            Post::default().section(top).context(Text::default().code(&record.id))
+            let top = headline("🔁", "Already here", RichText::new(name)).text(words);
+            Post::default().section(top).context(RichText::default().code(&record.id))
         }
         ReplyBody::Duplicate(record) => duplicate(&name, record),
         ReplyBody::Archive(members) => archive::summary(&name, members),
         ReplyBody::Refused { reason } => Post::default()
-            .section(headline("🚫", "Not filed", Text::new(name)).text("\n").text(reason)),
+            .section(headline("🚫", "Not filed", RichText::new(name)).text("\n").text(reason)),
         ReplyBody::Failed { reason } => Post::default()
-            .section(headline("⚠️", "Could not fetch", Text::new(name)).text("\n").text(reason))
+            .section(headline("⚠️", "Could not fetch", RichText::new(name)).text("\n").text(reason))
             .buttons(vec![control::retry(Subject::Delivery(delivery.clone()))]),
     }
 }
 
-fn headline(icon: &str, title: &str, subject: Text) -> Text {
-    Text::new(icon).text(" ").bold(format!("{title}:")).text(" ").then(subject)
+fn headline(icon: &str, title: &str, subject: RichText) -> RichText {
+    RichText::new(icon).text(" ").bold(format!("{title}:")).text(" ").then(subject)
 }
 
 /// An icon and a few words for where a record stands.
@@ -76,11 +76,11 @@ fn amount(bill: &Bill, amount: Decimal) -> String {
 }
 
 /// "Acme Gas · 119.00 EUR · 2026-03-04", with the file's name where the vendor is unknown.
-pub fn gist(record: &Record) -> Text {
+pub fn gist(record: &Record) -> RichText {
     let bill = &record.bill;
     let name = shortened(bill.vendor.as_ref().unwrap_or(&record.origin.file_name), NAME_CHARS_MAX);
     let facts = [bill.total.map(|total| amount(bill, total)), bill.date.map(|day| day.to_string())];
-    Text::join([name].into_iter().chain(facts.into_iter().flatten()).map(Text::new), " · ")
+    RichText::join([name].into_iter().chain(facts.into_iter().flatten()).map(RichText::new), " · ")
 }
 
 /// The record as it stands, with the buttons that apply.
@@ -103,19 +103,20 @@ fn card_of(record: &Record, hides_other_records: bool) -> Post {
             post.section(top.text("\nIt is the same bill as ").code(of))
         }
         Status::Superseded { by } if !hides_other_records => {
-            let named = by.iter().take(DOUBTS_MAX).map(|it| Text::default().code(it.record()));
-            let rest = (by.len() > DOUBTS_MAX).then(|| Text::new("and more"));
-            post.section(top.text("\nIt became ").then(Text::join(named.chain(rest), ", ")))
+            let named = by.iter().take(DOUBTS_MAX).map(|it| RichText::default().code(it.record()));
+            let rest = (by.len() > DOUBTS_MAX).then(|| RichText::new("and more"));
+            post.section(top.text("\nIt became ").then(RichText::join(named.chain(rest), ", ")))
         }
         Status::Filed => post.section(top.text("\n").text(particulars(&record.bill))),
         Status::Ignored { .. } | Status::Refused { .. } if is_attachment(record) => {
-            post.section(top).context(Text::new(EMAIL_TEXT_UNREAD))
+            post.section(top).context(RichText::new(EMAIL_TEXT_UNREAD))
         }
         _ => post.section(top),
     };
     let notes =
-        record.notes.iter().take(NOTES_MAX).map(|it| Text::new(shortened(it, NOTE_CHARS_MAX)));
-    let post = if record.notes.is_empty() { post } else { post.context(Text::join(notes, "\n")) };
+        record.notes.iter().take(NOTES_MAX).map(|it| RichText::new(shortened(it, NOTE_CHARS_MAX)));
+    let post =
+        if record.notes.is_empty() { post } else { post.context(RichText::join(notes, "\n")) };
     with_failure(post, record).buttons(control::for_record(record)).context(small_print(record))
 }
 
@@ -127,7 +128,7 @@ fn is_attachment(Record { origin, original, .. }: &Record) -> bool {
 }
 
 fn with_failure(post: Post, record: &Record) -> Post {
-    post.lines(record.failure.iter().map(|failure| Text::new("⚠️ ").text(failure)))
+    post.lines(record.failure.iter().map(|failure| RichText::new("⚠️ ").text(failure)))
 }
 
 fn duplicate(name: &str, record: &Record) -> Post {
@@ -201,13 +202,13 @@ fn reading(bill: &Bill) -> Vec<(&'static str, String)> {
 
 /// Each near duplicate has its own choices right under it.
 fn with_doubts(post: Post, record: &Record, doubts: &[Doubt]) -> Post {
-    let bullet = |doubt: &Doubt| Text::new("• ").text(shortened(&doubt.text, DOUBT_CHARS_MAX));
+    let bullet = |doubt: &Doubt| RichText::new("• ").text(shortened(&doubt.text, DOUBT_CHARS_MAX));
     let (mut matches, mut others): (Vec<_>, Vec<_>) =
         doubts.iter().partition(|doubt| doubt.matched.is_some());
     others.extend(matches.split_off(matches.len().min(MATCHES_MAX)));
 
     let unshown = others.len().checked_sub(DOUBTS_MAX).filter(|count| *count > 0).map(|count| {
-        Text::new(format!("• And {count} more: ")).code(format!("/docket why {}", record.id))
+        RichText::new(format!("• And {count} more: ")).code(format!("/docket why {}", record.id))
     });
     let mut post = post.lines(others.into_iter().take(DOUBTS_MAX).map(bullet).chain(unshown));
     for (doubt, matched) in matches.iter().filter_map(|d| Some((d, d.matched.as_ref()?))) {
@@ -220,17 +221,17 @@ fn with_doubts(post: Post, record: &Record, doubts: &[Doubt]) -> Post {
     post
 }
 
-fn small_print(record: &Record) -> Text {
+fn small_print(record: &Record) -> RichText {
     let name = shortened(&record.origin.file_name, NAME_CHARS_MAX);
     let parts = [
-        Some(Text::default().link(record.link.as_deref(), name)),
+        Some(RichText::default().link(record.link.as_deref(), name)),
         record.decided.as_ref().map(decision),
-        Some(Text::default().code(&record.id)),
+        Some(RichText::default().code(&record.id)),
     ];
-    Text::join(parts.into_iter().flatten(), " · ")
+    RichText::join(parts.into_iter().flatten(), " · ")
 }
 
-fn decision(decided: &Decided) -> Text {
+fn decision(decided: &Decided) -> RichText {
     let verb = match &decided.action {
         Action::Approve => "Approved".to_owned(),
         Action::Correct { .. } => "Corrected".to_owned(),
@@ -243,7 +244,7 @@ fn decision(decided: &Decided) -> Text {
         Action::Replace { earlier } => format!("Chosen to replace {earlier}"),
     };
     let reason = decided.reason.as_ref().map(|it| format!(": {}", shortened(it, DOUBT_CHARS_MAX)));
-    let text = Text::new(verb).text(" by ").person(&decided.by).text(" on ").time(decided.at);
+    let text = RichText::new(verb).text(" by ").person(&decided.by).text(" on ").time(decided.at);
     text.text(reason.unwrap_or_default())
 }
 
@@ -255,11 +256,11 @@ fn announcement(notice: &Notice) -> Post {
         _ => "",
     };
     let title = notice.title.as_deref().map(str::trim).filter(|title| !title.is_empty());
-    let title = title.map(|title| Text::default().bold(title).text("\n")).unwrap_or_default();
-    let post = Post::default().section(Text::new(icon).then(title).text(&notice.text));
+    let title = title.map(|title| RichText::default().bold(title).text("\n")).unwrap_or_default();
+    let post = Post::default().section(RichText::new(icon).then(title).text(&notice.text));
     match notice.link.as_deref() {
         Some(link) => {
-            post.context(Text::default().link(Some(link), shortened(link, NAME_CHARS_MAX)))
+            post.context(RichText::default().link(Some(link), shortened(link, NAME_CHARS_MAX)))
         }
         None => post,
     }

@@ -20,13 +20,13 @@ use crate::client::{throttled, unreachable};
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Task {
     pub user: UserId,
-    pub place: Place,
-    pub ask: Ask,
+    pub place: Surface,
+    pub ask: Intent,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "for", rename_all = "snake_case")]
-pub enum Ask {
+pub enum Intent {
     Decision {
         id: RequestId,
         record: RecordId,
@@ -49,7 +49,7 @@ pub enum Ask {
 #[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Place {
+pub struct Surface {
     pub channel: Option<ChannelId>,
     pub thread: Option<MessageTs>,
     /// They acted on a message that the whole channel sees, which will show the result itself.
@@ -65,7 +65,7 @@ impl From<Task> for Job {
 
 impl Slack {
     /// Answers so that only this person sees it.
-    pub async fn tell(&self, user: &UserId, place: &Place, post: &Post) -> Result<(), Fault> {
+    pub async fn tell(&self, user: &UserId, place: &Surface, post: &Post) -> Result<(), Fault> {
         let mut message = json!({
             "text": post.text(),
             "blocks": post.blocks(),

@@ -11,7 +11,7 @@ use docket_core::names::legal_forms;
 use docket_core::reading::{Reading, Verdict};
 use docket_core::text::comparable_words;
 use docket_reader::rules::lessons::Grade;
-use docket_reader::{Context, Preferences, Text};
+use docket_reader::{Preferences, ReadingContext, Text};
 use jiff::civil::Date;
 use rust_decimal::Decimal;
 use serde::Deserialize;
@@ -43,8 +43,8 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn context(&self) -> Context<'_> {
-        Context { preferences: &self.preferences, today: self.today }
+    pub fn context(&self) -> ReadingContext<'_> {
+        ReadingContext { preferences: &self.preferences, today: self.today }
     }
 }
 

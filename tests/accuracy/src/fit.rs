@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use docket_reader::rules::lessons::{Grade, Lesson};
-use docket_reader::rules::rank::Question;
+use docket_reader::rules::rank::Topic;
 
 const STEPS: i32 = 200;
 const STEP_SIZE: f32 = 0.2;
@@ -23,7 +23,7 @@ struct Example {
 
 /// Each lesson comes with how many documents it counts as.
 pub fn fit<'a>(
-    question: Question,
+    question: Topic,
     lessons: impl Iterator<Item = (&'a Lesson, f32)>,
 ) -> BTreeMap<String, [f32; 3]> {
     let mut names: BTreeMap<&str, usize> = BTreeMap::new();
@@ -102,23 +102,18 @@ mod tests {
 
     fn lesson(value: f32, grade: Grade) -> Lesson {
         let features = Features { prior: 0.0, values: vec![("hint".into(), value)] };
-        Lesson {
-            question: Question::Total,
-            paper: Paper::Till,
-            candidates: vec![(features, grade)],
-        }
+        Lesson { question: Topic::Total, paper: Paper::Till, candidates: vec![(features, grade)] }
     }
 
     #[test]
     fn a_feature_that_is_right_nine_times_in_ten_gets_those_odds() {
         let lessons = [(lesson(1.0, Grade::Exact), 900.0), (lesson(1.0, Grade::Wrong), 100.0)];
-        let [any, till, page] =
-            fit(Question::Total, lessons.iter().map(|(it, by)| (it, *by)))["hint"];
+        let [any, till, page] = fit(Topic::Total, lessons.iter().map(|(it, by)| (it, *by)))["hint"];
         assert!(((any + till).exp() - 9.0).abs() < 0.3 && page == 0.0, "{any} {till} {page}");
     }
 
     #[test]
     fn a_feature_that_contradicts_its_direction_is_dropped() {
-        assert!(fit(Question::Total, [(&lesson(-1.0, Grade::Exact), 10.0)].into_iter()).is_empty());
+        assert!(fit(Topic::Total, [(&lesson(-1.0, Grade::Exact), 10.0)].into_iter()).is_empty());
     }
 }

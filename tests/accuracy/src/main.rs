@@ -14,7 +14,7 @@ use docket_accuracy::stand_in::StandIn;
 use docket_core::reading::Reading;
 use docket_reader::rules;
 use docket_reader::rules::lessons::{self, Grade, Lesson};
-use docket_reader::rules::rank::{Question, Weights};
+use docket_reader::rules::rank::{Topic, Weights};
 use serde_json::json;
 
 /// What a generated bill counts as, against a real one.
@@ -40,7 +40,7 @@ fn main() -> anyhow::Result<()> {
         let real = real.iter().enumerate().filter(|(index, _)| is_taught(*index, left_out));
         let real = real.flat_map(|(_, lessons)| lessons).map(|lesson| (lesson, 1.0));
         let all = real.chain(generated.iter().map(|lesson| (lesson, GENERATED_IMPORTANCE)));
-        Weights(Question::ALL.map(|question| (question, fit(question, all.clone()))).into())
+        Weights(Topic::ALL.map(|question| (question, fit(question, all.clone()))).into())
     };
     let mut weights: Vec<Weights> = (0..=FOLDS).map(train).collect();
     let gate_lesson = |(it, fold): (&Document, &usize)| {
@@ -51,7 +51,7 @@ fn main() -> anyhow::Result<()> {
     let gate: Vec<Lesson> = documents.iter().zip(&folds).map(gate_lesson).collect();
     for (left_out, weights) in weights.iter_mut().enumerate() {
         let taught = gate.iter().enumerate().filter(|(index, _)| is_taught(*index, left_out));
-        weights.0.insert(Question::Gate, fit(Question::Gate, taught.map(|(_, it)| (it, 1.0))));
+        weights.0.insert(Topic::Gate, fit(Topic::Gate, taught.map(|(_, it)| (it, 1.0))));
     }
     fs::write(weights_file, weights[FOLDS].to_string())?;
 
@@ -76,9 +76,7 @@ fn ranker_lessons(document: &Document) -> Vec<Lesson> {
 
 /// No ranker can be right more often than this.
 fn print_recall(documents: &[Vec<Lesson>]) {
-    for question in
-        [Question::Vendor, Question::Date, Question::Currency, Question::Total, Question::Tax]
-    {
+    for question in [Topic::Vendor, Topic::Date, Topic::Currency, Topic::Total, Topic::Tax] {
         let lessons = documents
             .iter()
             .flatten()

@@ -2,7 +2,7 @@
 
 use docket_core::bill::{Bill, Kind};
 use docket_core::reading::Reading;
-use docket_reader::model::{self, Answer};
+use docket_reader::model::{self, ModelAnswer};
 use docket_reader::rules;
 use docket_reader::rules::rank::Weights;
 use jiff::ToSpan;
@@ -21,7 +21,7 @@ impl StandIn {
     pub const ALL: [Self; 4] = [Self::Right, Self::TaxAsTotal, Self::NetAsTotal, Self::DayLate];
 
     /// `None` where the label gives it nothing to be wrong with.
-    fn answer(self, document: &Document) -> Option<Answer> {
+    fn answer(self, document: &Document) -> Option<ModelAnswer> {
         let label = &document.label;
         let mut bill = Bill {
             kind: match () {
@@ -43,7 +43,7 @@ impl StandIn {
             Self::NetAsTotal => (bill.total, bill.tax) = (Some(label.total? - tax?), None),
             Self::DayLate => bill.date = Some(label.date?.saturating_add(1.day())),
         }
-        Some(Answer { model: format!("{self:?}"), bill, ..Answer::default() })
+        Some(ModelAnswer { model: format!("{self:?}"), bill, ..ModelAnswer::default() })
     }
 
     /// As the analyser would read the document with this model set.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::Context;
-use docket_ocr::{Engine, Format, Pictures};
+use docket_ocr::{Engine, PictureFile, PictureFormat};
 use serde_json::json;
 
 fn main() -> anyhow::Result<()> {
@@ -12,7 +12,7 @@ fn main() -> anyhow::Result<()> {
     let engine = Engine::load(&models)?;
     for path in std::io::stdin().lines() {
         let (path, started) = (path?, Instant::now());
-        let picture = Pictures::open(&std::fs::read(path)?, Format::Jpeg)?.page(0)?;
+        let picture = PictureFile::open(&std::fs::read(path)?, PictureFormat::Jpeg)?.page(0)?;
         let words: Vec<_> = engine.read(&picture)?.words.into_iter().map(|it| it.text).collect();
         println!("{}", json!([words.join(" "), started.elapsed().as_secs_f64()]));
     }

@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard};
 use async_trait::async_trait;
 use docket_core::Fault;
 use docket_core::journal::{
-    Append, Appended, Head, JournalStore, Page, Query, StoredEntry, StreamKey,
+    Append, Appended, Head, JournalStore, Paged, Query, StoredEntry, StreamKey,
 };
 
 /// DynamoDB's limit on an item, so that a head which outgrows it fails here too.
@@ -76,7 +76,7 @@ impl JournalStore for MemoryJournal {
         Ok(self.call().get(key).map(|(_, entries)| entries.clone()).unwrap_or_default())
     }
 
-    async fn list(&self, query: &Query) -> Result<Page<Head>, Fault> {
+    async fn list(&self, query: &Query) -> Result<Paged<Head>, Fault> {
         let cursor =
             query.cursor.as_deref().map(serde_json::from_str::<(String, String)>).transpose();
         let cursor =
@@ -112,6 +112,6 @@ impl JournalStore for MemoryJournal {
             .last()
             .filter(|_| has_more)
             .map(|(place, _)| serde_json::to_string(place).unwrap());
-        Ok(Page { items: partition.into_iter().map(|(_, head)| head.clone()).collect(), next })
+        Ok(Paged { items: partition.into_iter().map(|(_, head)| head.clone()).collect(), next })
     }
 }

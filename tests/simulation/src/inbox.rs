@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use async_trait::async_trait;
 use bytes::Bytes;
 use docket_core::Fault;
-use docket_mailbox::{Address, Fetched, Folder, MailServer};
+use docket_mailbox::{Address, FetchedMail, MailFolder, MailServer};
 use jiff::civil::Date;
 
 use crate::papers::Paper;
@@ -44,7 +44,7 @@ impl Unreliable<Inbox> {
 
 #[async_trait]
 impl MailServer for Unreliable<Inbox> {
-    async fn open(&self, _: &Address) -> Result<Box<dyn Folder>, Fault> {
+    async fn open(&self, _: &Address) -> Result<Box<dyn MailFolder>, Fault> {
         let opened = self.look("open the mailbox").await?;
         let (chaos, inner) = (self.chaos.clone(), Arc::clone(&self.inner));
         Ok(Box::new(Connection { server: Self { chaos, service: self.service, inner }, opened }))
@@ -66,7 +66,7 @@ impl Connection {
 }
 
 #[async_trait]
-impl Folder for Connection {
+impl MailFolder for Connection {
     fn uid_validity(&self) -> u32 {
         self.opened.uid_validity
     }
@@ -80,7 +80,7 @@ impl Folder for Connection {
         Ok(days.filter(|(uid, day)| *uid >= first && Some(*day) >= since).map(|it| it.0).collect())
     }
 
-    async fn fetch(&mut self, uid: u32) -> Result<Fetched, Fault> {
-        Ok(Fetched::Whole(self.messages("fetch mail").await?.swap_remove(uid as usize - 1).1))
+    async fn fetch(&mut self, uid: u32) -> Result<FetchedMail, Fault> {
+        Ok(FetchedMail::Whole(self.messages("fetch mail").await?.swap_remove(uid as usize - 1).1))
     }
 }

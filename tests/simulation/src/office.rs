@@ -14,7 +14,7 @@ use docket_core::record::Record;
 use docket_core::upload::Upload;
 use docket_google::auth::{FixedToken, Tokens};
 use docket_mailbox::MailServer;
-use docket_pipeline::Report;
+use docket_pipeline::VerifyReport;
 use docket_standins::{InProcess, google, slack};
 use docket_testkit::{MemoryJournal, MemoryStore, SeededEntropy};
 use futures::executor::block_on;
@@ -225,7 +225,7 @@ impl Office {
         block_on(books.record(&actor, id)).unwrap()
     }
 
-    pub async fn verify(&self, repair: bool) -> Report {
+    pub async fn verify(&self, repair: bool) -> VerifyReport {
         self.workers[0].wiring().await.unwrap().verify(repair).await.unwrap()
     }
 
@@ -272,7 +272,7 @@ impl Adapters for Scripted {
         self.inbox.clone()
     }
 
-    fn google_tokens(&self, _: &docket_google::Settings, _: &Ports) -> Arc<dyn Tokens> {
+    fn google_tokens(&self, _: &docket_google::GoogleSettings, _: &Ports) -> Arc<dyn Tokens> {
         Arc::new(FixedToken(google::ACCESS_TOKEN))
     }
 }

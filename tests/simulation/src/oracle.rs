@@ -252,7 +252,12 @@ impl<'a> Oracle<'a> {
                 let casts_doubt = other.reading.bill.iban != bill.iban
                     || self.was_pressed(id, &["void", "edit"])
                     || failed_to_replace && bill.iban.is_some();
-                other.reading == paper.reading
+                // Two copies that nobody has touched must not wait for each other.
+                let is_touched =
+                    |it: &RecordId| self.diary.clicks.all().iter().any(|(on, _)| on == it);
+                let has_a_claim =
+                    is_touched(id) || is_touched(record) || booked.iter().any(|(it, _)| *it == id);
+                other.reading == paper.reading && has_a_claim
                     || other.reading.bill.vendor == bill.vendor && casts_doubt
             };
             let is_alone = !papers.iter().filter(|(id, _)| *id != record).any(stands_in_its_way);

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use docket_api::{Keys, Scope};
+use docket_api::{ApiKeys, Scope};
 use docket_core::decision::Subject;
 use docket_core::ports::Finding;
 use docket_testkit::MemoryJournal;
@@ -94,7 +94,7 @@ fn run<Play: Future<Output = Option<MemoryJournal>> + Send>(
     let findings = scheduler.block_on({
         let office = office.clone();
         async move {
-            let api_key = Keys::new(office.ports.journal.clone())
+            let api_key = ApiKeys::new(office.ports.journal.clone())
                 .create("simulation", &Scope::USUAL, false)
                 .await
                 .unwrap();

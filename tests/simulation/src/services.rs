@@ -4,11 +4,11 @@ use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use bytes::Bytes;
-use docket_bank::{Answers, Statement, Unread};
+use docket_bank::{Answers, Statement, UnreadStatement};
 use docket_books::StatementReader;
 use docket_core::Fault;
 use docket_core::journal::{
-    Append, Appended, Head, JournalStore, Page, Query, StoredEntry, StreamKey,
+    Append, Appended, Head, JournalStore, Paged, Query, StoredEntry, StreamKey,
 };
 use docket_core::ports::{
     Attachment, Http, HttpError, HttpLimits, Metric, Metrics, ReadRequest, Reader, Rework, Sms,
@@ -76,7 +76,7 @@ impl<T: JournalStore + 'static> JournalStore for Unreliable<T> {
     }
 
     /// A stale index misses streams, and answers as of a while ago.
-    async fn list(&self, query: &Query) -> Result<Page<Head>, Fault> {
+    async fn list(&self, query: &Query) -> Result<Paged<Head>, Fault> {
         let query = query.clone();
         let mut page = self
             .call(format!("list {}", query.partition), |journal| async move {
@@ -150,7 +150,7 @@ impl StatementReader for Unreliable<PaperReader> {
         &self,
         file: Bytes,
         answers: Answers,
-    ) -> Result<Result<Statement, Unread>, Fault> {
+    ) -> Result<Result<Statement, UnreadStatement>, Fault> {
         self.call("statement".into(), |_| async move { Ok(docket_bank::read(&file, answers)) })
             .await
     }

@@ -12,7 +12,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::context::Context;
 use crate::output::{self, counted};
-use crate::report::Report;
+use crate::report::FileReport;
 use crate::site::Site;
 
 #[derive(clap::Args)]
@@ -59,7 +59,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     found.new.dedup();
 
     let bar = output::progress("Filing", found.new.len());
-    let mut report = Report::new(context.json);
+    let mut report = FileReport::new(context.json);
     let finish = async |key| {
         let summaries = finishing.upload(key, true, || ()).await?;
         // An email's logos are only journalled. Nobody meant them as an upload.

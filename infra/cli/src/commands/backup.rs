@@ -5,13 +5,13 @@ use std::process::ExitCode;
 
 use anyhow::Context as _;
 use clap::ValueHint;
-use docket_embedded::{Backup, Contents};
+use docket_embedded::{Backup, BackupContents};
 use serde::Serialize;
 
 use crate::context::Context;
 use crate::output::file::{NewFile, folder_of};
 use crate::output::{self, counted};
-use crate::site::Target;
+use crate::site::BooksLocation;
 
 pub const ONLY_A_FOLDER: &str =
     "A stack is backed up and restored in AWS: see docs/operations.md. This command takes --data.";
@@ -30,10 +30,10 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Outcome<'a> {
+struct BackupOutput<'a> {
     file: String,
     #[serde(flatten)]
-    contents: &'a Contents,
+    contents: &'a BackupContents,
 }
 
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
@@ -52,7 +52,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     let (records, originals) =
         (counted(contents.records, "record"), counted(contents.originals, "original"));
     match context.json {
-        true => output::json(&Outcome { file, contents: &contents }),
+        true => output::json(&BackupOutput { file, contents: &contents }),
         false => output::line(format!("{verb} {file}: {records}, {originals}.")),
     }
     for record in &contents.without_original {
@@ -61,8 +61,12 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     Ok(if contents.without_original.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-async fn write(context: &Context, path: &Path, may_replace: bool) -> anyhow::Result<Contents> {
-    anyhow::ensure!(matches!(context.target()?, Target::Folder(_)), ONLY_A_FOLDER);
+async fn write(
+    context: &Context,
+    path: &Path,
+    may_replace: bool,
+) -> anyhow::Result<BackupContents> {
+    anyhow::ensure!(matches!(context.target()?, BooksLocation::Folder(_)), ONLY_A_FOLDER);
     let site = context.site().await?;
     let (_, folder) = site.folder().context(ONLY_A_FOLDER)?;
     let mut zip = NewFile::start(path, may_replace)?;

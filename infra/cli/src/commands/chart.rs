@@ -18,11 +18,11 @@ use crate::report::optional;
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
-    verb: Option<Verb>,
+    verb: Option<Command>,
 }
 
 #[derive(Subcommand)]
-enum Verb {
+enum Command {
     /// List the accounts, and what is mapped to them (the default)
     List,
     /// Take in the chart of accounts that Xero or QuickBooks exports as CSV
@@ -47,33 +47,33 @@ enum Verb {
 
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     let site = match args.verb {
-        Some(Verb::Import { .. }) => context.new_or_existing_site().await?,
+        Some(Command::Import { .. }) => context.new_or_existing_site().await?,
         _ => context.site().await?,
     };
-    let (books, actor, verb) = (&site.books, &site.actor, args.verb.unwrap_or(Verb::List));
+    let (books, actor, verb) = (&site.books, &site.actor, args.verb.unwrap_or(Command::List));
     let chart = match &verb {
-        Verb::List => books.chart().await?,
-        Verb::Import { file } => {
+        Command::List => books.chart().await?,
+        Command::Import { file } => {
             let bytes = read(file).with_context(|| format!("Could not read {}", file.display()))?;
             books.import_chart(actor, &bytes).await.with_context(|| file.display().to_string())?
         }
-        Verb::Map { category, account } => books.map_category(actor, category, account).await?,
-        Verb::Tax { treatment, code } => books.map_tax(actor, treatment, code).await?,
+        Command::Map { category, account } => books.map_category(actor, category, account).await?,
+        Command::Tax { treatment, code } => books.map_tax(actor, treatment, code).await?,
     };
     let categories = books.categories().await?;
     let mapped: Vec<_> =
         categories.iter().map(|name| (name.as_str(), chart.account_for(name))).collect();
     match verb {
         _ if context.json => print_json(&chart, &mapped),
-        Verb::List => print(&chart, &mapped),
-        Verb::Import { .. } => {
+        Command::List => print(&chart, &mapped),
+        Command::Import { .. } => {
             output::line(format!("The chart has {}.", counted(chart.accounts.len(), "account")))
         }
-        Verb::Map { category, .. } => output::line(match chart.account_for(&category) {
+        Command::Map { category, .. } => output::line(match chart.account_for(&category) {
             Some(account) => format!("{category} is booked to {}.", account.name),
             None => format!("{category} has no account."),
         }),
-        Verb::Tax { .. } => print_tax_codes(&chart),
+        Command::Tax { .. } => print_tax_codes(&chart),
     }
     Ok(ExitCode::SUCCESS)
 }

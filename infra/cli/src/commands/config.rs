@@ -15,11 +15,11 @@ use crate::output::{self, counted};
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
-    verb: Verb,
+    verb: Command,
 }
 
 #[derive(Subcommand)]
-enum Verb {
+enum Command {
     /// Report every mistake in a file of channels and workflows, with its line
     Check {
         /// [env: DOCKET_CONFIG]
@@ -31,7 +31,7 @@ enum Verb {
 }
 
 pub fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
-    let Verb::Check { path } = args.verb else {
+    let Command::Check { path } = args.verb else {
         output::line(include_str!("../../../docket.example.toml").trim_end());
         return Ok(ExitCode::SUCCESS);
     };

@@ -14,11 +14,11 @@ pub struct Args {
     #[command(flatten)]
     decision: decide::Args,
     #[command(flatten)]
-    fields: Fields,
+    fields: FieldFlags,
 }
 
 #[derive(clap::Args)]
-struct Fields {
+struct FieldFlags {
     /// The vendor's name, which also applies to their later bills
     #[arg(long, allow_hyphen_values = true)]
     vendor: Option<String>,
@@ -96,7 +96,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     .await
 }
 
-impl Fields {
+impl FieldFlags {
     fn typed(self) -> TypedCorrection {
         let texts = [
             (Field::Vendor, self.vendor),

@@ -11,7 +11,7 @@ use docket_core::summary::Summary;
 
 use super::subject::find_record;
 use crate::context::Context;
-use crate::report::Report;
+use crate::report::FileReport;
 use crate::site::Site;
 
 #[derive(clap::Args)]
@@ -73,12 +73,15 @@ pub async fn decide(
         Err(Error::Denied(denial)) => anyhow::bail!("{} was not changed. {denial}", record.id),
         summaries => summaries?,
     };
-    Ok(report(context, &finishing, summaries).await)
+    // Only the reader can tell that a page is missing. The record is then left as it was.
+    let was_not_split = matches!(request.action, Action::Split { .. }) && summaries.len() == 1;
+    let code = report(context, &finishing, summaries).await;
+    Ok(if was_not_split { ExitCode::FAILURE } else { code })
 }
 
 /// Prints how the records stand, once the work that they left behind is done.
 pub async fn report(context: &Context, finishing: &Finishing, summaries: Vec<Summary>) -> ExitCode {
-    let mut report = Report::new(context.json);
+    let mut report = FileReport::new(context.json);
     summaries.into_iter().for_each(|summary| report.add(summary, None));
     finishing.follow_up().await;
     report.print();

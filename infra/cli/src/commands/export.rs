@@ -35,7 +35,7 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Exported<'a> {
+struct ExportOutput<'a> {
     file: String,
     #[serde(flatten)]
     packed: &'a Packed,
@@ -62,7 +62,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     }
 
     match context.json {
-        true => output::json(&Exported { file: path.display().to_string(), packed: &packed }),
+        true => output::json(&ExportOutput { file: path.display().to_string(), packed: &packed }),
         false => print(context, &path, &packed),
     }
     packed.problems.iter().for_each(output::error);

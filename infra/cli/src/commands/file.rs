@@ -19,7 +19,7 @@ use tokio::task::JoinHandle;
 use crate::context::Context;
 use crate::inputs::{self, Input};
 use crate::output;
-use crate::report::Report;
+use crate::report::FileReport;
 use crate::site::Site;
 
 #[derive(clap::Args)]
@@ -49,7 +49,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
         bar.clone(),
         sender,
     ));
-    let mut report = Report::new(context.json);
+    let mut report = FileReport::new(context.json);
     while let Some((path, task)) = started.recv().await {
         for summary in task.await? {
             bar.suspend(|| report.add(summary, Some(&path)));
@@ -146,7 +146,7 @@ fn not_taken_in(name: &str, fault: &Fault) -> Summary {
     Summary::without_record(name, Outcome::Failed, format!("{fault} Then file it again."))
 }
 
-fn advise(context: &Context, site: &Site, report: &Report) {
+fn advise(context: &Context, site: &Site, report: &FileReport) {
     let ledger = site.root().map(|root| root.join("ledger.csv")).filter(|it| it.exists());
     let ledger = ledger.map(|path| format!("\nLedger: {}", path.display()));
     output::note(format!("\n{}.{}", report.tally(), ledger.unwrap_or_default()));

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Context as _;
 use clap::Subcommand;
-use docket_api::{KeyInfo, Keys, Scope};
+use docket_api::{ApiKeys, KeyInfo, Scope};
 use serde_json::json;
 
 use crate::context::Context;
@@ -14,11 +14,11 @@ use crate::report::{keep_whole, optional};
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
-    verb: Option<Verb>,
+    verb: Option<Command>,
 }
 
 #[derive(Subcommand)]
-enum Verb {
+enum Command {
     /// Print a new API key. Only its hash is kept, so it cannot be shown again
     Create {
         /// Who will use it. It appears in notifications and trails
@@ -41,9 +41,9 @@ enum Verb {
 }
 
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
-    match args.verb.unwrap_or(Verb::List) {
-        Verb::Create { name, scopes, strict } => {
-            let keys = Keys::new(context.new_or_existing_site().await?.journal().clone());
+    match args.verb.unwrap_or(Command::List) {
+        Command::Create { name, scopes, strict } => {
+            let keys = ApiKeys::new(context.new_or_existing_site().await?.journal().clone());
             let key = keys.create(&name, &scopes, strict).await?;
             match context.json {
                 true => output::json(&json!({ "name": name.trim(), "key": key })),
@@ -53,10 +53,10 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
                 output::note("Keep it now. Only its hash is stored.");
             }
         }
-        Verb::List => {
+        Command::List => {
             let keys = match context.has_empty_folder()? {
                 true => Vec::new(),
-                false => Keys::new(context.site().await?.journal().clone()).list().await?,
+                false => ApiKeys::new(context.site().await?.journal().clone()).list().await?,
             };
             match keys {
                 keys if context.json => keys.iter().for_each(output::json),
@@ -67,8 +67,8 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
                 keys => print(&keys),
             }
         }
-        Verb::Revoke { name } => {
-            let keys = Keys::new(context.site().await?.journal().clone());
+        Command::Revoke { name } => {
+            let keys = ApiKeys::new(context.site().await?.journal().clone());
             // What was given may be a key, so it is not echoed.
             let unknown =
                 || format!("There is no such key. See them all: {}", context.suggest("keys"));

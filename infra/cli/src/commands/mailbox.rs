@@ -13,18 +13,18 @@ use jiff::SignedDuration;
 use super::file::catch_up;
 use crate::context::Context;
 use crate::output::{self, counted};
-use crate::report::Report;
+use crate::report::FileReport;
 
 const WAIT_FOR_ANOTHER_POLLER: SignedDuration = SignedDuration::from_millis(250);
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
-    action: Action,
+    action: Command,
 }
 
 #[derive(Subcommand)]
-enum Action {
+enum Command {
     /// Poll once, and file what has come. Nothing in the mailbox changes
     Fetch {
         /// Look at all mail from this day on. What the books have already is passed over
@@ -35,14 +35,14 @@ enum Action {
 
 pub async fn run(
     context: &Context,
-    Args { action: Action::Fetch { since } }: Args,
+    Args { action: Command::Fetch { since } }: Args,
 ) -> anyhow::Result<ExitCode> {
     let site = context.new_or_existing_site().await?;
     let since = since.map(|text| typed::date(&text, site.books.today(), site.settings().locale));
     let mut since = since.transpose().map_err(|advice| anyhow::anyhow!("--since: {}", advice.0))?;
     let finishing = &site.finishing().await?;
     let mailbox = site.ports.mailbox(finishing.books.clone(), None, &docket_app::Live);
-    let mut report = Report::new(context.json);
+    let mut report = FileReport::new(context.json);
     let ending = loop {
         let Poll { taken, ending } =
             mailbox.poll(since, Deadline::for_job_starting(site.journal().now())).await;

@@ -54,11 +54,11 @@ const PINS: [Pin; 3] = [
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
-    verb: Verb,
+    verb: Command,
 }
 
 #[derive(Subcommand)]
-enum Verb {
+enum Command {
     /// Download the OCR models (31 MB) from Hugging Face, or from the mirror in HF_ENDPOINT
     Fetch {
         /// Where to save them [env: DOCKET_OCR_MODELS] [default: a folder of this user's]
@@ -68,7 +68,7 @@ enum Verb {
 }
 
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
-    let Verb::Fetch { to } = args.verb;
+    let Command::Fetch { to } = args.verb;
     let configured = variable("DOCKET_OCR_MODELS").filter(|folder| folder != "none");
     let usual = configured.map(PathBuf::from).or_else(folder::per_user);
     let folder = to.or(usual.clone()).context("This user has no home folder. Give --to DIR.")?;

@@ -21,15 +21,15 @@ const PREVIEW_CHARS_MAX: usize = 120;
 #[command(args_conflicts_with_subcommands = true)]
 pub struct Args {
     #[command(subcommand)]
-    verb: Option<Verb>,
+    verb: Option<Command>,
     #[command(flatten)]
-    filter: Filter,
+    filter: NotificationFlags,
 }
 
 #[derive(Subcommand)]
-enum Verb {
+enum Command {
     /// List notifications, newest first (the default)
-    List(Filter),
+    List(NotificationFlags),
     /// Show one, and how each channel fared
     Show { id: String },
     /// Show one, and mark it read
@@ -39,7 +39,7 @@ enum Verb {
 }
 
 #[derive(clap::Args)]
-struct Filter {
+struct NotificationFlags {
     /// Only those not yet marked read
     #[arg(long)]
     unread: bool,
@@ -55,9 +55,9 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     let site = context.site().await?;
     let all = Notifications::new(site.journal().clone(), site.ports.queue.clone());
     let id = |text: &str| NotificationId::new(text.trim());
-    let verb = args.verb.unwrap_or(Verb::List(args.filter));
+    let verb = args.verb.unwrap_or(Command::List(args.filter));
     let found = match &verb {
-        Verb::List(Filter { unread, failed, limit }) => {
+        Command::List(NotificationFlags { unread, failed, limit }) => {
             let found = match failed {
                 true => all.unsent(*limit).await?,
                 false => {
@@ -71,9 +71,9 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
             }
             return Ok(ExitCode::SUCCESS);
         }
-        Verb::Show { id: text } => all.get(&id(text)).await?,
-        Verb::Read { id: text } => all.mark_read(&id(text)).await?,
-        Verb::Retry { id: text } => retry(&site, &all, &id(text)).await?,
+        Command::Show { id: text } => all.get(&id(text)).await?,
+        Command::Read { id: text } => all.mark_read(&id(text)).await?,
+        Command::Retry { id: text } => retry(&site, &all, &id(text)).await?,
     };
     let list = context.suggest("notifications");
     let found =
@@ -83,7 +83,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
         false => print_one(&site, &found),
     }
     let is_unsent = found.channels.iter().flatten().any(|it| it.status != DispatchStatus::Sent);
-    let has_failed = is_unsent && matches!(verb, Verb::Retry { .. });
+    let has_failed = is_unsent && matches!(verb, Command::Retry { .. });
     Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 

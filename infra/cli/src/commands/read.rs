@@ -17,8 +17,8 @@ use futures::{StreamExt, stream};
 use crate::context::Context;
 use crate::inputs::{self, Input, cores, variable};
 use crate::output;
-use crate::report::Report;
-use crate::site::Target;
+use crate::report::FileReport;
+use crate::site::BooksLocation;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,7 +41,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
         tokio::spawn(async move { (preview.of_input(&input).await, input.path) })
     };
     let mut results = stream::iter(inputs).map(start).buffered(cores() + 1);
-    let mut report = Report::new(context.json);
+    let mut report = FileReport::new(context.json);
     while let Some(result) = results.next().await {
         let (summaries, path) = result?;
         bar.suspend(|| summaries.into_iter().for_each(|it| report.add_preview(it, &path)));
@@ -59,7 +59,7 @@ impl Preview {
     /// Books that exist lend their settings and their model. The reading is done here.
     async fn for_target(context: &Context) -> anyhow::Result<Self> {
         let (settings, access) = match context.target()? {
-            Target::Folder(root) if !Folder::holds_books(&root) => {
+            BooksLocation::Folder(root) if !Folder::holds_books(&root) => {
                 let secrets = Arc::new(FolderSecrets { root, variables: process_variables() });
                 let access = ModelAccess::without_books(secrets, Arc::new(Network::default()));
                 (Settings::of_variables(&process_variables())?, access)

@@ -10,7 +10,7 @@ use futures::{StreamExt, stream};
 use super::subject::find_record;
 use crate::context::Context;
 use crate::output::{self, counted};
-use crate::report::Report;
+use crate::report::FileReport;
 
 /// Enough to fill a batch of a Sheet's rows, whose quota counts requests.
 const UNDER_WAY: usize = 100;
@@ -48,9 +48,9 @@ pub async fn finish_all(
     finishing: &Finishing,
     records: &[RecordId],
     json: bool,
-) -> anyhow::Result<Report> {
+) -> anyhow::Result<FileReport> {
     let bar = output::progress("Rebuilding", records.len());
-    let mut failures = Report::new(json);
+    let mut failures = FileReport::new(json);
     let mut results = stream::iter(records).map(|it| finishing.record(it)).buffered(UNDER_WAY);
     while let Some(summary) = results.next().await.transpose()? {
         if summary.outcome == Some(Outcome::Failed) {

@@ -11,7 +11,7 @@ use super::backup::ONLY_A_FOLDER;
 use super::verify;
 use crate::context::{Context, quoted};
 use crate::output::{self, counted};
-use crate::site::Target;
+use crate::site::BooksLocation;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,7 +27,7 @@ pub struct Args {
 }
 
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
-    let Target::Folder(root) = context.target()? else { bail!(ONLY_A_FOLDER) };
+    let BooksLocation::Folder(root) = context.target()? else { bail!(ONLY_A_FOLDER) };
     let is_mistyped = args.as_is && Folder::is_unused(&root);
     ensure!(!is_mistyped, "There are no books in {}. Check --data.", root.display());
     let restored = restore(&root, args.backup.as_deref(), args.force)?;

@@ -8,7 +8,7 @@ use super::file::catch_up;
 use super::subject::{not_found, subject};
 use crate::context::Context;
 use crate::output;
-use crate::report::Report;
+use crate::report::FileReport;
 
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
@@ -48,7 +48,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
         });
     }
     let bar = output::progress("Retrying", subjects.len());
-    let mut report = Report::new(context.json);
+    let mut report = FileReport::new(context.json);
     // Records come first, and end before the deliveries that wait for them start.
     for subjects in
         subjects.chunk_by(|one, next| std::mem::discriminant(one) == std::mem::discriminant(next))

@@ -38,13 +38,10 @@ pub struct AttachArgs {
 }
 
 pub async fn split(context: &Context, args: SplitArgs) -> anyhow::Result<ExitCode> {
-    let code = decide(context, &args.decision, async |site, record| {
+    decide(context, &args.decision, async |site, record| {
         Ok(site.books.split_action(&site.actor, record, args.pages.as_deref()).await?)
     })
-    .await?;
-    // Only the reader can tell that a page is missing, and its report has said so.
-    let record = find_record(context, &context.site().await?, &args.decision.record).await?;
-    Ok(if matches!(record.status, Status::Superseded { .. }) { code } else { ExitCode::FAILURE })
+    .await
 }
 
 pub async fn join(context: &Context, args: JoinArgs) -> anyhow::Result<ExitCode> {

@@ -12,11 +12,11 @@ use crate::report::{keep_whole, optional};
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
-    verb: Option<Verb>,
+    verb: Option<Command>,
 }
 
 #[derive(Subcommand)]
-enum Verb {
+enum Command {
     /// List the rules (the default)
     List,
     /// Stop applying a vendor's rule. Filed bills stay as they are
@@ -28,15 +28,15 @@ enum Verb {
 
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     let site = context.site().await?;
-    match args.verb.unwrap_or(Verb::List) {
-        Verb::List => match site.books.rules(&site.actor).await? {
+    match args.verb.unwrap_or(Command::List) {
+        Command::List => match site.books.rules(&site.actor).await? {
             rules if context.json => rules.iter().for_each(output::json),
             rules if rules.is_empty() => {
                 output::note("There are no rules. Correcting a vendor or a category makes one.");
             }
             rules => print(&rules),
         },
-        Verb::Remove { vendor } => {
+        Command::Remove { vendor } => {
             let existed = site.books.forget_rule(&site.actor, &vendor).await?;
             let list = context.suggest("rules");
             anyhow::ensure!(existed, "There is no rule for \"{vendor}\". See them all: {list}");

@@ -19,15 +19,15 @@ use crate::site::{Site, this_user};
 #[command(args_conflicts_with_subcommands = true)]
 pub struct Args {
     #[command(subcommand)]
-    verb: Option<Verb>,
+    verb: Option<Command>,
     #[command(flatten)]
-    filter: Filter,
+    filter: RunFlags,
 }
 
 #[derive(Subcommand)]
-enum Verb {
+enum Command {
     /// List runs, newest first (the default)
-    List(Filter),
+    List(RunFlags),
     /// Give a failed run three more attempts. Its finished steps are skipped
     #[command(group = clap::ArgGroup::new("which").required(true))]
     Retry {
@@ -40,7 +40,7 @@ enum Verb {
 }
 
 #[derive(clap::Args)]
-struct Filter {
+struct RunFlags {
     /// Only those that ran out of attempts
     #[arg(long)]
     failed: bool,
@@ -55,15 +55,15 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     let newest = async |status, count| {
         Paging::gather(count, async |paging| runs.list(status, &paging).await).await
     };
-    let ids = match args.verb.unwrap_or(Verb::List(args.filter)) {
-        Verb::List(Filter { failed, limit }) => {
+    let ids = match args.verb.unwrap_or(Command::List(args.filter)) {
+        Command::List(RunFlags { failed, limit }) => {
             let found = newest(failed.then_some(RunStatus::Failed), limit).await?;
             let none = if failed { "No run has failed." } else { "No workflow has run." };
             print(context, &site, &found, none);
             return Ok(ExitCode::SUCCESS);
         }
-        Verb::Retry { run: Some(id), .. } => vec![RunId::new(id.trim())],
-        Verb::Retry { run: None, .. } => {
+        Command::Retry { run: Some(id), .. } => vec![RunId::new(id.trim())],
+        Command::Retry { run: None, .. } => {
             let failed = newest(Some(RunStatus::Failed), usize::MAX).await?;
             failed.into_iter().rev().map(|run| run.id).collect()
         }

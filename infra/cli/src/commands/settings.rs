@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use clap::Subcommand;
-use docket_books::settings::{SettingChange, SettingValue, Source, variable_of};
+use docket_books::settings::{SettingChange, SettingSource, SettingValue, variable_of};
 
 use crate::context::Context;
 use crate::output::{self, cell};
@@ -13,11 +13,11 @@ use crate::site::Site;
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
-    verb: Option<Verb>,
+    verb: Option<Command>,
 }
 
 #[derive(Subcommand)]
-enum Verb {
+enum Command {
     /// List each setting, and where its value comes from (the default)
     List,
     /// Keep a value in the books, for every process on them. It wins over the variable
@@ -34,16 +34,16 @@ enum Verb {
 }
 
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
-    let verb = args.verb.unwrap_or(Verb::List);
-    let site = match matches!(verb, Verb::Set { .. }) || context.has_empty_folder()? {
+    let verb = args.verb.unwrap_or(Command::List);
+    let site = match matches!(verb, Command::Set { .. }) || context.has_empty_folder()? {
         true => context.new_or_existing_site().await?,
         false => context.site().await?,
     };
     match verb {
-        Verb::List => print(context, &site.settings().all),
-        Verb::Set { name, value } => change(context, &site, &name, Some(&value)).await?,
-        Verb::Unset { name } => change(context, &site, &name, None).await?,
-        Verb::History => {
+        Command::List => print(context, &site.settings().all),
+        Command::Set { name, value } => change(context, &site, &name, Some(&value)).await?,
+        Command::Unset { name } => change(context, &site, &name, None).await?,
+        Command::History => {
             print_history(context, &site, &site.books.setting_changes(&site.actor).await?)
         }
     }
@@ -68,10 +68,10 @@ fn print(context: &Context, settings: &[SettingValue]) {
     let mut table = output::new_table(&["Setting", "Value", "From"]);
     for SettingValue { name, value, source, overrides } in settings {
         let source = match (source, overrides) {
-            (Source::Books, None) => "the books".to_owned(),
-            (Source::Books, Some(_)) => format!("the books, not {}", variable_of(name)),
-            (Source::Variable, _) => variable_of(name),
-            (Source::Default, _) => "default".to_owned(),
+            (SettingSource::Books, None) => "the books".to_owned(),
+            (SettingSource::Books, Some(_)) => format!("the books, not {}", variable_of(name)),
+            (SettingSource::Variable, _) => variable_of(name),
+            (SettingSource::Default, _) => "default".to_owned(),
         };
         table.add_row([cell(name), optional(value.as_ref()), cell(source)]);
     }

@@ -31,7 +31,7 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Shown {
+struct RecordOutput {
     #[serde(flatten)]
     record: RecordSummary,
     trail: Trail,
@@ -48,7 +48,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     };
     let summary = of_delivery.or(record.as_ref().map(Summary::of_record)).unwrap_or_default();
     if context.json {
-        output::json(&Shown { record: RecordSummary::new(summary, record.as_ref()), trail });
+        output::json(&RecordOutput { record: RecordSummary::new(summary, record.as_ref()), trail });
         return Ok(ExitCode::SUCCESS);
     }
     print_facts(&site, &summary, record.as_ref());

@@ -62,7 +62,7 @@ struct Changes {
 }
 
 #[derive(Serialize)]
-struct Shown<'a> {
+struct SupplierOutput<'a> {
     #[serde(flatten)]
     supplier: &'a SupplierView,
     bills: &'a [Summary],
@@ -96,10 +96,10 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
         }
     };
     let history = books.supplier_history(actor, &supplier).await?;
-    let bills: Vec<_> = history.iter().map(Summary::of_record).collect();
-    let notes = docket_books::booked_twice(&history);
+    let bills: Vec<_> = history.bills.iter().map(Summary::of_record).collect();
+    let notes = history.warnings;
     if context.json {
-        output::json(&Shown { supplier: &supplier, bills: &bills, notes: &notes });
+        output::json(&SupplierOutput { supplier: &supplier, bills: &bills, notes: &notes });
     } else {
         print_one(&supplier, &bills);
         notes.iter().for_each(output::note);

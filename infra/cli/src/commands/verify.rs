@@ -7,7 +7,7 @@ use comfy_table::Color;
 use docket_core::ids::RecordId;
 use docket_core::ports::{Finding, Severity};
 use docket_core::summary::Outcome;
-use docket_pipeline::Report;
+use docket_pipeline::VerifyReport;
 
 use super::rebuild::finish_all;
 use crate::context::Context;
@@ -44,7 +44,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     Ok(if report.is_sound() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn print(report: &Report) {
+fn print(report: &VerifyReport) {
     let mut table = output::new_table(&[]);
     for Finding { severity, subject, text } in &report.findings {
         let severity = match severity {

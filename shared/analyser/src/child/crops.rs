@@ -3,10 +3,10 @@
 use docket_core::reading::{Area, Piece};
 use docket_reader::Page;
 
-use super::ocr::Scan;
+use super::ocr::ScannedPage;
 
 /// `None` where the receipts lie so aslant that no straight cut parts them.
-pub fn on_picture(first: Area, page: &Page, scan: &Scan) -> Option<Vec<Piece>> {
+pub fn on_picture(first: Area, page: &Page, scan: &ScannedPage) -> Option<Vec<Piece>> {
     let (axis, cut, side) = match first.right < 1000 {
         true => (0, first.right, page.width),
         false => (1, first.bottom, page.height),

@@ -16,8 +16,8 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use self::ocr::Ocr;
 pub use self::read::text_of;
-use self::rework::{Failure, Workshop};
-use crate::protocol::{self, Report, Task};
+use self::rework::{ReworkFailure, Workshop};
+use crate::protocol::{self, ChildReport, ChildTask};
 
 pub const CHILD_FLAG: &str = "--docket-parser-child";
 
@@ -59,28 +59,30 @@ fn lower_limit(resource: Resource, limit: u64) -> io::Result<()> {
     Ok(setrlimit(resource, Rlimit { current: limit, maximum: limit })?)
 }
 
-fn work(tasks: &Receiver<(Task, Vec<Bytes>)>) -> io::Result<()> {
+fn work(tasks: &Receiver<(ChildTask, Vec<Bytes>)>) -> io::Result<()> {
     let mut ocr = Ocr::default();
     for (task, files) in tasks {
         let file = files.first().cloned().unwrap_or_default();
         let (report, files) = match task {
-            Task::Read(order) => read::read(&file, &order, &mut ocr)
-                .unwrap_or_else(|fault| (Report::Failed(fault), Vec::new())),
-            Task::ReadStatement(answers) => {
-                (Report::Statement(docket_bank::read(&file, answers)), Vec::new())
+            ChildTask::Read(order) => read::read(&file, &order, &mut ocr)
+                .unwrap_or_else(|fault| (ChildReport::Failed(fault), Vec::new())),
+            ChildTask::ReadStatement(answers) => {
+                (ChildReport::Statement(docket_bank::read(&file, answers)), Vec::new())
             }
-            Task::Rework { how, ocr_models } => {
+            ChildTask::Rework { how, ocr_models } => {
                 let mut workshop = Workshop { ocr: &mut ocr, ocr_models: ocr_models.as_deref() };
                 match workshop.rework(&files, &how) {
-                    Ok(made) => (Report::Reworked(Ok(())), made),
-                    Err(Failure::Refused(reason)) => (Report::Reworked(Err(reason)), Vec::new()),
-                    Err(Failure::Fault(fault)) => (Report::Failed(fault), Vec::new()),
+                    Ok(made) => (ChildReport::Reworked(Ok(())), made),
+                    Err(ReworkFailure::Refused(reason)) => {
+                        (ChildReport::Reworked(Err(reason)), Vec::new())
+                    }
+                    Err(ReworkFailure::Fault(fault)) => (ChildReport::Failed(fault), Vec::new()),
                 }
             }
-            Task::Unpack { opens_attachments } => {
+            ChildTask::Unpack { opens_attachments } => {
                 let parts = email::parts(&file, opens_attachments).into_iter();
                 let (parts, files) = parts.map(|it| ((it.name, it.doubts), it.bytes)).unzip();
-                (Report::Unpacked { parts }, files)
+                (ChildReport::Unpacked { parts }, files)
             }
         };
         protocol::send_report(&mut io::stdout().lock(), &report, files)?;

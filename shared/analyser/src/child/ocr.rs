@@ -13,39 +13,40 @@ pub struct Ocr {
     engine: Option<docket_ocr::Engine>,
 }
 
-pub struct Scan {
+pub struct ScannedPage {
     /// Clockwise, to make the picture upright.
     pub quarter_turns: u8,
     pub is_complete: bool,
     /// Each word's left, top, right and bottom, as shares of the upright picture.
     pub bounds: Vec<[f32; 4]>,
     #[cfg(feature = "ocr")]
-    words: Vec<docket_ocr::Word>,
+    words: Vec<docket_ocr::RecognisedWord>,
 }
 
 impl Ocr {
     pub const IS_BUILT_IN: bool = cfg!(feature = "ocr");
 
     #[cfg(feature = "ocr")]
-    pub fn scan(&mut self, models: &Path, picture: &Picture) -> Result<(Page, Scan), Fault> {
+    pub fn scan(&mut self, models: &Path, picture: &Picture) -> Result<(Page, ScannedPage), Fault> {
         use docket_reader::{TextSource, Word};
 
         let found = self.engine(models)?.read(picture).map_err(fault)?;
-        let word = |docket_ocr::Word { text, left, top, right, bottom, confidence, .. }| Word {
-            text,
-            left,
-            top,
-            right,
-            bottom,
-            confidence: Some(confidence),
-            ..Word::default()
-        };
+        let word =
+            |docket_ocr::RecognisedWord { text, left, top, right, bottom, confidence, .. }| Word {
+                text,
+                left,
+                top,
+                right,
+                bottom,
+                confidence: Some(confidence),
+                ..Word::default()
+            };
         let words = found.words.iter().cloned().map(word).collect();
         let page =
             Page { width: found.width, height: found.height, origin: TextSource::Ocr, words };
         let docket_ocr::Recognised { quarter_turns, is_complete, words, .. } = found;
         let bounds = words.iter().map(|word| word.bounds(picture, quarter_turns)).collect();
-        Ok((page, Scan { quarter_turns, is_complete, bounds, words }))
+        Ok((page, ScannedPage { quarter_turns, is_complete, bounds, words }))
     }
 
     #[cfg(feature = "ocr")]
@@ -73,14 +74,14 @@ impl Ocr {
         &self,
         picture: &Picture,
         page: &Page,
-        scan: &Scan,
+        scan: &ScannedPage,
         area: Area,
     ) -> Result<Option<(String, String)>, Fault> {
         /// A digit or two, cut out of their line, are too little to recognise.
         const DIGITS_MIN: usize = 3;
         let Some(engine) = &self.engine else { return Ok(None) };
         let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
-        let is_inside = |word: &&docket_ocr::Word| {
+        let is_inside = |word: &&docket_ocr::RecognisedWord| {
             let x = (word.left + word.right) / 2.0 / page.width * 1000.0;
             let y = (word.top + word.bottom) / 2.0 / page.height * 1000.0;
             (area.left..=area.right).contains(&(x as u16))
@@ -101,14 +102,14 @@ impl Ocr {
         &self,
         _: &Picture,
         _: &Page,
-        _: &Scan,
+        _: &ScannedPage,
         _: Area,
     ) -> Result<Option<(String, String)>, Fault> {
         Ok(None)
     }
 
     #[cfg(not(feature = "ocr"))]
-    pub fn scan(&mut self, _: &Path, _: &Picture) -> Result<(Page, Scan), Fault> {
+    pub fn scan(&mut self, _: &Path, _: &Picture) -> Result<(Page, ScannedPage), Fault> {
         Err(Fault::misconfigured("This build has no OCR. Build Docket with the `ocr` feature."))
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use docket_core::media::Media;
-use docket_ocr::{DecodeError, Format, Picture};
+use docket_ocr::{DecodeError, Picture, PictureFormat};
 use hayro::hayro_interpret::{InterpreterSettings, InterpreterWarning};
 use hayro::hayro_syntax::Pdf;
 use hayro::vello_cpu::color::palette::css::WHITE;
@@ -14,13 +14,13 @@ use hayro::{PixmapSettings, RenderCache, RenderSettings};
 const RENDER_PIXELS: f32 = 3.9e6;
 const RENDER_SIDE_MAX: f32 = 8000.0;
 
-pub fn picture_format(media: Media) -> Option<Format> {
+pub fn picture_format(media: Media) -> Option<PictureFormat> {
     match media {
-        Media::Jpeg => Some(Format::Jpeg),
-        Media::Png => Some(Format::Png),
-        Media::Webp => Some(Format::Webp),
-        Media::Heic => Some(Format::Heic),
-        Media::Tiff => Some(Format::Tiff),
+        Media::Jpeg => Some(PictureFormat::Jpeg),
+        Media::Png => Some(PictureFormat::Png),
+        Media::Webp => Some(PictureFormat::Webp),
+        Media::Heic => Some(PictureFormat::Heic),
+        Media::Tiff => Some(PictureFormat::Tiff),
         Media::Pdf | Media::Xml | Media::Email | Media::Zip | Media::Signed => None,
     }
 }

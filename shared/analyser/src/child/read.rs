@@ -7,14 +7,14 @@ use docket_core::Fault;
 use docket_core::media::Media;
 use docket_core::reading::{Doubt, DoubtKind, Reading, Verdict};
 use docket_reader::pdf;
-use docket_reader::{Context, Preferences, Text, einvoice, witness};
+use docket_reader::{Preferences, ReadingContext, Text, einvoice, witness};
 use hayro::hayro_syntax::Pdf;
 use jiff::civil::Date;
 
 use super::ocr::Ocr;
-use super::survey::{Outcome, Survey, Surveyor, settled};
+use super::survey::{FileWords, ReportWithFiles, Surveyor, settled};
 use super::{email, pages};
-use crate::protocol::{Order, Report};
+use crate::protocol::{ChildReport, Order};
 
 /// More files than this in a PDF are not looked through.
 const ATTACHMENTS_MAX: usize = 8;
@@ -24,7 +24,7 @@ const SEVERAL_ATTACHED: &str = "This PDF has several files inside it that may be
 const ATTACHED_UNREAD: &str = "This PDF has files inside it that were not read. \
     Save each from a PDF viewer, and send it by itself.";
 
-pub fn read(file: &[u8], order: &Order, ocr: &mut Ocr) -> Result<Outcome, Fault> {
+pub fn read(file: &[u8], order: &Order, ocr: &mut Ocr) -> Result<ReportWithFiles, Fault> {
     let mut surveyor = Surveyor { order, ocr, started: Instant::now() };
     let (outcome, is_portfolio) = read_one(file, order.media, &mut surveyor)?;
     let is_cover =
@@ -61,9 +61,9 @@ fn read_one(
     file: &[u8],
     media: Media,
     surveyor: &mut Surveyor<'_>,
-) -> Result<(Outcome, bool), Fault> {
+) -> Result<(ReportWithFiles, bool), Fault> {
     let order = surveyor.order;
-    let context = Context { preferences: &order.preferences, today: order.today };
+    let context = ReadingContext { preferences: &order.preferences, today: order.today };
     let alone = |reading| Ok((settled(reading), false));
     let mut is_portfolio = false;
     let survey = match (media, pages::picture_format(media)) {
@@ -89,7 +89,7 @@ fn read_one(
             return alone(Reading::refused(reason));
         }
         (Media::Email, _) => match email::body(file) {
-            Ok(email::Body { text, remarks }) => Survey::of_email(text, remarks),
+            Ok(email::Body { text, remarks }) => FileWords::of_email(text, remarks),
             Err(cause) => return alone(cause.into()),
         },
         _ => return alone(einvoice::read(file, context)),
@@ -100,9 +100,9 @@ fn read_one(
 /// Gives the one bill among a PDF's attachments in place of its cover.
 fn read_attached(
     file: &[u8],
-    cover: Outcome,
+    cover: ReportWithFiles,
     surveyor: &mut Surveyor<'_>,
-) -> Result<Outcome, Fault> {
+) -> Result<ReportWithFiles, Fault> {
     let Ok(pdf) = Pdf::new(file.to_vec()) else { return Ok(cover) };
     let (mut bills, mut has_unread) = (Vec::new(), false);
     for (index, attached) in pdf::attachments(&pdf).enumerate().take(ATTACHMENTS_MAX + 1) {
@@ -138,10 +138,10 @@ fn read_attached(
     Ok(settled(reading))
 }
 
-fn reading_in((report, _): &Outcome) -> Option<&Reading> {
+fn reading_in((report, _): &ReportWithFiles) -> Option<&Reading> {
     match report {
-        Report::Read(reading) => Some(reading),
-        Report::ForModel(findings) => Some(&findings.by_rules),
+        ChildReport::Read(reading) => Some(reading),
+        ChildReport::ForModel(findings) => Some(&findings.by_rules),
         _ => None,
     }
 }

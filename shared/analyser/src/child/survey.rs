@@ -7,15 +7,15 @@ use bytes::Bytes;
 use docket_core::Fault;
 use docket_core::bill::Field;
 use docket_core::reading::{Doubt, DoubtKind, Piece, Reading, Verdict};
-use docket_ocr::{DecodeError, Format, Picture, Pictures};
-use docket_reader::pdf::{Contents, Layer, PdfPage};
+use docket_ocr::{DecodeError, Picture, PictureFile, PictureFormat};
+use docket_reader::pdf::{Layer, PdfContents, PdfPage};
 use docket_reader::witness::PaymentCode;
-use docket_reader::{Context, Page, Text, rules};
+use docket_reader::{Page, ReadingContext, Text, rules};
 use hayro::hayro_syntax::Pdf;
 
-use super::ocr::{Ocr, Scan};
+use super::ocr::{Ocr, ScannedPage};
 use super::{crops, pages};
-use crate::protocol::{Findings, Order, Report};
+use crate::protocol::{ChildReport, Findings, Order};
 use crate::remarks::Remarks;
 
 /// Later scanned pages are reported as unread.
@@ -35,14 +35,14 @@ const SCANNER_TEXT: &str = "This is a scan, and these details come from the scan
 
 type PagePictures<'a> = Box<dyn Fn(usize) -> Result<Picture, DecodeError> + 'a>;
 
-pub type Outcome = (Report, Vec<Bytes>);
+pub type ReportWithFiles = (ChildReport, Vec<Bytes>);
 
 /// The words of a file, and what a model would be shown of it.
 #[derive(Default)]
-pub struct Survey<'a> {
+pub struct FileWords<'a> {
     pub text: Text,
     /// What OCR made of each page. The text has a page for each of the file's, even a blank one.
-    scans: Vec<Option<Scan>>,
+    scans: Vec<Option<ScannedPage>>,
     pictures: Option<PagePictures<'a>>,
     /// The page that was scanned last, which spares decoding a photo a second time.
     kept: Option<(usize, Picture)>,
@@ -57,7 +57,7 @@ pub struct Survey<'a> {
     error: Option<DecodeError>,
 }
 
-impl Survey<'_> {
+impl FileWords<'_> {
     pub fn of_email(body: String, remarks: Remarks) -> Self {
         Self { text: Text::from_plain(&body), body: Some(body), remarks, ..Self::default() }
     }
@@ -70,17 +70,25 @@ pub struct Surveyor<'a> {
 }
 
 impl Surveyor<'_> {
-    pub fn pictures<'a>(&mut self, file: &'a [u8], format: Format) -> Result<Survey<'a>, Fault> {
-        let pictures = match Pictures::open(file, format) {
+    pub fn pictures<'a>(
+        &mut self,
+        file: &'a [u8],
+        format: PictureFormat,
+    ) -> Result<FileWords<'a>, Fault> {
+        let pictures = match PictureFile::open(file, format) {
             Ok(pictures) => pictures,
-            Err(error) => return Ok(Survey { error: Some(error), ..Survey::default() }),
+            Err(error) => return Ok(FileWords { error: Some(error), ..FileWords::default() }),
         };
         let scan = PdfPage { layer: Layer::ImageOnly, page: Page::default(), may_hold_code: true };
         let scans = vec![scan; pictures.count()];
         self.pages(scans, Box::new(move |index| pictures.page(index)), true)
     }
 
-    pub fn pdf<'a>(&mut self, file: &'a [u8], contents: Contents) -> Result<Survey<'a>, Fault> {
+    pub fn pdf<'a>(
+        &mut self,
+        file: &'a [u8],
+        contents: PdfContents,
+    ) -> Result<FileWords<'a>, Fault> {
         let mut survey = self.pages(contents.pages, rendered(file), true)?;
         survey.text.pages_unread += contents.pages_unread;
         survey.pages_unseen += contents.pages_unread;
@@ -88,7 +96,7 @@ impl Surveyor<'_> {
     }
 
     /// Renders no page but one that needs OCR.
-    pub fn words_of_pdf(&mut self, file: &[u8], contents: Contents) -> Result<Text, Fault> {
+    pub fn words_of_pdf(&mut self, file: &[u8], contents: PdfContents) -> Result<Text, Fault> {
         let Text { pages, pages_unread } = self.pages(contents.pages, rendered(file), false)?.text;
         Ok(Text { pages, pages_unread: pages_unread + contents.pages_unread })
     }
@@ -99,8 +107,8 @@ impl Surveyor<'_> {
         pages: Vec<PdfPage>,
         pictures: PagePictures<'a>,
         wants_pictures: bool,
-    ) -> Result<Survey<'a>, Fault> {
-        let (mut survey, count) = (Survey::default(), pages.len());
+    ) -> Result<FileWords<'a>, Fault> {
+        let (mut survey, count) = (FileWords::default(), pages.len());
         let models = self.order.ocr_models.as_deref().filter(|_| Ocr::IS_BUILT_IN);
         let limits = self.order.picture_limits.filter(|_| wants_pictures);
         // A payment slip comes first or last.
@@ -154,14 +162,14 @@ impl Surveyor<'_> {
             survey.text.pages.push(page);
             survey.scans.push(scan);
         }
-        Ok(Survey { pictures: Some(pictures), ..survey })
+        Ok(FileWords { pictures: Some(pictures), ..survey })
     }
 
     pub fn conclude(
         &mut self,
-        mut survey: Survey<'_>,
-        context: Context<'_>,
-    ) -> Result<Outcome, Fault> {
+        mut survey: FileWords<'_>,
+        context: ReadingContext<'_>,
+    ) -> Result<ReportWithFiles, Fault> {
         let mut by_rules = match survey.error.take().filter(|_| survey.pages_decoded == 0) {
             _ if survey.text.has_words() => rules::read(&survey.text, context),
             Some(error) => undecodable(&error),
@@ -184,7 +192,7 @@ impl Surveyor<'_> {
         }
         let doubts = self.look_again(&mut survey, &by_rules)?;
         by_rules.doubts.extend(doubts);
-        let Survey { text, jpegs, body, mut remarks, pages_unseen, .. } = survey;
+        let FileWords { text, jpegs, body, mut remarks, pages_unseen, .. } = survey;
         let codes = survey.codes.iter().filter_map(|code| PaymentCode::parse(code, &text));
         remarks.payment_codes = codes.collect();
 
@@ -194,13 +202,13 @@ impl Surveyor<'_> {
             return Ok(settled(by_rules));
         }
         let findings = Findings { text, by_rules, body, remarks, pages_unseen };
-        Ok((Report::ForModel(Box::new(findings)), jpegs))
+        Ok((ChildReport::ForModel(Box::new(findings)), jpegs))
     }
 
     /// Recognises the date and the total again, if OCR gave them and nothing else is in doubt.
     fn look_again(
         &mut self,
-        survey: &mut Survey<'_>,
+        survey: &mut FileWords<'_>,
         reading: &Reading,
     ) -> Result<Vec<Doubt>, Fault> {
         let mut doubts = Vec::new();
@@ -245,6 +253,6 @@ fn undecodable(error: &DecodeError) -> Reading {
     }
 }
 
-pub fn settled(reading: Reading) -> Outcome {
-    (Report::Read(Box::new(reading)), Vec::new())
+pub fn settled(reading: Reading) -> ReportWithFiles {
+    (ChildReport::Read(Box::new(reading)), Vec::new())
 }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use docket_analyser::Analyser;
 use docket_core::FaultKind;
 use docket_core::bill::Field;
-use docket_models::{Endpoint, Vision};
+use docket_models::{ModelEndpoint, Vision};
 use docket_standins::InProcess;
 use docket_standins::models::{KEY, Models, Reply};
 use docket_standins::samples::{Sample, text_pdf};
@@ -17,7 +17,7 @@ const MODEL: &str = "anthropic:claude-haiku-5-5";
 
 fn with_model() -> (Analyser, Models) {
     let model = Models::default();
-    let endpoint = Endpoint { url: Some("http://localhost".into()), key: Some(KEY.into()) };
+    let endpoint = ModelEndpoint { url: Some("http://localhost".into()), key: Some(KEY.into()) };
     let http = Arc::new(InProcess(model.router()));
     let vision = Vision::over_http(MODEL.parse().unwrap(), &endpoint, http).unwrap();
     (analyser().with_model(Some(vision)), model)

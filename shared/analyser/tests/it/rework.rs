@@ -2,7 +2,7 @@
 
 use docket_core::ports::{Reader, Rework};
 use docket_core::reading::Piece;
-use docket_ocr::{Format, Pictures};
+use docket_ocr::{PictureFile, PictureFormat};
 use docket_standins::samples::Sample;
 
 use crate::{GAS_BILL, analyser, gas_bill, ocr_models, outcome, read};
@@ -26,7 +26,8 @@ async fn a_join_gives_the_same_bytes_each_time_and_can_be_split_again() {
 
 #[tokio::test]
 async fn pictures_are_upright_and_only_of_pages() {
-    let decode = |jpeg: &[u8]| Pictures::open(jpeg, Format::Jpeg).unwrap().page(0).unwrap();
+    let decode =
+        |jpeg: &[u8]| PictureFile::open(jpeg, PictureFormat::Jpeg).unwrap().page(0).unwrap();
     let page = decode(&rework(&[&gas_bill().pdf()], Rework::Pictures).await.unwrap()[0]);
     assert!(page.width().abs_diff(1600) <= 1 && page.height() > page.width());
 

@@ -29,7 +29,11 @@ impl Adapters for Live {
         reading::statements()
     }
 
-    fn google_tokens(&self, settings: &docket_google::Settings, ports: &Ports) -> Arc<dyn Tokens> {
+    fn google_tokens(
+        &self,
+        settings: &docket_google::GoogleSettings,
+        ports: &Ports,
+    ) -> Arc<dyn Tokens> {
         let (Ports { secrets, http, .. }, clock) = (ports.clone(), ports.journal.clock().clone());
         Arc::new(StoredCredentials::new(secrets, http, clock, settings.api_url.as_ref()))
     }

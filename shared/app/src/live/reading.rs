@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use async_trait::async_trait;
 use bytes::Bytes;
 use docket_analyser::{Analyser, find_ocr_models};
-use docket_bank::{Answers, Statement, Unread};
+use docket_bank::{Answers, Statement, UnreadStatement};
 use docket_books::settings::values;
 use docket_books::{Settings, StatementReader};
 use docket_core::Fault;
@@ -15,7 +15,9 @@ use docket_core::ports::{
     Attachment, ExposeSecret, Http, ReadRequest, Reader, Rework, SecretName, SecretString, Secrets,
 };
 use docket_core::reading::Reading;
-use docket_models::{DAILY_CALLS_DEFAULT, DailyCap, Endpoint, ModelName, Service, Vision};
+use docket_models::{
+    DAILY_CALLS_DEFAULT, DailyCap, ModelEndpoint, ModelName, ModelService, Vision,
+};
 use docket_reader::Preferences;
 use jiff::tz::TimeZone;
 
@@ -99,10 +101,10 @@ impl ModelAccess {
     ) -> Result<Option<Vision>, Fault> {
         let invalid = |error| Fault::misconfigured(format!("DOCKET_MODEL: {error}."));
         let Some(name) = settings.model.clone() else { return Ok(None) };
-        let endpoint = Endpoint { url: settings.model_url.clone(), key };
+        let endpoint = ModelEndpoint { url: settings.model_url.clone(), key };
         let vision = match name.service {
             #[cfg(feature = "bedrock")]
-            Service::Bedrock if let Some(aws) = &self.aws => {
+            ModelService::Bedrock if let Some(aws) = &self.aws => {
                 Vision::on_bedrock(name, &endpoint, aws)
             }
             _ => Vision::over_http(name, &endpoint, self.http.clone()).map_err(invalid)?,
@@ -127,7 +129,7 @@ pub fn reader(settings: &Settings, access: ModelAccess) -> Result<Arc<dyn Reader
 impl KeyedReader {
     async fn analyser(&self) -> Result<Arc<Analyser>, Fault> {
         let needs_key =
-            self.settings.model.as_ref().is_some_and(|it| it.service != Service::Bedrock);
+            self.settings.model.as_ref().is_some_and(|it| it.service != ModelService::Bedrock);
         let key = match needs_key {
             true => self.access.secrets.get(SecretName::ModelKey).await?,
             false => None,
@@ -178,7 +180,7 @@ impl StatementReader for Statements {
         &self,
         file: Bytes,
         answers: Answers,
-    ) -> Result<Result<Statement, Unread>, Fault> {
+    ) -> Result<Result<Statement, UnreadStatement>, Fault> {
         self.0.statement(file, answers).await
     }
 }

@@ -14,7 +14,7 @@ use aws_sdk_dynamodb::types::{
 };
 use docket_core::Fault;
 use docket_core::journal::{
-    Append, Appended, Head, JournalStore, Page, Query, StoredEntry, StreamKey,
+    Append, Appended, Head, JournalStore, Paged, Query, StoredEntry, StreamKey,
 };
 use jiff::SignedDuration;
 
@@ -156,7 +156,7 @@ impl JournalStore for DynamoJournal {
         found.iter().map(items::to_entry).collect()
     }
 
-    async fn list(&self, query: &Query) -> Result<Page<Head>, Fault> {
+    async fn list(&self, query: &Query) -> Result<Paged<Head>, Fault> {
         partitions::read(&self.reader, &self.table, query).await
     }
 }

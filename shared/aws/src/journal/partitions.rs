@@ -11,7 +11,7 @@ use aws_sdk_dynamodb::types::KeysAndAttributes;
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use docket_core::Fault;
-use docket_core::journal::{Head, Listing, Page, Query, StreamKey};
+use docket_core::journal::{Head, Listing, Paged, Query, StreamKey};
 
 use super::items::{self, Item};
 use crate::fault::{fault, throttled};
@@ -22,7 +22,7 @@ const PAGE_ITEMS_MAX: usize = 100;
 /// A batch may be answered in part. The largest heads need three rounds; the rest is throttling.
 const BATCH_ROUNDS_MAX: u32 = 7;
 
-pub async fn read(client: &Client, table: &str, query: &Query) -> Result<Page<Head>, Fault> {
+pub async fn read(client: &Client, table: &str, query: &Query) -> Result<Paged<Head>, Fault> {
     let mut request = client
         .query()
         .table_name(table)
@@ -46,7 +46,7 @@ pub async fn read(client: &Client, table: &str, query: &Query) -> Result<Page<He
     let is_still_here = |head: &Head| {
         head.listings.iter().any(|it| it.index == query.index && it.partition == query.partition)
     };
-    Ok(Page {
+    Ok(Paged {
         items: keys.iter().filter_map(|key| heads.remove(key)).filter(is_still_here).collect(),
         next: page.last_evaluated_key().map(|last| cursor(query, last)).transpose()?,
     })

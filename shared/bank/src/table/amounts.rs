@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use rust_decimal::Decimal;
 
 use super::cells::{self, Direction};
-use super::columns::{Columns, Role};
-use super::entries::Entry;
+use super::columns::{ColumnRole, Columns};
+use super::entries::DatedRow;
 use super::figures::Figures;
-use crate::balances::{Check, Step};
+use crate::balances::{BalanceCheck, Movement};
 use crate::unread::quote;
-use crate::{Fees, Question, Unread};
+use crate::{Fees, Question, UnreadStatement};
 
 /// Each pair of them is tried against each other one, so there must be few.
 const CANDIDATES_MAX: usize = 6;
@@ -24,19 +24,19 @@ pub struct Amounts {
     /// Whether the file says in words which way each went. If not, the signs may be upside down.
     pub is_directed: bool,
     pub balance_column: Option<usize>,
-    pub check: Check,
+    pub check: BalanceCheck,
     /// The balances fall as the values rise.
     pub is_against_balances: bool,
 }
 
-pub struct Table<'a> {
+pub struct AmountColumns<'a> {
     pub columns: &'a Columns,
-    pub entries: &'a [Entry<'a>],
+    pub entries: &'a [DatedRow<'a>],
     pub figures: &'a Figures,
 }
 
-impl Table<'_> {
-    pub fn amounts(&self) -> Result<Amounts, Unread> {
+impl AmountColumns<'_> {
+    pub fn amounts(&self) -> Result<Amounts, UnreadStatement> {
         let mut candidates: Vec<Amounts> =
             self.candidates().into_iter().map(|it| self.checked(it)).collect();
         let is_proved = |it: &Amounts| {
@@ -49,7 +49,7 @@ impl Table<'_> {
         }
         candidates.retain(|it| {
             it.values.iter().any(|value| !value.is_zero())
-                || self.columns.roles[it.columns[0]] != Role::Figure
+                || self.columns.roles[it.columns[0]] != ColumnRole::Figure
         });
         // Of two columns that can be the amount, one with gaps is an amount in another currency.
         let gaps = |it: &Amounts| self.booked().filter(|at| it.values[*at].is_zero()).count();
@@ -60,7 +60,7 @@ impl Table<'_> {
             candidates.retain(|it| {
                 it.columns[0] <= signed
                     || is_signed(it)
-                    || self.columns.roles[it.columns[0]] != Role::Figure
+                    || self.columns.roles[it.columns[0]] != ColumnRole::Figure
             });
         }
         let rank = |it: &Amounts| {
@@ -75,10 +75,10 @@ impl Table<'_> {
         candidates.sort_by_key(rank);
         let sizes = |it: &Amounts| it.values.iter().map(Decimal::abs).collect::<Vec<_>>();
         let Some(best) = candidates.first() else {
-            return Err(Unread::no_statement("No column holds amounts"));
+            return Err(UnreadStatement::no_statement("No column holds amounts"));
         };
         match candidates[1..].iter().find(|it| rank(it) == rank(best) && sizes(it) != sizes(best)) {
-            Some(rival) => Err(Unread::refused(format!(
+            Some(rival) => Err(UnreadStatement::refused(format!(
                 "Columns {} and {} could each be the amount, and no balance tells which. Head the \
                  columns Date, Description and Amount, and the others something else.",
                 best.columns[0] + 1,
@@ -103,14 +103,14 @@ impl Table<'_> {
             values,
             is_directed,
             balance_column: None,
-            check: Check::default(),
+            check: BalanceCheck::default(),
             is_against_balances: false,
         };
         let mut candidates = Vec::new();
         let with_credits =
-            |debit| self.columns.all(Role::Credit).map(move |credit| (debit, credit));
+            |debit| self.columns.all(ColumnRole::Credit).map(move |credit| (debit, credit));
         for (debit, credit) in
-            self.columns.all(Role::Debit).flat_map(with_credits).take(CANDIDATES_MAX)
+            self.columns.all(ColumnRole::Debit).flat_map(with_credits).take(CANDIDATES_MAX)
         {
             let [out, into] = [(debit, Direction::Out), (credit, Direction::In)]
                 .map(|(column, way)| self.directed(column, |_| way));
@@ -120,10 +120,10 @@ impl Table<'_> {
                 true,
             ));
         }
-        let mut singles = self.columns.ranked(Role::BookedAmount..=Role::Amount);
+        let mut singles = self.columns.ranked(ColumnRole::BookedAmount..=ColumnRole::Amount);
         if singles.is_empty() && candidates.is_empty() {
-            singles = self.columns.ranked(Role::Debit..=Role::Credit);
-            singles.extend(self.columns.ranked(Role::Original..=Role::Figure));
+            singles = self.columns.ranked(ColumnRole::Debit..=ColumnRole::Credit);
+            singles.extend(self.columns.ranked(ColumnRole::Original..=ColumnRole::Figure));
             singles.sort_unstable();
             singles.truncate(CANDIDATES_MAX);
             for pair in singles.windows(2) {
@@ -153,8 +153,9 @@ impl Table<'_> {
 
     /// With the column of balances that bears the amounts out best.
     fn checked(&self, amounts: Amounts) -> Amounts {
-        let headed = self.columns.all(Role::Balance);
-        let others = self.columns.all(Role::Figure).filter(|it| !amounts.columns.contains(it));
+        let headed = self.columns.all(ColumnRole::Balance);
+        let others =
+            self.columns.all(ColumnRole::Figure).filter(|it| !amounts.columns.contains(it));
         let mut best = Amounts {
             balance_column: None,
             check: self.check(&amounts, None, false),
@@ -164,8 +165,8 @@ impl Table<'_> {
         for column in headed.chain(others).take(CANDIDATES_MAX) {
             for is_against_balances in [false, true] {
                 let check = self.check(&amounts, Some(column), is_against_balances);
-                let is_first =
-                    best.balance_column.is_none() && self.columns.roles[column] == Role::Balance;
+                let is_first = best.balance_column.is_none()
+                    && self.columns.roles[column] == ColumnRole::Balance;
                 if is_first || (check.is_proof() && check.hits > best.check.hits) {
                     (best.balance_column, best.check, best.is_against_balances) =
                         (Some(column), check, is_against_balances);
@@ -176,7 +177,7 @@ impl Table<'_> {
     }
 
     /// Each account and each currency has its own balance, unless one balance runs through them all.
-    fn check(&self, amounts: &Amounts, balances: Option<usize>, is_against: bool) -> Check {
+    fn check(&self, amounts: &Amounts, balances: Option<usize>, is_against: bool) -> BalanceCheck {
         let step = |at: usize| {
             let (entry, value) = (&self.entries[at], amounts.values[at]);
             let balance = balances.and_then(|column| self.figures.value(column, at));
@@ -184,12 +185,15 @@ impl Table<'_> {
                 true => (Decimal::ZERO, balance.or(Some(value).filter(|it| !it.is_zero()))),
                 false => (if is_against { -value } else { value }, balance),
             };
-            Step { place: entry.row.place, amount, balance }
+            Movement { place: entry.row.place, amount, balance }
         };
-        let keys: Vec<usize> =
-            self.columns.all(Role::Account).chain(self.columns.first(Role::Currency)).collect();
+        let keys: Vec<usize> = self
+            .columns
+            .all(ColumnRole::Account)
+            .chain(self.columns.first(ColumnRole::Currency))
+            .collect();
         let checks = [&keys[..], &[]].map(|keys| {
-            let mut accounts: BTreeMap<Vec<&str>, Vec<Step>> = BTreeMap::new();
+            let mut accounts: BTreeMap<Vec<&str>, Vec<Movement>> = BTreeMap::new();
             for (at, entry) in self.entries.iter().enumerate() {
                 accounts
                     .entry(keys.iter().map(|it| entry.row.get(*it)).collect())
@@ -198,19 +202,19 @@ impl Table<'_> {
             }
             accounts
                 .values()
-                .map(|steps| Check::either_way(steps))
-                .fold(Check::default(), Check::and)
+                .map(|steps| BalanceCheck::either_way(steps))
+                .fold(BalanceCheck::default(), BalanceCheck::and)
         });
         if checks[1].hits > checks[0].hits { checks[1] } else { checks[0] }
     }
 
     /// The amounts less their fees, if there are any that they may not include.
     fn with_fees(&self, amounts: &Amounts) -> Option<Amounts> {
-        let column = self.columns.first(Role::Fee)?;
+        let column = self.columns.first(ColumnRole::Fee)?;
         let fees = self.directed(column, |_| Direction::Out);
         let values: Vec<Decimal> =
             amounts.values.iter().zip(fees).map(|(value, fee)| value + fee).collect();
-        let is_net = self.columns.roles[amounts.columns[0]] == Role::BookedAmount;
+        let is_net = self.columns.roles[amounts.columns[0]] == ColumnRole::BookedAmount;
         (values != amounts.values && !is_net)
             .then(|| self.checked(Amounts { values, ..amounts.clone() }))
     }

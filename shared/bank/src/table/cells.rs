@@ -3,7 +3,7 @@
 use docket_core::money::Currency;
 use docket_core::typed::{Shape, WrittenAmount, WrittenDate, currencies_written};
 
-use crate::words::Words;
+use crate::words::CellWords;
 
 /// With its weekday, its time and its zone.
 const DATE_BYTES_MAX: usize = 60;
@@ -78,7 +78,7 @@ pub fn direction(cell: &str) -> Option<Direction> {
         "" => None,
         "+" => Some(Direction::In),
         _ => {
-            let words = Words::of(cell);
+            let words = CellWords::of(cell);
             let flags = [("flag in", Direction::In), ("flag out", Direction::Out)];
             flags.into_iter().find_map(|(list, direction)| words.are(list).then_some(direction))
         }

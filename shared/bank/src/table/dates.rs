@@ -6,19 +6,19 @@ use docket_core::typed::DateOrder::{self, DayFirst, MonthFirst, YearFirst};
 use docket_core::typed::WrittenDate;
 use jiff::civil::Date;
 
-use super::entries::Entry;
+use super::entries::DatedRow;
 use crate::unread::quote;
-use crate::{Question, Unread};
+use crate::{Question, UnreadStatement};
 
 /// Fewer days than this may be in order by chance.
 const SORTED_DAYS_MIN: usize = 4;
 
 /// The inner error is for a file that several orders fit.
 pub fn order(
-    entries: &[Entry],
+    entries: &[DatedRow],
     column: usize,
     answer: Option<DateOrder>,
-) -> Result<Result<DateOrder, Question>, Unread> {
+) -> Result<Result<DateOrder, Question>, UnreadStatement> {
     let mut orders = vec![DayFirst, MonthFirst, YearFirst];
     for entry in entries {
         orders.retain(|order| entry.date.meaning(*order).is_some());
@@ -53,11 +53,11 @@ pub fn order(
         days.len() >= SORTED_DAYS_MIN && (days.is_sorted() || days.iter().rev().is_sorted())
     });
 
-    let is_open = |entry: &&Entry| {
+    let is_open = |entry: &&DatedRow| {
         orders.iter().any(|it| entry.date.meaning(*it) != entry.date.meaning(orders[0]))
     };
     Ok(match entries.iter().find(is_open) {
-        Some(Entry { row, .. }) => {
+        Some(DatedRow { row, .. }) => {
             Err(Question::DateOrder { place: row.place, value: quote(row.get(column)) })
         }
         None => Ok(orders[0]),

@@ -2,15 +2,15 @@
 
 use rust_decimal::Decimal;
 
-use super::amounts::Table;
+use super::amounts::AmountColumns;
 use super::cells::{self, Direction};
-use super::columns::Role;
+use super::columns::ColumnRole;
 
-impl Table<'_> {
+impl AmountColumns<'_> {
     /// From a column of flags, or from `CR` after a figure. A row with none goes the other way.
     pub(super) fn directions(&self, column: usize) -> Option<Vec<Direction>> {
         let flags =
-            self.columns.all(Role::Direction).min_by_key(|flags| flags.abs_diff(column + 1));
+            self.columns.all(ColumnRole::Direction).min_by_key(|flags| flags.abs_diff(column + 1));
         let flag = |at: usize| match flags {
             Some(flags) => cells::direction(self.entries[at].row.get(flags)),
             None => self.figures.cell(column, at)?.direction,

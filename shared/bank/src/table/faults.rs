@@ -2,20 +2,20 @@
 
 use rust_decimal::Decimal;
 
-use super::amounts::{Amounts, Table};
+use super::amounts::{AmountColumns, Amounts};
 use super::cells;
 use super::entries::{NO_DATE, is_summary};
-use super::grid::Row;
-use crate::{Balances, Unread};
+use super::grid::GridRow;
+use crate::{Balances, UnreadStatement};
 
 /// Sorting a sheet can move its headings down.
 pub fn in_title(
-    title: &[Row],
-    table: &Table,
+    title: &[GridRow],
+    table: &AmountColumns,
     amounts: &Amounts,
     date_column: usize,
-) -> Result<(), Unread> {
-    let is_entry = |row: &&Row| {
+) -> Result<(), UnreadStatement> {
+    let is_entry = |row: &&GridRow| {
         cells::date(row.get(date_column)).is_some()
             && amounts.columns.iter().any(|column| cells::amount(row.get(*column)).is_some())
             && table.entries.iter().any(|entry| entry.row.cells.len() == row.cells.len())
@@ -29,7 +29,7 @@ pub fn in_title(
     }
 }
 
-pub fn in_rows(table: &Table, amounts: &Amounts) -> Result<(), Unread> {
+pub fn in_rows(table: &AmountColumns, amounts: &Amounts) -> Result<(), UnreadStatement> {
     let is_vouched_for = amounts.check.verdict == Balances::Agreed;
     let width = table.columns.headings.len();
     let is_too_wide = |at: &usize| width > 0 && table.entries[*at].row.cells.len() > width;
@@ -65,7 +65,7 @@ pub fn in_rows(table: &Table, amounts: &Amounts) -> Result<(), Unread> {
 }
 
 /// No answer about spending can mend amounts that have no sign and go both ways.
-pub fn in_signs(table: &Table, amounts: &Amounts) -> Result<(), Unread> {
+pub fn in_signs(table: &AmountColumns, amounts: &Amounts) -> Result<(), UnreadStatement> {
     let Some(column) = amounts.balance_column else { return Ok(()) };
     let rows: Vec<usize> = table.booked().collect();
     if amounts.is_directed || rows.iter().any(|at| amounts.values[*at] < Decimal::ZERO) {

@@ -7,8 +7,8 @@ use docket_core::typed::Shape;
 use rust_decimal::Decimal;
 
 use super::cells::{self, Amount, Direction};
-use super::columns::{Columns, Role};
-use super::entries::Entry;
+use super::columns::{ColumnRole, Columns};
+use super::entries::DatedRow;
 use crate::Question;
 use crate::unread::quote;
 
@@ -19,18 +19,21 @@ pub struct Figures {
 }
 
 impl Figures {
-    pub fn of(entries: &[Entry], columns: &Columns) -> Self {
+    pub fn of(entries: &[DatedRow], columns: &Columns) -> Self {
         let parsed =
             |column| (column, entries.iter().map(|it| cells::amount(it.row.get(column))).collect());
-        let cells =
-            columns.ranked(Role::BookedAmount..=Role::Figure).into_iter().map(parsed).collect();
+        let cells = columns
+            .ranked(ColumnRole::BookedAmount..=ColumnRole::Figure)
+            .into_iter()
+            .map(parsed)
+            .collect();
         Self { cells, decimal_mark: '.' }
     }
 
     /// Only `1.250` needs this: any other figure shows what its marks mean.
     pub fn settle_decimal_mark(
         &mut self,
-        entries: &[Entry],
+        entries: &[DatedRow],
         currency: Option<Currency>,
     ) -> Result<(), Question> {
         let all = || {

@@ -6,7 +6,7 @@ use calamine::{Data, Reader};
 use csv::ReaderBuilder;
 
 use super::cells;
-use crate::{Place, ROWS_MAX, Unread};
+use crate::{FilePosition, ROWS_MAX, UnreadStatement};
 
 const COLUMNS_MAX: usize = 200;
 /// Room for a title, headings and a footer.
@@ -15,25 +15,33 @@ const OTHER_ROWS_MAX: usize = 100;
 const SAMPLE_BYTES: usize = 32 * 1024;
 
 /// Never empty, and without empty cells at its end.
-pub struct Row {
-    pub place: Place,
+pub struct GridRow {
+    pub place: FilePosition,
     pub cells: Vec<String>,
 }
 
-impl Row {
+impl GridRow {
     pub fn get(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", String::as_str)
     }
 }
 
-fn push(rows: &mut Vec<Row>, number: usize, mut cells: Vec<String>) -> Result<(), Unread> {
+fn push(
+    rows: &mut Vec<GridRow>,
+    number: usize,
+    mut cells: Vec<String>,
+) -> Result<(), UnreadStatement> {
     cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
-    let place = Place::Row(number);
+    let place = FilePosition::Row(number);
     if cells.len() > COLUMNS_MAX {
         return Err(place.refuse("there are more than 200 columns. Export fewer."));
     }
-    rows.extend((!cells.is_empty()).then_some(Row { place, cells }));
-    if rows.len() > ROWS_MAX + OTHER_ROWS_MAX { Err(Unread::too_many_rows()) } else { Ok(()) }
+    rows.extend((!cells.is_empty()).then_some(GridRow { place, cells }));
+    if rows.len() > ROWS_MAX + OTHER_ROWS_MAX {
+        Err(UnreadStatement::too_many_rows())
+    } else {
+        Ok(())
+    }
 }
 
 /// Without what keeps a spreadsheet from changing a value: `="0042"` or `'0042`.
@@ -48,7 +56,7 @@ fn records(text: &str, separator: u8) -> impl Iterator<Item = csv::StringRecord>
     builder.from_reader(text.as_bytes()).into_records().map_while(Result::ok)
 }
 
-pub fn of_text(text: &str) -> Result<Vec<Row>, Unread> {
+pub fn of_text(text: &str) -> Result<Vec<GridRow>, UnreadStatement> {
     let sample = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
     let merit = |separator: &u8| {
         let (mut entries, mut cells) = (0, 0);
@@ -74,7 +82,7 @@ pub fn of_text(text: &str) -> Result<Vec<Row>, Unread> {
         push(&mut rows, line, record.iter().map(bare).collect())?;
         widths.push(record.len());
         if record.iter().any(|cell| holds_rows(cell, separator)) {
-            return Err(Place::Row(line).refuse(
+            return Err(FilePosition::Row(line).refuse(
                 "a quotation mark is never closed. Remove it, or download the statement again.",
             ));
         }
@@ -85,15 +93,17 @@ pub fn of_text(text: &str) -> Result<Vec<Row>, Unread> {
     let is_in_quotes =
         last.matches('"').count() % 2 == 1 && last.rsplit_once('"').is_some_and(opens_cell);
     if is_in_quotes || (!last.ends_with(['\r', '\n']) && ends_early(&rows, &widths)) {
-        return Err(Place::Row(line).cut_short());
+        return Err(FilePosition::Row(line).cut_short());
     }
     Ok(rows)
 }
 
 /// A table that is no statement, under the separator that gives its first rows the most cells.
-pub fn plain(text: &str) -> Result<Vec<Row>, Unread> {
+pub fn plain(text: &str) -> Result<Vec<GridRow>, UnreadStatement> {
     if text.trim_end_matches('\0').contains('\0') {
-        return Err(Unread::refused("The file is not plain text. Save it again as CSV in UTF-8."));
+        return Err(UnreadStatement::refused(
+            "The file is not plain text. Save it again as CSV in UTF-8.",
+        ));
     }
     let merit = |separator: &u8| {
         let widths: Vec<_> =
@@ -117,13 +127,13 @@ fn holds_rows(cell: &str, separator: u8) -> bool {
 }
 
 /// Whether the last row has fewer cells than those above it, or its last figure fewer decimals.
-fn ends_early(rows: &[Row], widths: &[usize]) -> bool {
+fn ends_early(rows: &[GridRow], widths: &[usize]) -> bool {
     let Some((last, above)) = rows.split_last() else { return false };
     let is_entry = last.get(0).starts_with(|c: char| c.is_ascii_digit())
         || last.cells.iter().any(|it| cells::date(it).is_some());
     let is_narrow = matches!(widths, [.., one, other, last] if one == other && last < other);
     let column = last.cells.len() - 1;
-    let places = |row: &Row| Some(cells::amount(row.get(column))?.written.number.value.scale());
+    let places = |row: &GridRow| Some(cells::amount(row.get(column))?.written.number.value.scale());
     let usual: Vec<u32> = above.iter().rev().filter_map(places).take(OTHER_ROWS_MAX).collect();
     let lost_decimals =
         usual.len() >= 2 && usual.iter().all(|it| *it == 2) && places(last) != Some(2);
@@ -131,9 +141,9 @@ fn ends_early(rows: &[Row], widths: &[usize]) -> bool {
 }
 
 /// Each sheet's rows.
-pub fn of_workbook(file: &[u8]) -> Result<Vec<Vec<Row>>, Unread> {
+pub fn of_workbook(file: &[u8]) -> Result<Vec<Vec<GridRow>>, UnreadStatement> {
     let damaged = |_| {
-        Unread::no_statement(
+        UnreadStatement::no_statement(
             "It is a ZIP archive, or a workbook that is damaged or needs a password",
         )
     };

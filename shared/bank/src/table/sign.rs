@@ -3,22 +3,22 @@
 
 use rust_decimal::Decimal;
 
-use super::amounts::{Amounts, Table};
-use super::columns::Role;
-use crate::words::Words;
-use crate::{Question, Spending};
+use super::amounts::{AmountColumns, Amounts};
+use super::columns::ColumnRole;
+use crate::words::CellWords;
+use crate::{Question, SpendingSign};
 
 /// Enough rows to hear the words of.
 const ROWS_HEARD_MAX: usize = 500;
 
 pub fn spending(
-    table: &Table,
+    table: &AmountColumns,
     amounts: &Amounts,
-    answer: Option<Spending>,
-) -> Result<Spending, Question> {
+    answer: Option<SpendingSign>,
+) -> Result<SpendingSign, Question> {
     let moved: Vec<usize> = table.booked().filter(|at| !amounts.values[*at].is_zero()).collect();
     let Some(&first) = moved.first().filter(|_| !amounts.is_directed) else {
-        return Ok(Spending::Negative);
+        return Ok(SpendingSign::Negative);
     };
     answer.or_else(|| inferred(table, amounts, &moved)).ok_or_else(|| Question::Spending {
         place: table.entries[first].row.place,
@@ -26,13 +26,13 @@ pub fn spending(
     })
 }
 
-fn inferred(table: &Table, amounts: &Amounts, moved: &[usize]) -> Option<Spending> {
+fn inferred(table: &AmountColumns, amounts: &Amounts, moved: &[usize]) -> Option<SpendingSign> {
     let is_negative = |at: usize| amounts.values[at] < Decimal::ZERO;
     let (mut for_negative, mut for_positive, mut is_repaid, mut is_paid_off) = (0, 0, false, false);
-    let texts = table.columns.ranked(Role::Counterparty..=Role::Text);
+    let texts = table.columns.ranked(ColumnRole::Counterparty..=ColumnRole::Text);
     for &at in moved.iter().take(ROWS_HEARD_MAX) {
-        let words: Vec<Words> =
-            texts.iter().map(|it| Words::of(table.entries[at].row.get(*it))).collect();
+        let words: Vec<CellWords> =
+            texts.iter().map(|it| CellWords::of(table.entries[at].row.get(*it))).collect();
         let says = |list| words.iter().any(|words| words.have(list));
         let is_repayment = says("card repayment");
         is_repaid |= is_repayment && is_negative(at);
@@ -46,13 +46,13 @@ fn inferred(table: &Table, amounts: &Amounts, moved: &[usize]) -> Option<Spendin
         (for_negative > 2 * for_positive, for_positive > 2 * for_negative);
     let negatives = moved.iter().filter(|at| is_negative(**at)).count();
     let is_mostly_negative = negatives * 2 > moved.len();
-    let is_card = table.columns.headings.iter().any(|heading| Words::of(heading).have("card"));
+    let is_card = table.columns.headings.iter().any(|heading| CellWords::of(heading).have("card"));
     // A card has no value dates and pays to no IBAN.
     let is_account = !is_card
-        && [Role::CounterpartyAccount, Role::ValueDate].iter().any(|role| {
+        && [ColumnRole::CounterpartyAccount, ColumnRole::ValueDate].iter().any(|role| {
             table.columns.all(*role).any(|column| {
-                *role != Role::ValueDate
-                    || Words::of(table.columns.heading(column)).have_in_compound("value date")
+                *role != ColumnRole::ValueDate
+                    || CellWords::of(table.columns.heading(column)).have_in_compound("value date")
             })
         });
     let is_proved = amounts.check.is_proof() && amounts.balance_column.is_some();
@@ -67,14 +67,14 @@ fn inferred(table: &Table, amounts: &Amounts, moved: &[usize]) -> Option<Spendin
         // Either the amounts count spending, or the balance counts a debt.
         let is_positive = says_positive || (!says_negative && !is_mostly_negative && !is_card);
         return if is_positive {
-            Some(Spending::Positive)
+            Some(SpendingSign::Positive)
         } else {
-            says_negative.then_some(Spending::Negative)
+            says_negative.then_some(SpendingSign::Negative)
         };
     }
     if says_positive {
         let is_sure = !is_mostly_negative && (is_repaid || is_pair || (is_card && negatives > 0));
-        return is_sure.then_some(Spending::Positive);
+        return is_sure.then_some(SpendingSign::Positive);
     }
     // A card is repaid or refunded now and then, and its rows say so.
     let is_often_negative =
@@ -84,5 +84,5 @@ fn inferred(table: &Table, amounts: &Amounts, moved: &[usize]) -> Option<Spendin
         || ((is_mostly_negative || is_often_negative) && !is_pair);
     // With no minus anywhere, a few deposits say nothing of the other rows.
     let is_told = says_negative && (negatives > 0 || for_negative == moved.len());
-    (is_told || is_like_an_account).then_some(Spending::Negative)
+    (is_told || is_like_an_account).then_some(SpendingSign::Negative)
 }

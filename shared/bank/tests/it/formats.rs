@@ -1,4 +1,4 @@
-use docket_bank::{Answers, Balances, Spending};
+use docket_bank::{Answers, Balances, SpendingSign};
 
 use crate::{THREE, assert_refused, outcome, outcome_with, read};
 
@@ -58,7 +58,7 @@ fn ofx_whose_debits_are_positive_is_asked_about() {
         .replace("-12,50", "12,50")
         .replace("CREDIT<DTPOSTED>20260120<TRNAMT>-", "DEBIT<DTPOSTED>20260120<TRNAMT>");
     assert_eq!(outcome(&unsigned), "spending?");
-    let answers = Answers { spending: Some(Spending::Positive), ..Answers::default() };
+    let answers = Answers { spending: Some(SpendingSign::Positive), ..Answers::default() };
     assert_eq!(outcome_with(&unsigned, answers), THREE);
 }
 

@@ -1,4 +1,4 @@
-use docket_bank::{Answers, Unread};
+use docket_bank::{Answers, UnreadStatement};
 use jiff::ToSpan;
 use jiff::civil::date;
 use proptest::prelude::*;
@@ -96,7 +96,7 @@ proptest! {
         let file = [if has_headings { headings } else { "" }, &lines].concat().replace('|', separator);
         match docket_bank::read(file.as_bytes(), Answers::default()) {
             Ok(it) => prop_assert_eq!(it.transactions.iter().map(|it| (it.date, it.amount)).collect::<Vec<_>>(), expected, "{}", file),
-            Err(unread) => prop_assert!(matches!(unread, Unread::Open { .. }), "{unread}\n{file}"),
+            Err(unread) => prop_assert!(matches!(unread, UnreadStatement::Open { .. }), "{unread}\n{file}"),
         }
     }
 }

@@ -5,7 +5,7 @@ mod formats;
 mod fuzz;
 mod tables;
 
-use docket_bank::{Answers, Question, Statement, Unread};
+use docket_bank::{Answers, Question, Statement, UnreadStatement};
 
 fn read(file: impl AsRef<[u8]>) -> Statement {
     docket_bank::read(file.as_ref(), Answers::default()).unwrap()
@@ -25,7 +25,7 @@ fn outcome_with(file: impl AsRef<[u8]>, answers: Answers) -> String {
     };
     let pieces: Vec<String> = match docket_bank::read(file.as_ref(), answers) {
         Ok(it) => it.transactions.iter().map(|it| format!("{} {}", it.date, it.amount)).collect(),
-        Err(Unread::Open { questions, .. }) => {
+        Err(UnreadStatement::Open { questions, .. }) => {
             questions.iter().map(|it| topic(it).into()).collect()
         }
         Err(refusal) => vec![refusal.to_string()],

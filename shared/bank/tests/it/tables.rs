@@ -1,4 +1,4 @@
-use docket_bank::{Answers, Balances, Fees, ROWS_MAX, Spending};
+use docket_bank::{Answers, Balances, Fees, ROWS_MAX, SpendingSign};
 use docket_core::typed::DateOrder;
 use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
 
@@ -99,7 +99,7 @@ fn what_the_file_leaves_open_is_asked_all_at_once() {
     let answers = |code: &str, order| Answers {
         currency: code.parse().ok(),
         date_order: Some(order),
-        spending: Some(Spending::Positive),
+        spending: Some(SpendingSign::Positive),
         fees: None,
     };
     assert_eq!(

@@ -12,7 +12,7 @@ use docket_core::upload::Person;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::transaction::{ImportId, Line};
+use super::transaction::{ImportId, StatementLine};
 
 pub const ACCOUNTS_MAX: usize = 200;
 pub const RULES_MAX: usize = 300;
@@ -118,7 +118,7 @@ impl Bank {
         Ok(journal.load::<Self>(&Self::id()).await?.facts)
     }
 
-    pub(crate) fn rule_for(&self, line: &Line) -> Option<&DismissalRule> {
+    pub(crate) fn rule_for(&self, line: &StatementLine) -> Option<&DismissalRule> {
         let text = (!self.rules.is_empty()).then(|| format!(" {} ", rule_words(&line.text())))?;
         self.rules.iter().find(|rule| text.contains(&format!(" {} ", rule.words)))
     }

@@ -21,7 +21,7 @@ pub struct ImportRequest {
 
 /// What the file turned out to hold.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Contents {
+pub struct ImportContents {
     /// With those that the account remembered.
     pub answers: Answers,
     /// The account of each number that the file gives.
@@ -56,7 +56,7 @@ pub struct Import {
     pub request: Option<ImportRequest>,
     pub at: Option<Timestamp>,
     pub status: ImportStatus,
-    pub contents: Option<Contents>,
+    pub contents: Option<ImportContents>,
     /// Rises with each request to import it or to undo that.
     pub(crate) turn: u32,
     /// How many groups of equal rows are done.
@@ -70,7 +70,7 @@ pub struct Import {
 pub enum ImportEvent {
     Requested { request: ImportRequest },
     UndoRequested { by: Person },
-    Read { contents: Contents },
+    Read { contents: ImportContents },
     Reached { groups: usize, changed: usize },
     Ended { status: ImportStatus },
 }

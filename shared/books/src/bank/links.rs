@@ -13,7 +13,7 @@ use rust_decimal::Decimal;
 
 use super::matching::LATE_DAYS;
 use super::runs::MatchingRuns;
-use super::transaction::{Allotment, Line, Link, Stage, Transaction, TransactionEvent};
+use super::transaction::{Allotment, Link, Stage, StatementLine, Transaction, TransactionEvent};
 use crate::document::Document;
 use crate::event::DocumentEvent;
 
@@ -52,7 +52,7 @@ pub async fn settle(
 async fn tell_record(
     journal: &Journal,
     id: &TransactionId,
-    line: &Line,
+    line: &StatementLine,
     link: &Link,
 ) -> Result<bool, Fault> {
     let Link {

@@ -9,9 +9,9 @@ use docket_core::ids::TransactionId;
 use docket_core::journal::{Journal, State};
 
 use super::matching::names::{share_a_word, telling_words};
-use super::transaction::{ImportId, Line, Transaction, TransactionEvent};
+use super::transaction::{ImportId, StatementLine, Transaction, TransactionEvent, Turn};
 
-type Ranked = Vec<(TransactionId, State<Transaction>)>;
+type ByRank = Vec<(TransactionId, State<Transaction>)>;
 
 /// How surely a row is a transaction that is known, from least to most.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -24,7 +24,7 @@ enum Sameness {
 }
 
 /// `None` if something shows that they are two purchases, as where files part in mid-day.
-fn sameness(known: &Line, row: &Line) -> Option<Sameness> {
+fn sameness(known: &StatementLine, row: &StatementLine) -> Option<Sameness> {
     let (ours, theirs) = (telling_words(&known.text()), telling_words(&row.text()));
     // A statement of the whole day has every transaction of it, whatever it calls them.
     let is_whole = known.is_day_whole || row.is_day_whole;
@@ -39,7 +39,7 @@ fn sameness(known: &Line, row: &Line) -> Option<Sameness> {
     }
 }
 
-pub async fn ranked(journal: &Journal, like: &Line) -> Result<Ranked, Fault> {
+pub async fn ranked(journal: &Journal, like: &StatementLine) -> Result<ByRank, Fault> {
     let mut known = Vec::new();
     loop {
         let id = like.id(known.len() + 1);
@@ -51,8 +51,8 @@ pub async fn ranked(journal: &Journal, like: &Line) -> Result<Ranked, Fault> {
 }
 
 /// For each of the equal `rows`, the place in `known` of the transaction that it is.
-fn pair(known: &Ranked, rows: &[Line], import: &ImportId) -> Vec<Option<usize>> {
-    let claimed = |row: &Line| {
+fn pair(known: &ByRank, rows: &[StatementLine], import: &ImportId) -> Vec<Option<usize>> {
+    let claimed = |row: &StatementLine| {
         known.iter().position(|(_, it)| it.facts.imports.get(import) == Some(&row.row))
     };
     let mut places: Vec<_> = rows.iter().map(claimed).collect();
@@ -74,15 +74,14 @@ fn pair(known: &Ranked, rows: &[Line], import: &ImportId) -> Vec<Option<usize>> 
 }
 
 /// Enters one statement's equal rows. Returns how many no other statement shows.
-pub async fn add(
+pub(crate) async fn add(
     journal: &Journal,
-    import: &ImportId,
-    turn: u32,
-    rows: &[Line],
+    turn @ Turn { import, number }: Turn<'_>,
+    rows: &[StatementLine],
 ) -> Result<usize, Fault> {
     'again: loop {
         let known = ranked(journal, &rows[0]).await?;
-        if known.iter().any(|(_, it)| it.facts.has_passed(import, turn)) {
+        if known.iter().any(|(_, it)| it.facts.has_passed(turn)) {
             return Ok(0);
         }
         let places = pair(&known, rows, import);
@@ -95,14 +94,14 @@ pub async fn add(
                 known.get(place).cloned().unwrap_or_else(|| (row.id(place + 1), State::default()));
             let imports = seen.facts.imports.clone();
             let claim = |State { facts, .. }: &State<Transaction>| match facts.imports.get(import) {
-                _ if facts.has_passed(import, turn) => (Vec::new(), false),
+                _ if facts.has_passed(turn) => (Vec::new(), false),
                 Some(claimed) => (Vec::new(), *claimed == row.row),
                 // Another statement came between, so the pairs may be others now.
                 None if facts.imports != imports => (Vec::new(), false),
                 None => (
                     vec![TransactionEvent::Imported {
                         import: import.clone(),
-                        turn,
+                        turn: number,
                         line: Box::new(row.clone()),
                     }],
                     true,
@@ -118,18 +117,16 @@ pub async fn add(
 }
 
 /// Takes one statement's word off its equal rows. Returns those that are gone with it.
-pub async fn withdraw(
+pub(crate) async fn withdraw(
     journal: &Journal,
-    import: &ImportId,
-    turn: u32,
-    like: &Line,
-) -> Result<Ranked, Fault> {
+    turn @ Turn { import, number }: Turn<'_>,
+    like: &StatementLine,
+) -> Result<ByRank, Fault> {
     let mut gone = Vec::new();
     for (id, seen) in ranked(journal, like).await? {
         let withdraw = |state: &State<Transaction>| {
-            let withdrawn = TransactionEvent::Withdrawn { import: import.clone(), turn };
-            let is_ours =
-                state.facts.imports.contains_key(import) && !state.facts.has_passed(import, turn);
+            let withdrawn = TransactionEvent::Withdrawn { import: import.clone(), turn: number };
+            let is_ours = state.facts.imports.contains_key(import) && !state.facts.has_passed(turn);
             (Vec::from_iter(is_ours.then_some(withdrawn)), is_ours)
         };
         let (state, was_ours) = journal.update_from(&id, seen, withdraw).await?;
@@ -149,15 +146,16 @@ mod tests {
             "account": "main", "row": 1, "date": "2026-01-09", "amount": "-49", "currency": "EUR",
             "description": "NIMBUS", "particulars": "", "is_day_whole": false, "is_reversal": false,
         });
-        let rows: [Line; 1] = [serde_json::from_value(row).unwrap()];
+        let rows: [StatementLine; 1] = [serde_json::from_value(row).unwrap()];
         // Odd turns import, and even ones undo.
-        for (turn, is_there) in [(1, true), (2, false), (1, false), (3, true), (2, true)] {
-            match turn % 2 {
-                1 => _ = add(&journal, &import, turn, &rows).await.unwrap(),
-                _ => drop(withdraw(&journal, &import, turn, &rows[0]).await.unwrap()),
+        for (number, is_there) in [(1, true), (2, false), (1, false), (3, true), (2, true)] {
+            let turn = Turn { import: &import, number };
+            match number % 2 {
+                1 => _ = add(&journal, turn, &rows).await.unwrap(),
+                _ => drop(withdraw(&journal, turn, &rows[0]).await.unwrap()),
             }
             let [(_, state)] = &ranked(&journal, &rows[0]).await.unwrap()[..] else { panic!() };
-            assert_eq!(state.facts.live().is_some(), is_there, "turn {turn}");
+            assert_eq!(state.facts.live().is_some(), is_there, "turn {number}");
         }
     }
 }

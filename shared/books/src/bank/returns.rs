@@ -11,7 +11,7 @@ use rust_decimal::Decimal;
 use super::links::settle;
 use super::matching::names::{mentions, share_a_word};
 use super::overlap::ranked;
-use super::transaction::{Dismissal, Line, Transaction, TransactionEvent};
+use super::transaction::{Dismissal, StatementLine, Transaction, TransactionEvent};
 
 /// A direct debit can be called back for eight weeks.
 const DAYS_MAX: usize = 56;
@@ -21,7 +21,7 @@ pub async fn cancel(
     journal: &Journal,
     queue: &dyn Queue,
     id: &TransactionId,
-    line: &Line,
+    line: &StatementLine,
 ) -> Result<bool, Fault> {
     if line.amount <= Decimal::ZERO || !(line.is_reversal || mentions(&line.text(), "returned")) {
         return Ok(false);
@@ -32,7 +32,7 @@ pub async fn cancel(
     let reason = format!("returned by {id}");
     for date in line.date.series(-1.day()).take(DAYS_MAX) {
         for (payment, seen) in
-            ranked(journal, &Line { date, amount: -line.amount, ..line.clone() }).await?
+            ranked(journal, &StatementLine { date, amount: -line.amount, ..line.clone() }).await?
         {
             let undo = |State { facts, .. }: &State<Transaction>| match &facts.dismissal {
                 Some(dismissal) => (Vec::new(), dismissal.reason == reason),

@@ -30,7 +30,7 @@ docket_core::identity!(
 /// What a statement says of a transaction.
 #[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Line {
+pub struct StatementLine {
     pub account: String,
     /// In the file that first brought it, from 1.
     pub row: usize,
@@ -50,11 +50,11 @@ pub struct Line {
     pub is_reversal: bool,
 }
 
-impl Line {
+impl StatementLine {
     pub(crate) fn new(
         account: &str,
         currency: Currency,
-        read: &docket_bank::Transaction,
+        read: &docket_bank::StatedTransaction,
         days: Option<Period>,
     ) -> Self {
         let description = one_line(&read.description, TEXT_CHARS_MAX);
@@ -152,7 +152,7 @@ pub struct Dismissal {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Transaction {
-    pub line: Option<Line>,
+    pub line: Option<StatementLine>,
     /// The statements that show it, each with its row. With none left, it is gone.
     pub imports: BTreeMap<ImportId, usize>,
     /// Each statement's latest turn to write here. It fences a worker that wakes after an undo.
@@ -172,7 +172,7 @@ pub enum TransactionEvent {
     Imported {
         import: ImportId,
         turn: u32,
-        line: Box<Line>,
+        line: Box<StatementLine>,
     },
     Withdrawn {
         import: ImportId,
@@ -287,9 +287,16 @@ impl Stream for Transaction {
     }
 }
 
+/// One request to import a statement, or to undo that.
+#[derive(Clone, Copy)]
+pub(crate) struct Turn<'a> {
+    pub import: &'a ImportId,
+    pub number: u32,
+}
+
 impl Transaction {
-    pub(crate) fn has_passed(&self, import: &ImportId, turn: u32) -> bool {
-        self.turns.get(import).is_some_and(|latest| *latest > turn)
+    pub(crate) fn has_passed(&self, turn: Turn) -> bool {
+        self.turns.get(turn.import).is_some_and(|latest| *latest > turn.number)
     }
 
     /// Positions start with the date, in this listing and the next.
@@ -302,7 +309,7 @@ impl Transaction {
     }
 
     /// `None` once every import of it has been undone.
-    pub fn live(&self) -> Option<&Line> {
+    pub fn live(&self) -> Option<&StatementLine> {
         self.line.as_ref().filter(|_| !self.imports.is_empty())
     }
 
@@ -317,7 +324,7 @@ impl Transaction {
 
     /// What no bill accounts for, with money out positive.
     pub fn rest(&self) -> Decimal {
-        let paid = self.live().map(Line::paid).unwrap_or_default();
+        let paid = self.live().map(StatementLine::paid).unwrap_or_default();
         paid - self.standing_links().map(|link| link.allotment.amount).sum::<Decimal>()
     }
 

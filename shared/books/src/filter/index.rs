@@ -8,7 +8,7 @@ use docket_core::record::Record;
 use docket_core::text::fold;
 use rust_decimal::Decimal;
 
-use super::{AmountRange, Filter, Term, bare, codes, names};
+use super::{AmountRange, Filter, SearchTerm, bare, codes, names};
 
 pub(crate) fn search_text(record: &Record) -> String {
     let spellings = |name: &String| {
@@ -37,11 +37,11 @@ impl Filter {
             _ => None,
         };
         let single = named.map(|it| bare(it)).chain(amount.map(amount_mark));
-        single.map(|clue| vec![clue]).chain(self.terms.iter().map(Term::clues)).collect()
+        single.map(|clue| vec![clue]).chain(self.terms.iter().map(SearchTerm::clues)).collect()
     }
 }
 
-impl Term {
+impl SearchTerm {
     fn clues(&self) -> Vec<String> {
         let mut clues = vec![bare(&self.text), fold(&self.text)];
         clues.dedup();

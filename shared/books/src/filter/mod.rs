@@ -33,7 +33,7 @@ pub struct Filter {
     pub payer: Option<String>,
     pub project: Option<String>,
     pub payment: Option<PaymentStatus>,
-    terms: Vec<Term>,
+    terms: Vec<SearchTerm>,
 }
 
 /// Compared without the sign, so that `19` also finds a credit note for 19.
@@ -42,7 +42,7 @@ pub struct AmountRange(Bound<Decimal>, Bound<Decimal>);
 
 /// A word without a name, with everything it could mean.
 #[derive(Debug, Clone, PartialEq, Eq)]
-struct Term {
+struct SearchTerm {
     text: String,
     /// As a document's own words are kept, if it is one word.
     word: Option<String>,
@@ -99,7 +99,7 @@ fn has(record: &Record, status: &str) -> bool {
     record.status.as_str() == status || status == "failed" && record.failure.is_some()
 }
 
-impl Term {
+impl SearchTerm {
     fn matches(&self, record: &Record) -> bool {
         let bill = &record.bill;
         if bill.date.is_some_and(|date| date.year().to_string() == self.text) {

@@ -9,7 +9,7 @@ use docket_core::typed::{self, Locale, Mistyped, Month};
 use jiff::civil::Date;
 use rust_decimal::Decimal;
 
-use super::{AmountRange, Filter, OPEN_STATUSES, Term};
+use super::{AmountRange, Filter, OPEN_STATUSES, SearchTerm};
 
 const QUERY_CHARS_MAX: usize = 500;
 
@@ -53,7 +53,7 @@ impl Filter {
         }
         let mut filter = Self::default();
         let mut words = words(query).into_iter().peekable();
-        while let Some(Word { text, is_quoted }) = words.next() {
+        while let Some(QueryWord { text, is_quoted }) = words.next() {
             let named = text.trim_start_matches("--").split_once([':', '=']);
             let named = named.map(|(name, value)| (name.to_lowercase(), value));
             match named.filter(|(name, _)| FILTER_NAMES.contains(&name.as_str())) {
@@ -145,7 +145,7 @@ impl Filter {
         let money = money(&text, None, locale).ok();
         let date = typed::date(&text, today, locale).ok().filter(|_| money.is_none());
         let word = <[String; 1]>::try_from(comparable_words(&text)).ok().map(|[word]| word);
-        self.terms.push(Term { text, word, money, date });
+        self.terms.push(SearchTerm { text, word, money, date });
     }
 }
 
@@ -204,14 +204,14 @@ fn month_of_pair(first: &str, second: &str, today: Date) -> Option<Month> {
 }
 
 #[derive(Default)]
-struct Word {
+struct QueryWord {
     text: String,
     is_quoted: bool,
 }
 
 /// Splits at spaces outside quotes. Phones and Slack make the quotes curly.
-fn words(query: &str) -> Vec<Word> {
-    let (mut words, mut word, mut is_inside) = (Vec::new(), Word::default(), false);
+fn words(query: &str) -> Vec<QueryWord> {
+    let (mut words, mut word, mut is_inside) = (Vec::new(), QueryWord::default(), false);
     for c in query.chars() {
         match c {
             '"' | '“' | '”' | '„' => (is_inside, word.is_quoted) = (!is_inside, true),

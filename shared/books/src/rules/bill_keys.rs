@@ -30,22 +30,22 @@ docket_core::identity!(BillKeyId);
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct BillKey {
     #[serde(rename = "carriers")]
-    members: Vec<Member>,
+    members: Vec<ListedRecord>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Member {
+pub struct ListedRecord {
     record: RecordId,
     /// Fences the late write of a worker that held an earlier revision.
     revision: u32,
     /// Absent once withdrawn.
-    marks: Option<Marks>,
+    marks: Option<Particulars>,
 }
 
 /// What can tell two bills with one key apart.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Marks {
+pub struct Particulars {
     kind: Kind,
     vendor: Option<String>,
     vendor_as_read: Option<String>,
@@ -60,7 +60,7 @@ pub enum BillKeyEvent {
     Listed {
         record: RecordId,
         revision: u32,
-        marks: Marks,
+        marks: Particulars,
     },
     /// Format 1 only.
     Withdrawn {
@@ -78,10 +78,10 @@ impl Stream for BillKey {
     fn apply(&mut self, _: Timestamp, event: &BillKeyEvent) {
         let member = match event.clone() {
             BillKeyEvent::Listed { record, revision, marks } => {
-                Member { record, revision, marks: Some(marks) }
+                ListedRecord { record, revision, marks: Some(marks) }
             }
             BillKeyEvent::Withdrawn { record, revision } => {
-                Member { record, revision, marks: None }
+                ListedRecord { record, revision, marks: None }
             }
         };
         // A changed record goes to the end, so that it is compared with all the others again.
@@ -90,7 +90,7 @@ impl Stream for BillKey {
     }
 }
 
-impl Marks {
+impl Particulars {
     fn set_apart_from(&self, other: &Self) -> bool {
         let pairs = || self.names().flat_map(|one| other.names().map(move |other| (one, other)));
         let vendors_differ = pairs().next().is_some()
@@ -115,8 +115,8 @@ impl Marks {
     }
 }
 
-struct Key {
-    marks: Marks,
+struct KeyEvidence {
+    marks: Particulars,
     /// Completes "It has … as".
     shares: &'static str,
 }
@@ -124,8 +124,8 @@ struct Key {
 /// Missing fields form no key. A number is enough by itself, so its key carries no marks.
 ///
 /// A renamed vendor keeps its keys under the name as read, which bills from before the rule carry.
-fn keys_of(bill: &Bill, vendor_as_read: Option<&str>) -> BTreeMap<BillKeyId, Key> {
-    let marks = Marks {
+fn keys_of(bill: &Bill, vendor_as_read: Option<&str>) -> BTreeMap<BillKeyId, KeyEvidence> {
+    let marks = Particulars {
         kind: bill.kind,
         vendor: bill.vendor.clone(),
         vendor_as_read: vendor_as_read.map(str::to_owned),
@@ -143,7 +143,7 @@ fn keys_of(bill: &Bill, vendor_as_read: Option<&str>) -> BTreeMap<BillKeyId, Key
         for (number, kind, shares) in numbers {
             let Some(number) = number.and_then(|number| number_key(number)) else { continue };
             let id = format!("number/{}", hashed_key([vendor.as_str(), &number, kind.as_str()]));
-            keys.insert(BillKeyId::new(id), Key { marks: Marks::default(), shares });
+            keys.insert(BillKeyId::new(id), KeyEvidence { marks: Particulars::default(), shares });
         }
     }
     if let Some((date, money)) = bill.date.zip(bill.money()) {
@@ -151,13 +151,16 @@ fn keys_of(bill: &Bill, vendor_as_read: Option<&str>) -> BTreeMap<BillKeyId, Key
         let before_tip = bill.tip.map(|tip| Money::new(money.amount - tip, money.currency));
         for Money { amount, currency } in before_tip.into_iter().chain([money]) {
             let id = BillKeyId::new(format!("total/{date}/{currency}/{amount}"));
-            keys.insert(id, Key { marks: marks.clone(), shares: "the same date and total" });
+            keys.insert(
+                id,
+                KeyEvidence { marks: marks.clone(), shares: "the same date and total" },
+            );
         }
     }
     keys
 }
 
-fn keys_of_record(record: &RecordState) -> BTreeMap<BillKeyId, Key> {
+fn keys_of_record(record: &RecordState) -> BTreeMap<BillKeyId, KeyEvidence> {
     record.bill().map(|bill| keys_of(bill, record.vendor_as_read())).unwrap_or_default()
 }
 
@@ -168,7 +171,7 @@ pub fn shared_with(
     other: &RecordState,
 ) -> Option<&'static str> {
     let theirs = keys_of_record(other);
-    let is_shared = |id: &BillKeyId, key: &Key| {
+    let is_shared = |id: &BillKeyId, key: &KeyEvidence| {
         theirs.get(id).is_some_and(|it| !key.marks.set_apart_from(&it.marks))
     };
     keys_of(bill, vendor_as_read)
@@ -186,7 +189,7 @@ pub async fn list(
     bill: &Bill,
 ) -> Result<BTreeMap<RecordId, (&'static str, bool)>, Fault> {
     let mut suspects = BTreeMap::new();
-    for (key_id, Key { marks, shares }) in &keys_of(bill, record.vendor_as_read()) {
+    for (key_id, KeyEvidence { marks, shares }) in &keys_of(bill, record.vendor_as_read()) {
         let mut is_earlier = true;
         for member in join(journal, key_id, id, record.current_revision(), marks).await?.members {
             if member.record == *id {
@@ -197,6 +200,26 @@ pub async fn list(
         }
     }
     Ok(suspects)
+}
+
+/// Which of two records was listed first, under the first of the bill's keys that they share.
+pub async fn first_of(
+    journal: &Journal,
+    record: &RecordState,
+    bill: &Bill,
+    both: [&RecordId; 2],
+) -> Result<Option<RecordId>, Fault> {
+    for id in keys_of(bill, record.vendor_as_read()).keys() {
+        let mut members = journal.load::<BillKey>(id).await?.facts.members;
+        members.retain(|it| both.contains(&&it.record));
+        if let [first, second] = &members[..]
+            && let (Some(one), Some(other)) = (&first.marks, &second.marks)
+            && !one.set_apart_from(other)
+        {
+            return Ok(Some(first.record.clone()));
+        }
+    }
+    Ok(None)
 }
 
 /// The records that have been listed as this invoice of this vendor.
@@ -216,7 +239,7 @@ async fn join(
     id: &BillKeyId,
     record: &RecordId,
     revision: u32,
-    marks: &Marks,
+    marks: &Particulars,
 ) -> Result<BillKey, Fault> {
     let decide = |state: &State<BillKey>| {
         let ours = state.facts.members.iter().find(|member| member.record == *record);

@@ -22,10 +22,10 @@ use crate::record::RecordState;
 use crate::suppliers::ListedBill;
 use crate::suppliers::accounts::AccountCheck;
 use crate::suppliers::outline::Outline;
-use crate::suppliers::register::{Keys, Register};
+use crate::suppliers::register::{Register, SupplierKeys};
 
 /// The current revision of one record, before the rules. Checking it again does no harm.
-pub(crate) struct Check<'a> {
+pub(crate) struct RevisionCheck<'a> {
     pub journal: &'a Journal,
     pub queue: &'a dyn Queue,
     pub limits: &'a ApprovalLimits,
@@ -34,7 +34,7 @@ pub(crate) struct Check<'a> {
     pub record: &'a RecordState,
 }
 
-impl Check<'_> {
+impl RevisionCheck<'_> {
     /// The entry that gives the revision its status.
     pub async fn run(&self) -> Result<DocumentEvent, Fault> {
         let Self { journal, record, own_tax_id, .. } = *self;
@@ -74,8 +74,8 @@ impl Check<'_> {
         Ok(DocumentEvent::Validated { revision: record.current_revision(), status, bill, notes })
     }
 
-    fn keys(&self, bill: &Bill) -> Keys {
-        Keys::of(bill, self.record.reading.as_ref(), self.own_tax_id)
+    fn keys(&self, bill: &Bill) -> SupplierKeys {
+        SupplierKeys::of(bill, self.record.reading.as_ref(), self.own_tax_id)
     }
 
     async fn status_as_decided(&self, bill: &Bill, decided: &Decided) -> Result<Status, Fault> {
@@ -131,7 +131,7 @@ impl Check<'_> {
         let (revision, outline) = (record.current_revision(), Outline::of(bill));
         register.list(keys, &ListedBill { record: id.clone(), revision, outline }).await?;
         let siblings = register.siblings(keys, id).await?;
-        let rivals = matches::rivals(journal, id, record, bill, &siblings).await?;
+        let rivals = matches::rivals(journal, id, record, bill, keys, &siblings).await?;
 
         let mut doubts: Vec<_> = doubt.into_iter().chain(record.open_doubts()).collect();
         let pair = Pair::of(record, bill, &rivals).filter(|_| doubts.is_empty());

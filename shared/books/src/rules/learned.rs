@@ -11,7 +11,7 @@ use docket_core::record::Decided;
 use crate::lessons::Lessons;
 use crate::record::RecordState;
 use crate::suppliers::learning::Renaming;
-use crate::suppliers::register::{Keys, Register};
+use crate::suppliers::register::{Register, SupplierKeys};
 
 /// Returns a note of each thing that it changed, and any doubt about the vendor's name.
 pub async fn apply(
@@ -28,7 +28,7 @@ pub async fn apply(
         Some(Renaming::Doubted(found)) => doubt = Some(found),
         None => {}
     }
-    let keys = Keys::of(bill, Some(reading), own_tax_id);
+    let keys = SupplierKeys::of(bill, Some(reading), own_tax_id);
     notes.extend(register.apply_defaults(&keys, &reading.bill, bill).await?);
     if bill.category.is_none() {
         let siblings = register.siblings(&keys, id).await?;
@@ -61,7 +61,7 @@ pub async fn learn(
     }
     let (mut register, mut notes) = (Register::new(journal), Vec::new());
     let (before, after, teacher) = (&before.bill, &after.bill, (&decided.by, decided.at));
-    let keys = Keys::of(after, Some(reading), own_tax_id);
+    let keys = SupplierKeys::of(after, Some(reading), own_tax_id);
     // Where the file holds several bills, the name as read may well be right for another of them.
     let is_mixed = reading.doubts.iter().any(|doubt| doubt.kind == DoubtKind::SeveralBills);
     if after.vendor != before.vendor && !is_mixed {

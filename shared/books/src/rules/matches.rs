@@ -12,9 +12,10 @@ use docket_core::record::Status;
 use super::bill_keys;
 use crate::document::Document;
 use crate::record::{RecordState, Revision};
+use crate::suppliers::Supplier;
 use crate::suppliers::history::Sibling;
 use crate::suppliers::outline::Outline;
-use crate::suppliers::register::{Keys, Register};
+use crate::suppliers::register::{Register, SupplierKeys};
 
 /// More would not help a reviewer. Approving these brings up any others.
 const MATCHES_SHOWN_MAX: usize = 5;
@@ -37,6 +38,7 @@ pub async fn rivals(
     id: &RecordId,
     record: &RecordState,
     bill: &Bill,
+    keys: &SupplierKeys,
     siblings: &[Sibling],
 ) -> Result<Vec<Rival>, Fault> {
     let outline = Outline::of(bill);
@@ -65,11 +67,17 @@ pub async fn rivals(
                 (shares, outline.relation(&Outline::of(theirs)).filter(|_| is_one))
             }
         };
-        let is_earlier = listed.is_some_and(|it| it.1) || sibling.is_some_and(|it| it.is_earlier);
         if shares.is_none() && relation.is_none()
             || is_credited(journal, relation, &outline, sibling, siblings).await?
         {
             continue;
+        }
+        let mut is_earlier =
+            listed.is_some_and(|it| it.1) || sibling.is_some_and(|it| it.is_earlier);
+        let are_new = record.current_revision() == 0 && other.current_revision() == 0;
+        if is_earlier && are_new && !other.is_bound_for_the_books() {
+            let first = first_listed(journal, record, bill, keys, [id, &suspect]).await?;
+            is_earlier = first.as_ref() != Some(id);
         }
         let mut rival = Rival {
             id: suspect,
@@ -98,6 +106,27 @@ pub async fn rivals(
         }
     }
     Ok(rivals)
+}
+
+/// Two bills that race can each be first on one of the lists that they join, and would then wait for
+/// each other. So both go by the first list that shows them to be rivals.
+async fn first_listed(
+    journal: &Journal,
+    record: &RecordState,
+    bill: &Bill,
+    keys: &SupplierKeys,
+    both: [&RecordId; 2],
+) -> Result<Option<RecordId>, Fault> {
+    for supplier in keys.iter() {
+        let mut bills = journal.load::<Supplier>(supplier).await?.facts.bills;
+        bills.retain(|it| both.contains(&&it.record));
+        if let [first, second] = &bills[..]
+            && first.outline.relation(&second.outline).is_some()
+        {
+            return Ok(Some(first.record.clone()));
+        }
+    }
+    bill_keys::first_of(journal, record, bill, both).await
 }
 
 /// Whether a booked credit note has cancelled the original, which its replacement then leaves alone.
@@ -167,8 +196,9 @@ async fn is_one_supplier(
     for ((record, bill), roots) in
         [(record, Some(bill)), (other, other.bill())].into_iter().zip(&mut roots)
     {
-        let keys =
-            bill.map(|bill| Keys::of(bill, record.reading.as_ref(), None)).unwrap_or_default();
+        let keys = bill
+            .map(|bill| SupplierKeys::of(bill, record.reading.as_ref(), None))
+            .unwrap_or_default();
         for id in keys.iter() {
             roots.push(register.root(id).await?);
         }

@@ -1,6 +1,6 @@
 //! The rules of the books, which give each revision its status.
 //!
-//! Every path to a booking goes through [`Check::weigh`]. A new rule is a function that returns
+//! Every path to a booking goes through [`RevisionCheck::weigh`]. A new rule is a function that returns
 //! doubts, called from there. A rule that spans records joins a stream before it looks at the others.
 
 mod approval;
@@ -13,6 +13,6 @@ mod statement;
 mod status;
 
 pub use self::approval::ApprovalLimits;
-pub(crate) use self::check::Check;
+pub(crate) use self::check::RevisionCheck;
 pub(crate) use self::status::decision_events;
 pub use self::status::status_as_read;

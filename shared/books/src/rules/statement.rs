@@ -6,7 +6,7 @@ use docket_core::names::same_number;
 use docket_core::reading::{ListedInvoice, Reading};
 
 use super::bill_keys;
-use crate::suppliers::register::{Keys, Register};
+use crate::suppliers::register::{Register, SupplierKeys};
 
 /// More would not fit in a reply.
 const NAMED_MAX: usize = 20;
@@ -15,7 +15,7 @@ const NAMED_MAX: usize = 20;
 pub async fn lacking(
     register: &mut Register<'_>,
     id: &RecordId,
-    keys: &Keys,
+    keys: &SupplierKeys,
     reading: &Reading,
 ) -> Result<Option<String>, Fault> {
     let Some(vendor) = reading.bill.vendor.as_ref().filter(|_| !reading.listed.is_empty()) else {

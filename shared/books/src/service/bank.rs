@@ -15,7 +15,9 @@ use super::{Actor, Books, Error, TransactionView};
 use crate::bank::links;
 use crate::bank::matching::Reason;
 use crate::bank::matching::names::{Names, payee_in};
-use crate::bank::transaction::{Allotment, Explanation, Line, Transaction, TransactionEvent};
+use crate::bank::transaction::{
+    Allotment, Explanation, StatementLine, Transaction, TransactionEvent,
+};
 use crate::rates::Rates;
 use crate::suppliers::register::Register;
 use crate::suppliers::{Supplier, SupplierEvent};
@@ -186,7 +188,7 @@ impl Books {
     /// A payment that is well short of one foreign bill settles only what it was worth.
     async fn within_reach(
         &self,
-        line: &Line,
+        line: &StatementLine,
         mut bills: Vec<(Record, Decimal)>,
     ) -> Result<Vec<(Record, Decimal)>, Error> {
         if let [(record, open)] = &mut bills[..]
@@ -218,7 +220,7 @@ impl Books {
     async fn learn_bank_name(
         &self,
         actor: &Actor,
-        line: &Line,
+        line: &StatementLine,
         record: &Record,
     ) -> Result<(), Error> {
         let Some((supplier, name)) = record.supplier.as_ref().zip(payee_in(&line.text())) else {

@@ -11,7 +11,7 @@ use super::{Actor, Books};
 use crate::calendar::Calendar;
 use crate::document::Document;
 use crate::rates::Rates;
-use crate::suppliers::register::{Keys, Register};
+use crate::suppliers::register::{Register, SupplierKeys};
 use crate::value::valuation;
 
 impl Books {
@@ -45,8 +45,11 @@ impl Books {
 
         let (mut register, mut records) = (Register::new(journal), Vec::new());
         for (Document { record: state, .. }, mut record) in views {
-            let keys =
-                Keys::of(&record.bill, state.reading.as_ref(), settings.own_tax_id.as_deref());
+            let keys = SupplierKeys::of(
+                &record.bill,
+                state.reading.as_ref(),
+                settings.own_tax_id.as_deref(),
+            );
             if let Some((id, vendor)) =
                 register.supplier_of(&keys).await?.zip(record.bill.vendor.clone())
             {

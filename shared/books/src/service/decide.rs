@@ -15,10 +15,10 @@ use jiff::SignedDuration;
 
 use super::{Actor, Books, Error};
 use crate::calendar::Calendar;
-use crate::document::{Document, Step};
+use crate::document::{Document, DocumentStep};
 use crate::event::DocumentEvent;
 use crate::record::RecordState;
-use crate::rules::{Check, decision_events, matches};
+use crate::rules::{RevisionCheck, decision_events, matches};
 use crate::settings::Settings;
 
 /// A check is a few calls to the journal. Should its process die, a worker takes over after this.
@@ -216,10 +216,10 @@ impl Books {
 
     /// Gives the current revision its status, if it has none.
     pub async fn check_if_due(&self, lease: &mut Lease<Document>) -> Result<(), Fault> {
-        if lease.facts().next_step(lease.now(), &[]) != Some(Step::Check) {
+        if lease.facts().next_step(lease.now(), &[]) != Some(DocumentStep::Check) {
             return Ok(());
         }
-        let check = Check {
+        let check = RevisionCheck {
             journal: self.journal(),
             queue: self.ports.queue.as_ref(),
             limits: &self.settings().approval_limits,

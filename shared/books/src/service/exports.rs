@@ -27,7 +27,7 @@ pub enum ChangeKind {
 }
 
 #[derive(Debug, Clone)]
-pub struct Change {
+pub struct ExportChange {
     pub kind: ChangeKind,
     pub record: Record,
     /// As it was last exported.
@@ -40,7 +40,7 @@ pub struct Change {
 pub struct ExportHistory {
     /// Some of the period, or some of its bills, have been exported before.
     pub is_repeat: bool,
-    pub changes: Vec<Change>,
+    pub changes: Vec<ExportChange>,
     departed: BTreeMap<Month, BTreeSet<RecordId>>,
 }
 
@@ -82,7 +82,12 @@ impl Books {
             let details =
                 before.as_ref().map(|before| differences(before, &record.bill)).unwrap_or_default();
             if kind != ChangeKind::Corrected || !details.is_empty() {
-                history.changes.push(Change { kind, record: record.clone(), before, details });
+                history.changes.push(ExportChange {
+                    kind,
+                    record: record.clone(),
+                    before,
+                    details,
+                });
             }
         }
         history.is_repeat |= records.iter().any(|it| it.exported.is_some());

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use docket_core::Fault;
 use docket_core::decision::Subject;
 use docket_core::ids::RecordId;
-use docket_core::journal::{Page, Query, State};
+use docket_core::journal::{Paged, Query, State};
 use docket_core::reading::Reading;
 use docket_core::record::Record;
 use docket_core::summary::Summary;
@@ -129,7 +129,7 @@ impl Books {
         filter: &Filter,
         limit: usize,
         cursor: Option<String>,
-    ) -> Result<Page<Record>, Fault> {
+    ) -> Result<Paged<Record>, Fault> {
         let mut queries = self.queries_for(filter).await?;
         // Over several months, a cursor starts with the number of those that are still to come.
         let is_several = queries.len() > 1;
@@ -149,7 +149,7 @@ impl Books {
                     .is_some_and(|it| filter.matches(&it))
                     .then_some(facts)
             };
-            let Page { items, next } = self.journal().list_filtered(query, view).await?;
+            let Paged { items, next } = self.journal().list_filtered(query, view).await?;
             found.extend(items);
             cursor = next;
             if cursor.is_some() {
@@ -162,7 +162,7 @@ impl Books {
                 .then(|| format!("{}.{}", queries.len(), cursor.unwrap_or_default())),
             false => cursor,
         };
-        Ok(Page { items: self.present(actor, &found).await?, next })
+        Ok(Paged { items: self.present(actor, &found).await?, next })
     }
 
     /// [`Self::search`], followed by the matching files that were refused or have not been fetched.

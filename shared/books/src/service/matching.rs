@@ -13,9 +13,11 @@ use jiff::SignedDuration;
 
 use super::{Books, CALLS_AT_ONCE};
 use crate::bank::accounts::Bank;
-use crate::bank::matching::{self, LATE_DAYS, Outlay, Proposal, Verdict};
+use crate::bank::matching::{self, LATE_DAYS, MatchResult, Outlay, Proposal};
 use crate::bank::runs::{MatchingEvent, MatchingRuns};
-use crate::bank::transaction::{Dismissal, Explanation, Line, Transaction, TransactionEvent};
+use crate::bank::transaction::{
+    Dismissal, Explanation, StatementLine, Transaction, TransactionEvent,
+};
 use crate::bank::{links, returns};
 use crate::document::Document;
 use crate::rates::Rates;
@@ -29,7 +31,7 @@ const REPEATED_DAYS: i32 = 120;
 /// Between two looks at the time that is left.
 const ROWS_AT_ONCE: usize = 200;
 
-type Open = (TransactionId, State<Transaction>, Line);
+type Open = (TransactionId, State<Transaction>, StatementLine);
 
 impl Books {
     /// Brings a transaction's links and their records into agreement.
@@ -125,7 +127,7 @@ impl Books {
         self.read(&self.docket_itself(), queries, |_| true, is_open).await
     }
 
-    async fn verdicts(&self, open: &[Open], bills: &[Record]) -> Result<Vec<Verdict>, Fault> {
+    async fn verdicts(&self, open: &[Open], bills: &[Record]) -> Result<Vec<MatchResult>, Fault> {
         let outlay = |(_, state, line): &Open| Outlay {
             date: line.date,
             paid: Money { amount: line.paid(), currency: line.currency },
@@ -163,7 +165,7 @@ impl Books {
     async fn follow(
         &self,
         (id, seen, line): &Open,
-        verdict: &Verdict,
+        verdict: &MatchResult,
         bills: &[Record],
         bank: &Bank,
     ) -> Result<(), Fault> {

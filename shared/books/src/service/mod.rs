@@ -40,13 +40,13 @@ use docket_jobs::{Registry, wake};
 use jiff::civil::Date;
 
 pub use self::access::{Actor, Caller};
-pub use self::exports::{Change, ChangeKind, ExportHistory};
+pub use self::exports::{ChangeKind, ExportChange, ExportHistory};
 pub use self::payments::{AGES, Debt, Owed};
 pub use self::periods::LooseEnds;
-pub use self::pictures::{Pictured, Pictures};
+pub use self::pictures::{PagePreviews, Pictured};
 pub use self::sign_in::{LINK_TIME, SESSION_TIME, console_origin, is_loopback};
 pub use self::statements::{ImportView, StatementReader};
-pub use self::suppliers::{SupplierChanges, SupplierView, booked_twice};
+pub use self::suppliers::{SupplierChanges, SupplierHistory, SupplierView};
 pub use self::transactions::{TransactionFilter, TransactionStatus, TransactionView};
 pub use self::uploads::UploadOutcome;
 pub use self::waiting::Waiting;

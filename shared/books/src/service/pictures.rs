@@ -35,9 +35,9 @@ pub enum PictureEvent {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Pictures(Pictured);
+pub struct PagePreviews(Pictured);
 
-impl Stream for Pictures {
+impl Stream for PagePreviews {
     const KIND: &'static str = "pictures";
     type Id = RecordId;
     type Event = PictureEvent;
@@ -89,7 +89,7 @@ impl Books {
     ) -> Result<Pictured, Error> {
         let origin = self.journal().load::<Document>(id).await?.facts.record.origin;
         origin.filter(|it| actor.sees_what_is_from(&it.submitter)).ok_or_else(|| no_record(id))?;
-        let want = |state: &State<Pictures>| {
+        let want = |state: &State<PagePreviews>| {
             is_due(&state.facts.0).then_some(PictureEvent::Became { pictured: Pictured::Pending })
         };
         let (state, is_asked) = self.journal().append_if(id, want).await?;
@@ -101,7 +101,7 @@ impl Books {
 
     pub async fn work_on_pictures(
         &self,
-        lease: &mut Lease<Pictures>,
+        lease: &mut Lease<PagePreviews>,
         store: &dyn Store,
         reader: &dyn Reader,
     ) -> Result<(), Fault> {

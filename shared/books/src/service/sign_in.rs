@@ -20,11 +20,11 @@ docket_core::identity!(RevocationsId);
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Pass {
     /// Absent once the link is spent, or the session is signed out.
-    grant: Option<Grant>,
+    grant: Option<SignInGrant>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Grant {
+pub(super) struct SignInGrant {
     caller: Caller,
     expires: Timestamp,
     /// How many revocations there had been. The next one ends it.
@@ -34,7 +34,7 @@ pub(super) struct Grant {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub(super) enum PassEvent {
-    Issued { grant: Grant },
+    Issued { grant: SignInGrant },
     Ended,
 }
 
@@ -102,7 +102,7 @@ impl Books {
         self.actor(caller.clone())?;
         let origin = console_origin(console)?;
         let expires = self.journal().now() + LINK_TIME;
-        let grant = Grant { caller, expires, revocations: self.revocations().await? };
+        let grant = SignInGrant { caller, expires, revocations: self.revocations().await? };
         Ok(format!("{origin}/console/sign-in#{}", self.issue(Purpose::Link, grant).await?))
     }
 
@@ -112,7 +112,7 @@ impl Books {
         let id = Purpose::Link.id(token);
         match self.grant(&id).await? {
             Some(grant) if self.end(&id).await? => {
-                let grant = Grant { expires: self.journal().now() + SESSION_TIME, ..grant };
+                let grant = SignInGrant { expires: self.journal().now() + SESSION_TIME, ..grant };
                 Ok(self.issue(Purpose::Session, grant).await?)
             }
             _ => Err(Cause::Forbidden.because(reason).into()),
@@ -142,13 +142,13 @@ impl Books {
         Ok(self.journal().load::<Revocations>(&Revocations::id()).await?.facts.count)
     }
 
-    async fn issue(&self, purpose: Purpose, grant: Grant) -> Result<String, Fault> {
+    async fn issue(&self, purpose: Purpose, grant: SignInGrant) -> Result<String, Fault> {
         let token = format!("{}{}", self.journal().token(), self.journal().token());
         self.journal().create::<Pass>(&purpose.id(&token), &[PassEvent::Issued { grant }]).await?;
         Ok(token)
     }
 
-    async fn grant(&self, id: &PassId) -> Result<Option<Grant>, Fault> {
+    async fn grant(&self, id: &PassId) -> Result<Option<SignInGrant>, Fault> {
         let (pass, revocations) =
             futures::try_join!(self.journal().load::<Pass>(id), self.revocations())?;
         let now = self.journal().now();

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use async_trait::async_trait;
 use bytes::Bytes;
-use docket_bank::{Answers, Question, Statement, Unread};
+use docket_bank::{Answers, Question, Statement, UnreadStatement};
 use docket_core::Fault;
 use docket_core::decision::{Cause, Denial};
 use docket_core::ids::ContentHash;
@@ -19,10 +19,10 @@ use serde::Serialize;
 
 use super::{Actor, Books, CALLS_AT_ONCE, Error};
 use crate::bank::accounts::{ACCOUNTS_MAX, Bank, BankEvent};
-use crate::bank::import::{Contents, Import, ImportEvent, ImportRequest, ImportStatus};
+use crate::bank::import::{Import, ImportContents, ImportEvent, ImportRequest, ImportStatus};
 use crate::bank::overlap;
 use crate::bank::runs::{MatchingEvent, MatchingRuns};
-use crate::bank::transaction::{ImportId, Line};
+use crate::bank::transaction::{ImportId, StatementLine, Turn};
 
 const ACCOUNT_CHARS_MAX: usize = 60;
 /// Of one day and amount. Each is compared with all the others.
@@ -37,7 +37,7 @@ pub trait StatementReader: Send + Sync {
         &self,
         file: Bytes,
         answers: Answers,
-    ) -> Result<Result<Statement, Unread>, Fault>;
+    ) -> Result<Result<Statement, UnreadStatement>, Fault>;
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -204,7 +204,8 @@ impl Books {
         reader: &dyn StatementReader,
     ) -> Result<(), Fault> {
         let (id, key) = (lease.id().clone(), Import::store_key(lease.id()));
-        let lost = || Unread::refused("Its file is no longer in the books. Import it again.");
+        let lost =
+            || UnreadStatement::refused("Its file is no longer in the books. Import it again.");
         let Some(request) = lease.facts().request.clone() else { return Ok(()) };
         let read = match (store.get(&key).await?, &lease.facts().contents) {
             (None, None) => Err(lost()),
@@ -226,7 +227,7 @@ impl Books {
             Err(unread) => {
                 store.delete(&key).await?;
                 let status = match unread {
-                    Unread::Open { questions, .. } => ImportStatus::Open { questions },
+                    UnreadStatement::Open { questions, .. } => ImportStatus::Open { questions },
                     refusal => ImportStatus::Refused { reason: refusal.to_string() },
                 };
                 return lease.record([ImportEvent::Ended { status }]).await;
@@ -235,13 +236,15 @@ impl Books {
         if lease.facts().contents.is_none() {
             lease.record([ImportEvent::Read { contents: contents.clone() }]).await?;
         }
-        let (is_undoing, turn) =
-            (lease.facts().status == ImportStatus::Undoing, lease.facts().turn);
+        let (is_undoing, turn) = (
+            lease.facts().status == ImportStatus::Undoing,
+            Turn { import: &id, number: lease.facts().turn },
+        );
         let groups = equal_lines(&statement, &request.account, &contents);
         for chunk in groups[lease.facts().reached.min(groups.len())..].chunks(GROUPS_AT_ONCE) {
             lease.ensure_time()?;
             let calls: Vec<_> =
-                chunk.iter().map(|rows| self.enter_rows(&id, turn, rows, is_undoing)).collect();
+                chunk.iter().map(|rows| self.enter_rows(turn, rows, is_undoing)).collect();
             let counts: Vec<usize> =
                 stream::iter(calls).buffer_unordered(CALLS_AT_ONCE).try_collect().await?;
             lease
@@ -273,15 +276,14 @@ impl Books {
 
     async fn enter_rows(
         &self,
-        import: &ImportId,
-        turn: u32,
-        rows: &[Line],
+        turn: Turn<'_>,
+        rows: &[StatementLine],
         is_undoing: bool,
     ) -> Result<usize, Fault> {
         if !is_undoing {
-            return overlap::add(self.journal(), import, turn, rows).await;
+            return overlap::add(self.journal(), turn, rows).await;
         }
-        let gone = overlap::withdraw(self.journal(), import, turn, &rows[0]).await?;
+        let gone = overlap::withdraw(self.journal(), turn, &rows[0]).await?;
         for (id, state) in gone.iter().filter(|(_, state)| state.facts.owes_work()) {
             self.settle(id, state.clone()).await?;
         }
@@ -295,7 +297,7 @@ impl Books {
         request: &ImportRequest,
         file: Bytes,
         reader: &dyn StatementReader,
-    ) -> Result<Result<(Statement, Contents), Unread>, Fault> {
+    ) -> Result<Result<(Statement, ImportContents), UnreadStatement>, Fault> {
         let bank = Bank::load(self.journal()).await?;
         let account = bank.accounts.get(&request.account).cloned().unwrap_or_default();
         let mut answers = Answers {
@@ -304,7 +306,7 @@ impl Books {
         };
         let mut read = reader.statement(file.clone(), answers).await?;
         // An answer also overrules what a file only suggests. It is then kept under no layout.
-        let layout = if let Err(Unread::Open { layout, .. }) = &read {
+        let layout = if let Err(UnreadStatement::Open { layout, .. }) = &read {
             layout.clone()
         } else {
             String::new()
@@ -325,7 +327,7 @@ impl Books {
         let numbers: BTreeSet<_> =
             statement.transactions.iter().filter_map(|it| it.account.clone()).collect();
         if numbers.len() + bank.numbers.len() > 2 * ACCOUNTS_MAX {
-            return Ok(Err(Unread::refused(
+            return Ok(Err(UnreadStatement::refused(
                 "The file names too many accounts. Export one at a time.",
             )));
         }
@@ -358,7 +360,7 @@ impl Books {
             .iter()
             .map(|it| Period::around(it.date, 0, 0))
             .reduce(Period::with);
-        let contents = Contents {
+        let contents = ImportContents {
             accounts: numbers
                 .into_iter()
                 .filter_map(|it| Some((it.clone(), known.get(&it)?.0.clone())))
@@ -373,12 +375,15 @@ impl Books {
     }
 }
 
-fn fit_for_the_books(statement: Statement) -> Result<Statement, Unread> {
+fn fit_for_the_books(statement: Statement) -> Result<Statement, UnreadStatement> {
     if statement.transactions.iter().any(|it| it.currency.is_none()) {
-        return Err(Unread::Open { layout: String::new(), questions: vec![Question::NoCurrency] });
+        return Err(UnreadStatement::Open {
+            layout: String::new(),
+            questions: vec![Question::NoCurrency],
+        });
     }
     match statement.transactions.iter().find(|it| it.rank > EQUALS_MAX) {
-        Some(it) => Err(Unread::refused(format!(
+        Some(it) => Err(UnreadStatement::refused(format!(
             "More than {EQUALS_MAX} transactions of {} are for {}.",
             it.date, it.amount
         ))),
@@ -387,8 +392,12 @@ fn fit_for_the_books(statement: Statement) -> Result<Statement, Unread> {
 }
 
 /// The statement's rows, in groups of one account, day and amount. The order is the same each time.
-fn equal_lines(statement: &Statement, account: &str, contents: &Contents) -> Vec<Vec<Line>> {
-    let mut groups = BTreeMap::<_, Vec<Line>>::new();
+fn equal_lines(
+    statement: &Statement,
+    account: &str,
+    contents: &ImportContents,
+) -> Vec<Vec<StatementLine>> {
+    let mut groups = BTreeMap::<_, Vec<StatementLine>>::new();
     for read in &statement.transactions {
         let account = read
             .account
@@ -396,12 +405,10 @@ fn equal_lines(statement: &Statement, account: &str, contents: &Contents) -> Vec
             .and_then(|it| contents.accounts.get(it))
             .map_or(account, String::as_str);
         if let Some(currency) = read.currency {
-            groups.entry((read.date, account, currency, read.amount)).or_default().push(Line::new(
-                account,
-                currency,
-                read,
-                contents.days,
-            ));
+            groups
+                .entry((read.date, account, currency, read.amount))
+                .or_default()
+                .push(StatementLine::new(account, currency, read, contents.days));
         }
     }
     groups.into_values().collect()

@@ -14,7 +14,7 @@ use super::{Actor, Books, Error};
 use crate::record::RecordState;
 use crate::suppliers::accounts::AccountCheck;
 use crate::suppliers::outline::Outline;
-use crate::suppliers::register::{Keys, Register, id_of_name, id_of_tax_id};
+use crate::suppliers::register::{Register, SupplierKeys, id_of_name, id_of_tax_id};
 use crate::suppliers::{ListedBill, Supplier, SupplierEvent, VendorRule};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -32,6 +32,14 @@ pub struct SupplierView {
     pub treatment: Option<Treatment>,
     #[serde(skip)]
     listed: Vec<RecordId>,
+}
+
+#[derive(Debug)]
+pub struct SupplierHistory {
+    /// The latest, newest first.
+    pub bills: Vec<Record>,
+    /// About costs that may be booked twice.
+    pub warnings: Vec<String>,
 }
 
 /// As typed. Blank text clears a default.
@@ -72,10 +80,11 @@ async fn view(register: &mut Register<'_>, id: &SupplierId) -> Result<Option<Sup
 
 /// A sentence for each pair in a supplier's history that a merge has shown to be one cost. They
 /// were filed under other names, so no rule has compared them, and no person has looked since.
-pub fn booked_twice(history: &[Record]) -> Vec<String> {
+fn booked_twice(history: &[Record]) -> Vec<String> {
     let unseen = history.iter().filter(|it| it.status == Status::Filed && it.decided.is_none());
-    let bills: Vec<_> =
-        unseen.map(|it| (it, Outline::of(&it.bill), Keys::of(&it.bill, None, None))).collect();
+    let bills: Vec<_> = unseen
+        .map(|it| (it, Outline::of(&it.bill), SupplierKeys::of(&it.bill, None, None)))
+        .collect();
     let mut notes = Vec::new();
     for (at, (one, outline, keys)) in bills.iter().enumerate() {
         for (other, its_outline, its_keys) in &bills[at + 1..] {
@@ -140,16 +149,15 @@ impl Books {
         }
     }
 
-    /// Its latest bills, newest first.
     pub async fn supplier_history(
         &self,
         actor: &Actor,
         supplier: &SupplierView,
-    ) -> Result<Vec<Record>, Fault> {
-        let mut records = self.records(actor, supplier.listed.clone()).await?;
-        records.retain(|it| it.supplier.as_ref().is_some_and(|it| it.id == supplier.supplier));
-        records.sort_by_key(|record| std::cmp::Reverse(record.day()));
-        Ok(records)
+    ) -> Result<SupplierHistory, Fault> {
+        let mut bills = self.records(actor, supplier.listed.clone()).await?;
+        bills.retain(|it| it.supplier.as_ref().is_some_and(|it| it.id == supplier.supplier));
+        bills.sort_by_key(|record| std::cmp::Reverse(record.day()));
+        Ok(SupplierHistory { warnings: booked_twice(&bills), bills })
     }
 
     pub async fn merge_suppliers(
@@ -258,7 +266,8 @@ impl Books {
     ) -> Result<(), Fault> {
         let Some((revision, booked)) = record.booked() else { return Ok(()) };
         let (register, bill) = (&mut Register::new(self.journal()), &booked.bill);
-        let keys = &Keys::of(bill, record.reading.as_ref(), self.settings().own_tax_id.as_deref());
+        let keys =
+            &SupplierKeys::of(bill, record.reading.as_ref(), self.settings().own_tax_id.as_deref());
         register
             .list(keys, &ListedBill { record: id.clone(), revision, outline: Outline::of(bill) })
             .await?;

@@ -14,7 +14,7 @@ use serde::Serialize;
 use super::statements::account_name;
 use super::{Actor, Books, Error};
 use crate::bank::accounts::{Bank, rule_words};
-use crate::bank::transaction::{Allotment, Explanation, Line, Transaction};
+use crate::bank::transaction::{Allotment, Explanation, StatementLine, Transaction};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -81,7 +81,8 @@ pub struct TransactionFilter {
 
 impl TransactionView {
     pub(super) fn of(id: TransactionId, facts: &Transaction) -> Option<Self> {
-        let Line { account, row, date, amount, currency, description, .. } = facts.live()?.clone();
+        let StatementLine { account, row, date, amount, currency, description, .. } =
+            facts.live()?.clone();
         let (link, dismissal) = (facts.standing_links().next(), facts.dismissal.as_ref());
         let status = match link {
             Some(_) if !facts.is_open() => TransactionStatus::Matched,

@@ -33,7 +33,7 @@ pub type Variables = Arc<dyn Fn(&str) -> Option<String> + Send + Sync>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Source {
+pub enum SettingSource {
     Books,
     Variable,
     Default,
@@ -44,7 +44,7 @@ pub enum Source {
 pub struct SettingValue {
     pub name: &'static str,
     pub value: Option<String>,
-    pub source: Source,
+    pub source: SettingSource,
     /// A variable's other value, over which the books' own wins.
     pub overrides: Option<String>,
 }
@@ -83,10 +83,10 @@ impl Setting {
         let variable = variables(&variable_of(name)).as_deref().and_then(values::bare);
         let (value, source, overrides) = match (journalled.get(name).cloned(), variable) {
             (Some(value), variable) => {
-                (Some(value.clone()), Source::Books, variable.filter(|it| *it != value))
+                (Some(value.clone()), SettingSource::Books, variable.filter(|it| *it != value))
             }
-            (None, Some(value)) => (Some(value), Source::Variable, None),
-            (None, None) => (None, Source::Default, None),
+            (None, Some(value)) => (Some(value), SettingSource::Variable, None),
+            (None, None) => (None, SettingSource::Default, None),
         };
         SettingValue { name, value, source, overrides }
     }
@@ -161,7 +161,7 @@ impl Settings {
         parse: impl Fn(&str) -> Result<T, E>,
     ) -> Result<Option<T>, Fault> {
         let given_as = match self.value(name).source {
-            Source::Books => name.to_owned(),
+            SettingSource::Books => name.to_owned(),
             _ => variable_of(name),
         };
         self.text(name).map(parse).transpose().map_err(|error| refusal(&given_as, error))

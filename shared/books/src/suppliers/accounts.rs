@@ -13,7 +13,7 @@ use docket_core::journal::State;
 use docket_core::reading::{Doubt, DoubtKind};
 use docket_core::record::Status;
 
-use super::register::{Keys, Register, id_of_name};
+use super::register::{Register, SupplierKeys, id_of_name};
 use super::{ACCOUNTS_MAX, Supplier, SupplierEvent};
 use crate::document::Document;
 use crate::record::RecordState;
@@ -23,7 +23,7 @@ pub struct AccountCheck<'a> {
     pub id: &'a RecordId,
     pub record: &'a RecordState,
     pub bill: &'a Bill,
-    pub keys: &'a Keys,
+    pub keys: &'a SupplierKeys,
 }
 
 /// A British IBAN ends in the sort code and the account number, and so is the same account.
@@ -147,9 +147,9 @@ impl AccountCheck<'_> {
         let accounts = new.join(" and ");
         let why = match known.iter().map(|(account, _)| *account).find(is_other) {
             _ if new.is_empty() => return Ok(None),
-            _ if has_left => format!(
-                "The bank account {accounts} is known only from a bill that left the books."
-            ),
+            _ if has_left => {
+                format!("The bank account {accounts} is known only from a bill that is not booked.")
+            }
             Some(known) => format!(
                 "The bank account is new for this vendor: {accounts}, where earlier bills gave {known}."
             ),

@@ -10,7 +10,7 @@ use jiff::civil::Date;
 use rust_decimal::{Decimal, dec};
 
 use super::outline::Outline;
-use super::register::{Keys, Register};
+use super::register::{Register, SupplierKeys};
 use super::{ListedBill, Supplier, SupplierEvent};
 use crate::document::Document;
 
@@ -32,7 +32,7 @@ pub struct Sibling {
 }
 
 impl Register<'_> {
-    pub async fn list(&mut self, keys: &Keys, listed: &ListedBill) -> Result<(), Fault> {
+    pub async fn list(&mut self, keys: &SupplierKeys, listed: &ListedBill) -> Result<(), Fault> {
         let list = |supplier: &Supplier| {
             let ours = supplier.bills.iter().find(|it| it.record == listed.record);
             let is_listed = ours
@@ -46,7 +46,11 @@ impl Register<'_> {
     }
 
     /// Oldest first. A bill is listed before it asks, so of two that race the later sees the earlier.
-    pub async fn siblings(&mut self, keys: &Keys, of: &RecordId) -> Result<Vec<Sibling>, Fault> {
+    pub async fn siblings(
+        &mut self,
+        keys: &SupplierKeys,
+        of: &RecordId,
+    ) -> Result<Vec<Sibling>, Fault> {
         let mut siblings: Vec<Sibling> = Vec::new();
         for id in keys.iter() {
             for (_, supplier) in self.family(id).await? {

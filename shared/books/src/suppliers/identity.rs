@@ -7,7 +7,7 @@ use docket_core::ids::SupplierId;
 use docket_core::names::vendors_clearly_differ;
 use docket_core::upload::Person;
 
-use super::register::{Keys, Register, tax_key};
+use super::register::{Register, SupplierKeys, tax_key};
 use super::{Supplier, SupplierEvent};
 
 /// How far OCR may take a tax id from itself.
@@ -15,7 +15,7 @@ const TAX_ID_SLIPS_MAX: usize = 1;
 
 impl Register<'_> {
     /// Enters the name and the tax id of a bill that is being filed. A repeat changes nothing.
-    pub async fn establish(&mut self, keys: &Keys, bill: &Bill) -> Result<(), Fault> {
+    pub async fn establish(&mut self, keys: &SupplierKeys, bill: &Bill) -> Result<(), Fault> {
         let (Some(by_name), Some(name)) = (&keys.name, &bill.vendor) else { return Ok(()) };
         let (Some(by_tax_id), Some(tax_id)) = (&keys.tax_id, &bill.vendor_tax_id) else {
             return self.found(by_name, name, None, None).await;

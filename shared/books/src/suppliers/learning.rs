@@ -10,7 +10,7 @@ use docket_core::text::{comparable_words, fold};
 use docket_core::upload::Person;
 use jiff::Timestamp;
 
-use super::register::{Keys, Register, id_of_name, tax_key};
+use super::register::{Register, SupplierKeys, id_of_name, tax_key};
 use super::{Supplier, SupplierEvent, VendorRule};
 
 /// What a learned name means for a bill that is read under the old one.
@@ -78,7 +78,7 @@ impl Register<'_> {
     /// Gives a new bill its supplier's category and tax treatment. Returns a note of each.
     pub async fn apply_defaults(
         &mut self,
-        keys: &Keys,
+        keys: &SupplierKeys,
         read: &Bill,
         bill: &mut Bill,
     ) -> Result<Vec<String>, Fault> {
@@ -111,7 +111,7 @@ impl Register<'_> {
         &mut self,
         read: &Bill,
         corrected: &Bill,
-        keys: &Keys,
+        keys: &SupplierKeys,
         teacher: Teacher<'_>,
     ) -> Result<Option<String>, Fault> {
         let (Some(old), Some(new)) = (&read.vendor, &corrected.vendor) else { return Ok(None) };

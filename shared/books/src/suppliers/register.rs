@@ -37,12 +37,12 @@ pub fn id_of_tax_id(tax_id: &str) -> Option<SupplierId> {
 
 /// The streams that one bill joins.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Keys {
+pub struct SupplierKeys {
     pub name: Option<SupplierId>,
     pub tax_id: Option<SupplierId>,
 }
 
-impl Keys {
+impl SupplierKeys {
     pub fn of(bill: &Bill, reading: Option<&Reading>, own_tax_id: Option<&str>) -> Self {
         // In a file of several bills, the tax id may be any of theirs.
         let is_mixed =
@@ -148,7 +148,7 @@ impl<'a> Register<'a> {
     }
 
     /// The root of the bill's supplier: by its tax id if a filed bill has had that, or else by name.
-    pub async fn supplier_of(&mut self, keys: &Keys) -> Result<Option<SupplierId>, Fault> {
+    pub async fn supplier_of(&mut self, keys: &SupplierKeys) -> Result<Option<SupplierId>, Fault> {
         for id in keys.iter() {
             if self.get(id).await?.name.is_some() {
                 return self.root(id).await.map(Some);
@@ -172,7 +172,7 @@ mod tests {
         let journal = Journal::new(store, clock, Arc::new(SeededEntropy::new(1)));
         let (vendor, vendor_tax_id) = (Some("Acme Gas".into()), Some("DE136695976".into()));
         let bill = Bill { vendor, vendor_tax_id, ..Bill::default() };
-        let keys = Keys::of(&bill, None, None);
+        let keys = SupplierKeys::of(&bill, None, None);
         let (name, tax_id) = keys.name.clone().zip(keys.tax_id.clone()).unwrap();
 
         let mut slower = Register::new(&journal);

@@ -8,16 +8,16 @@ use rust_decimal::Decimal;
 
 /// The part of one bill that is taxed at one rate.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Part {
+pub struct RatePortion {
     pub percent: Option<Decimal>,
     pub net: Decimal,
     pub tax: Decimal,
 }
 
 /// Splits a bill by rate, so that the parts add up to its total exactly. No rate is inferred.
-pub fn by_rate(bill: &Bill) -> Vec<Part> {
+pub fn by_rate(bill: &Bill) -> Vec<RatePortion> {
     let tax = in_minor_units(bill.tax.unwrap_or_default(), bill.currency);
-    let whole = Part {
+    let whole = RatePortion {
         percent: None,
         net: in_minor_units(bill.total.unwrap_or_default() - tax, bill.currency),
         tax,
@@ -26,10 +26,10 @@ pub fn by_rate(bill: &Bill) -> Vec<Part> {
 }
 
 /// `None` if the bill states no rates, or rates that do not fit its total.
-fn stated_parts(bill: &Bill, whole: Part) -> Option<Vec<Part>> {
+fn stated_parts(bill: &Bill, whole: RatePortion) -> Option<Vec<RatePortion>> {
     let round = |amount: Decimal| in_minor_units(amount, bill.currency);
     let unit = Decimal::new(1, bill.currency?.decimal_places());
-    let mut by_rate: BTreeMap<Decimal, Part> = BTreeMap::new();
+    let mut by_rate: BTreeMap<Decimal, RatePortion> = BTreeMap::new();
     // How far the nets may be off: one worked back from a rounded tax magnifies the rounding.
     let mut slack = unit * Decimal::TWO;
     for TaxLine { percent, net, tax } in &bill.tax_by_rate {
@@ -38,13 +38,14 @@ fn stated_parts(bill: &Bill, whole: Part) -> Option<Vec<Part>> {
             slack = slack.checked_add(untaxed(unit).unwrap_or_default().abs())?;
         }
         let net = net.or_else(|| untaxed(*tax)).unwrap_or_default();
-        let empty = Part { percent: Some(percent.normalize()), net: 0.into(), tax: 0.into() };
+        let empty =
+            RatePortion { percent: Some(percent.normalize()), net: 0.into(), tax: 0.into() };
         let part = by_rate.entry(*percent).or_insert(empty);
         part.net = round(part.net.checked_add(net)?);
         part.tax = round(part.tax.checked_add(*tax)?);
     }
     let mut parts: Vec<_> = by_rate.into_values().collect();
-    let sum = |parts: &[Part], part: fn(&Part) -> Decimal| {
+    let sum = |parts: &[RatePortion], part: fn(&RatePortion) -> Decimal| {
         parts.iter().map(part).try_fold(Decimal::ZERO, Decimal::checked_add)
     };
     let tax_rounding = whole.tax.checked_sub(sum(&parts, |part| part.tax)?)?;
@@ -58,9 +59,9 @@ fn stated_parts(bill: &Bill, whole: Part) -> Option<Vec<Part>> {
     let exceeds = |net: Decimal| net.abs().saturating_sub(slack) > taxable.abs();
     if exceeds(sum(&parts, |part| part.net)?) {
         // A state's and a city's tax, say, each charged on the whole amount.
-        let is_on_whole = |part: &Part| part.net.saturating_sub(taxable).abs() <= slack;
+        let is_on_whole = |part: &RatePortion| part.net.saturating_sub(taxable).abs() <= slack;
         let percent = sum(&parts, |part| part.percent.unwrap_or_default())?.normalize();
-        let combined = Part { percent: Some(percent), net: round(taxable), tax: whole.tax };
+        let combined = RatePortion { percent: Some(percent), net: round(taxable), tax: whole.tax };
         parts = parts.iter().all(is_on_whole).then(|| vec![combined])?;
     }
 
@@ -75,7 +76,7 @@ fn stated_parts(bill: &Bill, whole: Part) -> Option<Vec<Part>> {
         None => tip.checked_add(rest)?,
     };
     if !unstated.is_zero() {
-        parts.push(Part { percent: None, net: round(unstated), tax: round(Decimal::ZERO) });
+        parts.push(RatePortion { percent: None, net: round(unstated), tax: round(Decimal::ZERO) });
     }
     Some(parts)
 }

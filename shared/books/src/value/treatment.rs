@@ -7,11 +7,11 @@ use docket_core::tax::{TaxNote, Treatment};
 use docket_core::valuation::Share;
 use rust_decimal::Decimal;
 
-use super::parts::{Part, by_rate};
+use super::parts::{RatePortion, by_rate};
 use crate::settings::Settings;
 
 pub fn shares(bill: &Bill, settings: &Settings) -> Vec<Share> {
-    let share = |Part { percent, net, tax }| {
+    let share = |RatePortion { percent, net, tax }| {
         let chosen = |percent| bill.treatments.iter().find(|it| it.percent == percent);
         let (proposed, lacks_evidence) = match tax.is_zero() {
             true => (untaxed(bill, percent), false),

@@ -10,7 +10,7 @@ use docket_core::Fault;
 use docket_core::bill::{Bill, Kind, TaxLine};
 use docket_core::ids::DeliveryKey;
 use docket_core::journal::{
-    Append, Appended, Head, Journal, JournalStore, Page, Query, StoredEntry, StreamKey,
+    Append, Appended, Head, Journal, JournalStore, Paged, Query, StoredEntry, StreamKey,
 };
 use docket_core::media::Original;
 use docket_core::ports::Store;
@@ -41,7 +41,7 @@ impl JournalStore for ShortPages {
         self.inner.entries(key).await
     }
 
-    async fn list(&self, query: &Query) -> Result<Page<Head>, Fault> {
+    async fn list(&self, query: &Query) -> Result<Paged<Head>, Fault> {
         self.partitions.lock().expect("a lock").push(query.partition.clone());
         self.inner.list(&Query { limit: 3, ..query.clone() }).await
     }

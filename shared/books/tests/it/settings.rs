@@ -1,4 +1,4 @@
-use docket_books::settings::Source;
+use docket_books::settings::SettingSource;
 use docket_books::{Caller, Error};
 use docket_core::Fault;
 use docket_core::decision::Cause;
@@ -9,7 +9,7 @@ use crate::office::Office;
 
 const IN_TOKYO: &[(&str, &str)] = &[("DOCKET_TIME_ZONE", "Asia/Tokyo")];
 
-async fn set(office: &Office, name: &str, value: Option<&str>) -> Result<Source, Error> {
+async fn set(office: &Office, name: &str, value: Option<&str>) -> Result<SettingSource, Error> {
     let (books, clerk) = office.open(IN_TOKYO).await;
     Ok(books.set_setting(&clerk, name, value, |_| Ok(())).await?.source)
 }
@@ -30,14 +30,14 @@ async fn a_journalled_value_wins_in_every_process_until_it_is_unset() {
     let office = Office::new();
     assert_eq!(time_zone(&office, IN_TOKYO).await, "Asia/Tokyo");
 
-    assert_eq!(set(&office, "time-zone", Some("Europe/Berlin")).await, Ok(Source::Books));
+    assert_eq!(set(&office, "time-zone", Some("Europe/Berlin")).await, Ok(SettingSource::Books));
     assert_eq!(time_zone(&office, IN_TOKYO).await, "Europe/Berlin");
     assert_eq!(time_zone(&office, &[]).await, "Europe/Berlin");
     let (books, _) = office.open(IN_TOKYO).await;
     let listed = books.settings().all.iter().find(|it| it.name == "time-zone").unwrap();
     assert_eq!(listed.overrides.as_deref(), Some("Asia/Tokyo"));
 
-    assert_eq!(set(&office, "DOCKET_TIME_ZONE", None).await, Ok(Source::Variable));
+    assert_eq!(set(&office, "DOCKET_TIME_ZONE", None).await, Ok(SettingSource::Variable));
     assert_eq!(time_zone(&office, IN_TOKYO).await, "Asia/Tokyo");
     assert_eq!(time_zone(&office, &[]).await, "UTC");
 }

@@ -7,17 +7,17 @@ use docket_books::{TransactionFilter, TransactionStatus, TransactionView};
 use docket_core::money::Money;
 use maud::{Markup, html};
 
-use crate::form::{Fields, url};
+use crate::form::{FormValues, url};
 use crate::layout::Section;
 use crate::lists::paged;
 use crate::parts::{badge, counted, day, empty, heading, money, record_path, text_field};
-use crate::visit::{Answer, Visit};
+use crate::visit::{PageResult, Visit};
 
 const PATH: &str = "/console/bank";
 const TABS: [(&str, &str); 4] =
     [("", "To explain"), ("matched", "Matched"), ("no_document", "No document"), ("all", "All")];
 
-pub async fn page(visit: Visit, query: Fields) -> Answer {
+pub async fn page(visit: Visit, query: FormValues) -> PageResult {
     let Visit { books, actor, .. } = &visit;
     let (tab, period) = (query.text("show"), query.text("period"));
     let filter = TransactionFilter {

@@ -7,10 +7,10 @@ use docket_core::decision::Cause;
 use docket_core::text::one_line;
 use maud::{Markup, html};
 
-use crate::form::Fields;
+use crate::form::FormValues;
 use crate::layout::Section;
 use crate::parts::{badge, choice, counted, heading, moment, text_field};
-use crate::visit::{Answer, Visit};
+use crate::visit::{PageResult, Visit};
 
 const PATH: &str = "/console/bank/statements";
 const UNSAID: (&str, &str) = ("", "Not said");
@@ -18,7 +18,7 @@ const DATE_ORDERS: [(&str, &str); 3] = [UNSAID, ("dmy", "Day first"), ("mdy", "M
 const SIGNS: [(&str, &str); 3] = [UNSAID, ("negative", "Negative"), ("positive", "Positive")];
 const FEES: [(&str, &str); 3] = [UNSAID, ("included", "In the amount"), ("extra", "Extra")];
 
-pub async fn page(visit: Visit) -> Answer {
+pub async fn page(visit: Visit) -> PageResult {
     let imports = visit.books.imports(&visit.actor).await?;
     let accounts = visit.books.bank(&visit.actor).await?.accounts;
     let is_pending = imports.iter().any(|it| matches!(it.status, "importing" | "undoing"));
@@ -91,10 +91,10 @@ fn row(visit: &Visit, it: &ImportView) -> Markup {
     }
 }
 
-pub async fn import(visit: Visit, request: Request) -> Answer {
+pub async fn import(visit: Visit, request: Request) -> PageResult {
     let Visit { books, actor, console, .. } = &visit;
     actor.ensure_reviewer()?;
-    let (form, files) = Fields::with_files(request, console.file_bytes_max()).await?;
+    let (form, files) = FormValues::with_files(request, console.file_bytes_max()).await?;
     let Ok([(name, file)]) = <[_; 1]>::try_from(files) else {
         return visit.report(PATH, Err(Cause::Invalid.because("Choose one statement.").into()));
     };
@@ -110,7 +110,7 @@ pub async fn import(visit: Visit, request: Request) -> Answer {
     visit.report(PATH, outcome.map(|(_, is_new)| words(is_new).to_owned()))
 }
 
-pub async fn undo(visit: Visit, Path(id): Path<String>) -> Answer {
+pub async fn undo(visit: Visit, Path(id): Path<String>) -> PageResult {
     let outcome = visit.books.undo_import(&visit.actor, &ImportId::new(one_line(&id, 64))).await;
     visit.report(PATH, outcome.map(|()| "Docket is undoing that import.".into()))
 }

@@ -11,10 +11,10 @@ use docket_core::typed::Period;
 use maud::{Markup, html};
 
 use super::{PATH, path_of, status};
-use crate::form::Fields;
+use crate::form::FormValues;
 use crate::layout::Section;
 use crate::parts::{day, empty, money, record_path, records_table, text_field};
-use crate::visit::{Answer, Problem, Visit};
+use crate::visit::{ErrorPage, PageResult, Visit};
 
 const CHOICES_MAX: usize = 12;
 const DAYS_BEFORE: i32 = 90;
@@ -24,7 +24,7 @@ fn id_of(text: &str) -> TransactionId {
     TransactionId::new(one_line(text, 64))
 }
 
-pub async fn page(visit: Visit, Path(id): Path<String>, query: Fields) -> Answer {
+pub async fn page(visit: Visit, Path(id): Path<String>, query: FormValues) -> PageResult {
     let it = visit.books.transaction(&visit.actor, &id_of(&id)).await?;
     let is_open = it.status != TransactionStatus::Matched;
     let choices = if is_open { choices(&visit, &it, query.text("q")).await? } else { Vec::new() };
@@ -57,7 +57,11 @@ pub async fn page(visit: Visit, Path(id): Path<String>, query: Fields) -> Answer
 }
 
 /// Filed bills that no transaction accounts for, nearest in amount first.
-async fn choices(visit: &Visit, it: &TransactionView, words: &str) -> Result<Vec<Record>, Problem> {
+async fn choices(
+    visit: &Visit,
+    it: &TransactionView,
+    words: &str,
+) -> Result<Vec<Record>, ErrorPage> {
     let mut filter = visit.books.filter(words, &[]).map_err(|(_, mistyped)| mistyped)?;
     filter.period.get_or_insert(Period::around(it.date, DAYS_BEFORE, DAYS_AFTER));
     let unbanked =
@@ -69,7 +73,7 @@ async fn choices(visit: &Visit, it: &TransactionView, words: &str) -> Result<Vec
     Ok(records)
 }
 
-fn matching(it: &TransactionView, query: &Fields, choices: &[Record]) -> Markup {
+fn matching(it: &TransactionView, query: &FormValues, choices: &[Record]) -> Markup {
     html! {
         section.card {
             h2 { "Which bills does it pay?" }
@@ -110,7 +114,7 @@ fn matching(it: &TransactionView, query: &Fields, choices: &[Record]) -> Markup 
     }
 }
 
-pub async fn act(visit: Visit, Path(id): Path<String>, form: Fields) -> Answer {
+pub async fn act(visit: Visit, Path(id): Path<String>, form: FormValues) -> PageResult {
     let (Visit { books, actor, .. }, id) = (&visit, id_of(&id));
     let mut records = Vec::from_iter(form.all("record").into_iter().filter_map(RecordId::parse));
     records.extend(form.seen()?.into_iter().map(|(id, _)| id));
@@ -122,7 +126,7 @@ pub async fn act(visit: Visit, Path(id): Path<String>, form: Fields) -> Answer {
         "unmatch" => (books.unmatch_transaction(actor, &id, &records).await, "Unmatched"),
         "dismiss" => (books.dismiss_transaction(actor, &id, Some(reason)).await, "Dismissed"),
         "restore" => (books.dismiss_transaction(actor, &id, None).await, "Brought back"),
-        _ => return Err(Problem::garbled()),
+        _ => return Err(ErrorPage::garbled()),
     };
     visit.report(PATH, outcome.map(|it| format!("{words}: {}", it.description)))
 }

@@ -8,13 +8,13 @@ use docket_core::decision::{Action, Cause, DecisionRequest, Subject, Verb};
 use docket_core::ids::RecordId;
 use docket_core::record::{Record, Status};
 
-use super::fields::{self, Draft};
+use super::fields::{self, RefusedForm};
 use super::{retry_words, show};
-use crate::form::Fields;
+use crate::form::FormValues;
 use crate::parts::{name_of, record_path};
-use crate::visit::{Answer, Problem, Visit, status_of};
+use crate::visit::{ErrorPage, PageResult, Visit, status_of};
 
-pub async fn act(visit: Visit, Path(id): Path<String>, form: Fields) -> Answer {
+pub async fn act(visit: Visit, Path(id): Path<String>, form: FormValues) -> PageResult {
     let Visit { books, actor, .. } = &visit;
     let (id, revision) = (visit.record(&id).await?.id, form.parsed("revision")?);
     if form.text("action") == "retry" {
@@ -22,9 +22,9 @@ pub async fn act(visit: Visit, Path(id): Path<String>, form: Fields) -> Answer {
         return visit.report(&record_path(&id), retried.and_then(retry_words));
     }
     let seen = books.record_at(actor, &id, revision).await?;
-    let seen = Record { revision, ..seen.ok_or_else(|| Problem::unknown("record"))? };
+    let seen = Record { revision, ..seen.ok_or_else(|| ErrorPage::unknown("record"))? };
 
-    let mut draft = Draft::of(&form);
+    let mut draft = RefusedForm::of(&form);
     let decided = decide(&visit, &form, &seen, &draft.typed, &mut draft.errors).await;
     let now = visit.record(id.as_str()).await?;
     let done = match decided {
@@ -48,7 +48,7 @@ pub async fn act(visit: Visit, Path(id): Path<String>, form: Fields) -> Answer {
 }
 
 /// This decision, or someone else's, may have settled the next record too.
-async fn next_path(visit: &Visit, next: &RecordId) -> Result<String, Problem> {
+async fn next_path(visit: &Visit, next: &RecordId) -> Result<String, ErrorPage> {
     Ok(match visit.books.record(&visit.actor, next).await?.map(|it| it.status) {
         Some(Status::Review { .. }) => record_path(next),
         _ => "/console/review".to_owned(),
@@ -58,7 +58,7 @@ async fn next_path(visit: &Visit, next: &RecordId) -> Result<String, Problem> {
 /// Returns what was done, in the past tense.
 async fn decide(
     visit: &Visit,
-    form: &Fields,
+    form: &FormValues,
     seen: &Record,
     typed: &TypedCorrection,
     errors: &mut FieldErrors,

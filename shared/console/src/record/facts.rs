@@ -10,9 +10,9 @@ use docket_core::record::Record;
 use docket_core::valuation::RateSource;
 use maud::{Markup, html};
 
-use crate::form::Fields;
+use crate::form::FormValues;
 use crate::parts::{day, figure, moment, money, nonce, record_path, text_field};
-use crate::visit::{Answer, Visit};
+use crate::visit::{PageResult, Visit};
 
 pub fn in_the_books(visit: &Visit, record: &Record) -> Markup {
     let Some((settlement, currency)) = record.settlement().zip(record.bill.currency) else {
@@ -75,7 +75,7 @@ fn proof(visit: &Visit, payment: &Payment) -> Markup {
     }
 }
 
-pub async fn pay(visit: Visit, Path(id): Path<String>, form: Fields) -> Answer {
+pub async fn pay(visit: Visit, Path(id): Path<String>, form: FormValues) -> PageResult {
     let (Visit { books, actor, .. }, Record { id, revision, .. }) =
         (&visit, visit.record(&id).await?);
     if form.filled("revision").is_some_and(|seen| seen != revision.to_string()) {

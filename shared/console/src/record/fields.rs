@@ -8,7 +8,7 @@ use docket_core::reading::{Doubt, DoubtKind, Permille, Reading};
 use docket_core::record::Record;
 use maud::{Markup, html};
 
-use crate::form::Fields;
+use crate::form::FormValues;
 use crate::parts::capitalised;
 
 const RIVAL_CHANCE_MIN: Permille = 10;
@@ -36,16 +36,16 @@ const MORE: [(Field, &str); 6] = [
 
 /// What a person typed into a form that was refused.
 #[derive(Default)]
-pub struct Draft {
+pub struct RefusedForm {
     pub typed: TypedCorrection,
     pub reason: String,
     pub errors: FieldErrors,
     pub refusal: Option<String>,
 }
 
-impl Draft {
+impl RefusedForm {
     /// Holds only the fields that differ from what the form showed.
-    pub fn of(form: &Fields) -> Self {
+    pub fn of(form: &FormValues) -> Self {
         let edit = |field: Field| {
             let text = *form.all(&field.name()).first()?;
             (text != form.text(&format!("shown_{}", field.name()))).then(|| (field, text.into()))
@@ -65,7 +65,7 @@ pub fn of(doubt: &Doubt) -> Option<Field> {
     }
 }
 
-pub fn first_to_check(record: &Record, draft: &Draft) -> Option<Field> {
+pub fn first_to_check(record: &Record, draft: &RefusedForm) -> Option<Field> {
     let in_order = || MAIN.into_iter().chain(MORE).map(|(field, _)| field);
     let missing = record.bill.missing_essentials();
     let is_doubted = |field: &Field| {
@@ -77,7 +77,7 @@ pub fn first_to_check(record: &Record, draft: &Draft) -> Option<Field> {
         .or_else(|| in_order().find(is_doubted))
 }
 
-pub fn all(record: &Record, reading: &Reading, draft: &Draft) -> Markup {
+pub fn all(record: &Record, reading: &Reading, draft: &RefusedForm) -> Markup {
     let has_news = |(field, _): &(Field, &str)| {
         draft.typed.texts.contains_key(field)
             || draft.errors.contains_key(field)
@@ -100,7 +100,13 @@ pub fn all(record: &Record, reading: &Reading, draft: &Draft) -> Markup {
     }
 }
 
-fn one(record: &Record, reading: &Reading, draft: &Draft, field: Field, label: &str) -> Markup {
+fn one(
+    record: &Record,
+    reading: &Reading,
+    draft: &RefusedForm,
+    field: Field,
+    label: &str,
+) -> Markup {
     let (name, shown) = (field.name(), record.text_of(field).unwrap_or_default());
     let value = draft.typed.texts.get(&field).unwrap_or(&shown);
     let doubts = Vec::from_iter(record.status.doubts().iter().filter(|it| of(it) == Some(field)));

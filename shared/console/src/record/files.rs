@@ -11,12 +11,12 @@ use http::header::{
 use jiff::SignedDuration;
 
 use crate::Hosting;
-use crate::visit::{Answer, Problem, Visit};
+use crate::visit::{ErrorPage, PageResult, Visit};
 
 const DOWNLOAD_TIME: SignedDuration = SignedDuration::from_mins(1);
 
 /// Never inline: a browser would run the scripts in an XML or HTML file as the console's own.
-pub async fn original(visit: Visit, Path(id): Path<String>) -> Answer {
+pub async fn original(visit: Visit, Path(id): Path<String>) -> PageResult {
     let Record { id, original, .. } = visit.record(&id).await?;
     if let Hosting::Function(urls) = &visit.console.hosting {
         let url = urls.presign_download(&original.store_key(), DOWNLOAD_TIME).await?;
@@ -32,8 +32,8 @@ pub async fn original(visit: Visit, Path(id): Path<String>) -> Answer {
     Ok((headers, bytes).into_response())
 }
 
-pub async fn picture(visit: Visit, Path((id, page)): Path<(String, String)>) -> Answer {
-    let unknown = || Problem::unknown("page");
+pub async fn picture(visit: Visit, Path((id, page)): Path<(String, String)>) -> PageResult {
+    let unknown = || ErrorPage::unknown("page");
     let (id, page) = RecordId::parse(&id).zip(page.parse().ok()).ok_or_else(unknown)?;
     let store = visit.console.store.as_ref();
     let picture = visit.books.picture(&visit.actor, store, &id, page).await?.ok_or_else(unknown)?;

@@ -15,13 +15,13 @@ use docket_core::ids::RecordId;
 use docket_core::record::{Record, Status};
 use maud::{Markup, html};
 
-use self::fields::Draft;
+use self::fields::RefusedForm;
 use crate::layout::Section;
 use crate::parts::{self, moment, name_of, nonce, record_path, status, total};
-use crate::visit::{Answer, Visit, reviews};
+use crate::visit::{PageResult, Visit, reviews};
 
 /// Where a record stands among those in review.
-struct Place {
+struct QueuePosition {
     number: usize,
     count: usize,
     previous: Option<RecordId>,
@@ -29,16 +29,16 @@ struct Place {
     next: Option<RecordId>,
 }
 
-pub async fn page(visit: Visit, Path(id): Path<String>) -> Answer {
-    show(&visit, &visit.record(&id).await?, &Draft::default()).await
+pub async fn page(visit: Visit, Path(id): Path<String>) -> PageResult {
+    show(&visit, &visit.record(&id).await?, &RefusedForm::default()).await
 }
 
-async fn place(visit: &Visit, record: &Record) -> Result<Option<Place>, Error> {
+async fn place(visit: &Visit, record: &Record) -> Result<Option<QueuePosition>, Error> {
     if !matches!(record.status, Status::Review { .. }) {
         return Ok(None);
     }
     let queue = Vec::from_iter(reviews(visit).await?.into_iter().map(|it| it.id));
-    let place = queue.iter().position(|id| *id == record.id).map(|at| Place {
+    let place = queue.iter().position(|id| *id == record.id).map(|at| QueuePosition {
         number: at + 1,
         count: queue.len(),
         previous: queue[..at].last().cloned(),
@@ -51,7 +51,7 @@ async fn place(visit: &Visit, record: &Record) -> Result<Option<Place>, Error> {
     Ok(place)
 }
 
-async fn show(visit: &Visit, record: &Record, draft: &Draft) -> Answer {
+async fn show(visit: &Visit, record: &Record, draft: &RefusedForm) -> PageResult {
     let Visit { books, actor, .. } = visit;
     let reading = books.reading(actor, &record.id).await?.unwrap_or_default();
     let others = books.records(actor, Vec::from_iter(record.status.matches().cloned())).await?;
@@ -102,7 +102,7 @@ async fn show(visit: &Visit, record: &Record, draft: &Draft) -> Answer {
     Ok(visit.page(section, name_of(record), body))
 }
 
-fn stepper(Place { number, count, previous, next }: &Place) -> Markup {
+fn stepper(QueuePosition { number, count, previous, next }: &QueuePosition) -> Markup {
     html! {
         nav.row aria-label="Reviews" {
             span.muted { (number) " of " (count) }
@@ -117,7 +117,7 @@ fn stepper(Place { number, count, previous, next }: &Place) -> Markup {
 }
 
 /// What is about the whole document. A doubt about a field stands at that field.
-fn remarks(record: &Record, draft: &Draft) -> Markup {
+fn remarks(record: &Record, draft: &RefusedForm) -> Markup {
     let successors = match &record.status {
         Status::SameBill { of } => vec![of.clone()],
         Status::Superseded { by } => by.iter().map(|it| it.record()).collect(),
@@ -147,7 +147,7 @@ fn remarks(record: &Record, draft: &Draft) -> Markup {
 }
 
 /// The first button is the likeliest action, and the one that Enter presses.
-fn actions(record: &Record, draft: &Draft) -> Markup {
+fn actions(record: &Record, draft: &RefusedForm) -> Markup {
     let is_match = record.status.matches().next().is_some();
     let buttons = record.actions.iter().filter_map(|verb| match verb {
         Verb::SameBill => Some(("same_bill", "Same bill", None)),

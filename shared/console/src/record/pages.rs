@@ -8,12 +8,12 @@ use docket_core::record::Record;
 use maud::html;
 
 use super::viewer::picture;
-use crate::form::Fields;
+use crate::form::FormValues;
 use crate::layout::Section;
 use crate::parts::{counted, empty, heading, name_of, nonce, record_path, seen};
-use crate::visit::{Answer, Problem, Visit};
+use crate::visit::{ErrorPage, PageResult, Visit};
 
-pub async fn page(visit: Visit, Path(id): Path<String>) -> Answer {
+pub async fn page(visit: Visit, Path(id): Path<String>) -> PageResult {
     let (Visit { books, actor, .. }, record) = (&visit, visit.record(&id).await?);
     let pictured = books.page_count(actor, &record.id).await?;
     let found = books.reading(actor, &record.id).await?.unwrap_or_default().pieces;
@@ -56,7 +56,7 @@ pub async fn page(visit: Visit, Path(id): Path<String>) -> Answer {
     Ok(visit.page(Section::Inbox, "Split", body))
 }
 
-pub async fn split(visit: Visit, Path(id): Path<String>, form: Fields) -> Answer {
+pub async fn split(visit: Visit, Path(id): Path<String>, form: FormValues) -> PageResult {
     let (Visit { books, actor, .. }, record) = (&visit, visit.record(&id).await?);
     let revision = form.parsed("revision")?;
     let pages = match form.filled("pages") {
@@ -84,7 +84,7 @@ fn ranges(starts: &[&str], count: u16) -> String {
     format!("1-{breaks}{count}")
 }
 
-pub async fn join_page(visit: &Visit, records: &[Record]) -> Answer {
+pub async fn join_page(visit: &Visit, records: &[Record]) -> PageResult {
     let mut counts = Vec::new();
     for record in records {
         counts.push(visit.books.page_count(&visit.actor, &record.id).await?);
@@ -114,11 +114,11 @@ pub async fn join_page(visit: &Visit, records: &[Record]) -> Answer {
     Ok(visit.page(Section::Inbox, "Join", body))
 }
 
-pub async fn join(visit: Visit, form: Fields) -> Answer {
+pub async fn join(visit: Visit, form: FormValues) -> PageResult {
     let seen = form.seen()?;
     let places: Vec<u16> = form.all("place").into_iter().flat_map(str::parse).collect();
     if places.len() != seen.len() {
-        return Err(Problem::garbled());
+        return Err(ErrorPage::garbled());
     }
     let mut placed = Vec::from_iter(places.into_iter().zip(seen));
     placed.sort_by_key(|(place, _)| *place);

@@ -8,10 +8,10 @@ use docket_core::record::Record;
 use maud::{Markup, html};
 
 use crate::parts::{empty, record_path};
-use crate::visit::{Answer, Visit};
+use crate::visit::{PageResult, Visit};
 
 /// The script asks for it until the worker has drawn the pages.
-pub async fn fragment(visit: Visit, Path(id): Path<String>) -> Answer {
+pub async fn fragment(visit: Visit, Path(id): Path<String>) -> PageResult {
     Ok(Html(pane(&visit, &visit.record(&id).await?).await?.into_string()).into_response())
 }
 

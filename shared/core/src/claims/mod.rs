@@ -55,7 +55,7 @@ async fn take_stream(
 
 /// What a holder can do with its token.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Change {
+pub enum ClaimChange {
     /// Holds it this long from now.
     Renew(SignedDuration),
     /// Records this JSON. A repeat keeps the first result.
@@ -77,7 +77,7 @@ pub async fn change(
     journal: &Journal,
     id: &ClaimId,
     token: &Token,
-    change: Change,
+    change: ClaimChange,
 ) -> Result<Changed, Fault> {
     change_from(journal, id, journal.load(id).await?, token, change).await
 }
@@ -87,9 +87,9 @@ async fn change_from(
     id: &ClaimId,
     seen: State<ClaimRecord>,
     token: &Token,
-    change: Change,
+    change: ClaimChange,
 ) -> Result<Changed, Fault> {
-    if matches!(&change, Change::Complete(result) if result.len() > RESULT_BYTES_MAX) {
+    if matches!(&change, ClaimChange::Complete(result) if result.len() > RESULT_BYTES_MAX) {
         return Err(Fault::misconfigured(
             "A claim's result is larger than 64 KB. Store it elsewhere, and record where.",
         ));
@@ -97,13 +97,16 @@ async fn change_from(
     let decide = |seen: &State<ClaimRecord>| {
         let event = match (&change, seen.facts.status(journal.now())) {
             _ if seen.facts.token_hash != Some(hash(token)) => return (Vec::new(), false),
-            (Change::Complete(_), ClaimStatus::Done) | (Change::Release, ClaimStatus::Released) => {
+            (ClaimChange::Complete(_), ClaimStatus::Done)
+            | (ClaimChange::Release, ClaimStatus::Released) => {
                 return (Vec::new(), true);
             }
             (_, ClaimStatus::Done | ClaimStatus::Released) => return (Vec::new(), false),
-            (Change::Renew(more), _) => ClaimEvent::Renewed { expires: expiry(journal, *more) },
-            (Change::Complete(result), _) => ClaimEvent::Completed { result: result.clone() },
-            (Change::Release, _) => ClaimEvent::GivenBack,
+            (ClaimChange::Renew(more), _) => {
+                ClaimEvent::Renewed { expires: expiry(journal, *more) }
+            }
+            (ClaimChange::Complete(result), _) => ClaimEvent::Completed { result: result.clone() },
+            (ClaimChange::Release, _) => ClaimEvent::GivenBack,
         };
         (vec![event], true)
     };
@@ -154,12 +157,12 @@ where
         Ok(result) => result,
         Err(error) => {
             // If this write fails too, the claim expires, which has the same effect later.
-            let _ = change_from(journal, &id, taken, &token, Change::Release).await;
+            let _ = change_from(journal, &id, taken, &token, ClaimChange::Release).await;
             return Err(error);
         }
     };
     let json = serde_json::to_string(&result).map_err(|_| unfit_result())?;
-    Ok(match change_from(journal, &id, taken, &token, Change::Complete(json)).await? {
+    Ok(match change_from(journal, &id, taken, &token, ClaimChange::Complete(json)).await? {
         Changed::Accepted(_) => Processed::Now(result),
         Changed::Stale(record) => in_other_hands(record)?,
         Changed::NoSuchClaim => Processed::Later { holder: holder.to_owned(), until: None },

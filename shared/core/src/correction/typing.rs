@@ -49,7 +49,7 @@ impl TypedCorrection {
         locale: Locale,
         home: Option<Currency>,
     ) -> Result<Correction, FieldErrors> {
-        let mut fields = Parser { texts: &self.texts, errors: FieldErrors::new() };
+        let mut fields = FieldParser { texts: &self.texts, errors: FieldErrors::new() };
         for field in self.texts.keys().filter(|field| !CORRECTABLE.contains(field)) {
             fields.errors.insert(*field, "This field cannot be corrected.".into());
         }
@@ -93,12 +93,12 @@ impl TypedCorrection {
     }
 }
 
-struct Parser<'a> {
+struct FieldParser<'a> {
     texts: &'a BTreeMap<Field, String>,
     errors: FieldErrors,
 }
 
-impl Parser<'_> {
+impl FieldParser<'_> {
     /// `None` if the field was not typed or is mistyped, and `Some(None)` if it was cleared.
     fn optional<T>(
         &mut self,

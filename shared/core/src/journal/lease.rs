@@ -8,7 +8,7 @@ use super::streams::{Attempts, Journal};
 use crate::ids::Token;
 use crate::job::{Deadline, EFFECT_TIME};
 use crate::posting::SETTLING_TIME;
-use crate::second_look::{LATE_MAX, Post, SecondLook};
+use crate::second_look::{LATE_MAX, SecondLook, UncertainPost};
 use crate::{Fault, FaultKind};
 
 /// A lease outlasts its job's deadline by this much, for clock skew and requests still in flight.
@@ -263,7 +263,7 @@ impl<S: Stream> Lease<S> {
     pub(crate) async fn ask_for_second_look(
         &self,
         uncertain_at: Timestamp,
-        post: Option<Post>,
+        post: Option<UncertainPost>,
     ) -> Result<(), Fault> {
         SecondLook::request(&self.journal, &self.key, uncertain_at, post).await
     }

@@ -15,7 +15,7 @@ pub use lease::{ATTEMPTS_MAX, Acquisition, LEASE_MARGIN, Lease, WAIT_MAX, backof
 pub use pages::Pages;
 pub use state::{Codec, Entry, LeaseTerm, Recorded, State, Stream, Work, WorkEvent};
 pub use storage::{
-    Append, Appended, FORMAT, HEAD_BYTES_MAX, Head, Index, JournalStore, Listing, Page, Query,
+    Append, Appended, FORMAT, HEAD_BYTES_MAX, Head, Index, JournalStore, Listing, Paged, Query,
     StoredEntry, StreamKey, sortable_time,
 };
 pub use streams::Journal;

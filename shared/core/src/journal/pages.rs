@@ -1,7 +1,7 @@
 //! Reading a partition of an index, a page at a time.
 
 use super::state::{State, Stream};
-use super::storage::{Head, Page, Query};
+use super::storage::{Head, Paged, Query};
 use super::streams::Journal;
 use crate::Fault;
 
@@ -21,7 +21,7 @@ pub struct Pages<'a> {
 impl Pages<'_> {
     pub async fn next_heads(&mut self) -> Result<Option<Vec<Head>>, Fault> {
         let Some(query) = self.rest.take() else { return Ok(None) };
-        let Page { items, next } = self.journal.store().list(&query).await?;
+        let Paged { items, next } = self.journal.store().list(&query).await?;
         self.rest = next.map(|cursor| Query { cursor: Some(cursor), ..query });
         Ok(Some(items))
     }
@@ -57,9 +57,9 @@ impl Journal {
         Ok(states)
     }
 
-    pub async fn list<S: Stream>(&self, query: &Query) -> Result<Page<(S::Id, State<S>)>, Fault> {
-        let Page { items, next } = self.store().list(query).await?;
-        Ok(Page { items: self.states_of(&items).await?, next })
+    pub async fn list<S: Stream>(&self, query: &Query) -> Result<Paged<(S::Id, State<S>)>, Fault> {
+        let Paged { items, next } = self.store().list(query).await?;
+        Ok(Paged { items: self.states_of(&items).await?, next })
     }
 
     /// One page of up to `query.limit` streams, passing over those for which `view` gives nothing.
@@ -67,10 +67,10 @@ impl Journal {
         &self,
         mut query: Query,
         view: impl Fn(S::Id, State<S>) -> Option<T>,
-    ) -> Result<Page<T>, Fault> {
+    ) -> Result<Paged<T>, Fault> {
         let (wanted, mut items, mut bytes, mut read) = (query.limit, Vec::new(), 0, 0);
         'reading: loop {
-            let Page { items: heads, next } = self.store().list(&query).await?;
+            let Paged { items: heads, next } = self.store().list(&query).await?;
             let before = (items.len(), bytes);
             for (position, head) in heads.iter().enumerate() {
                 let Some(id) = head.key.id::<S>() else { continue };
@@ -79,7 +79,7 @@ impl Journal {
                 if items.len() < wanted && bytes <= PAGE_BYTES_MAX {
                     items.push(item);
                 } else if position == 0 {
-                    return Ok(Page { items, next: query.cursor });
+                    return Ok(Paged { items, next: query.cursor });
                 } else {
                     // Only the store can make a cursor, so it is asked for the part that fits.
                     items.truncate(before.0);
@@ -89,7 +89,7 @@ impl Journal {
             }
             read += heads.len().max(1);
             if next.is_none() || items.len() == wanted || read >= HEADS_READ_MAX {
-                return Ok(Page { items, next });
+                return Ok(Paged { items, next });
             }
             (query.cursor, query.limit) = (next, HEADS_AT_ONCE);
         }

@@ -177,7 +177,7 @@ impl Query {
 
 /// A page may be short, even empty, and still have a successor.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Page<T> {
+pub struct Paged<T> {
     pub items: Vec<T>,
     pub next: Option<String>,
 }
@@ -195,5 +195,5 @@ pub trait JournalStore: Send + Sync {
     async fn entries(&self, key: &StreamKey) -> Result<Vec<StoredEntry>, Fault>;
 
     /// Reads one partition and no more. It may miss a recent write, or give a stream that has left.
-    async fn list(&self, query: &Query) -> Result<Page<Head>, Fault>;
+    async fn list(&self, query: &Query) -> Result<Paged<Head>, Fault>;
 }

@@ -4,7 +4,7 @@ use jiff::civil::Date;
 
 use super::DateOrder::{DayFirst, MonthFirst};
 use super::month::not_a_month;
-use super::written_date::Part::{self, Named, Small, Year};
+use super::written_date::DatePart::{self, Named, Small, Year};
 use super::written_date::YEARS;
 use super::{Locale, Mistyped, Month, WrittenDate, tidy};
 
@@ -19,7 +19,7 @@ pub fn month(text: &str, today: Date) -> Result<Month, Mistyped> {
         "last month" | "last" | "previous" => return Ok(Month::of(today).previous()),
         _ => {}
     }
-    let (year, number) = match Part::all(&text).as_deref() {
+    let (year, number) = match DatePart::all(&text).as_deref() {
         Some(
             &([Year(year), Small(number) | Named(number)]
             | [Small(number) | Named(number), Year(year)]),
@@ -67,7 +67,7 @@ fn read_date(
         return Ok(date);
     }
 
-    let parts = Part::all(&text).ok_or_else(not_a_date)?;
+    let parts = DatePart::all(&text).ok_or_else(not_a_date)?;
     let meaning = |order| {
         let parts = match *parts.as_slice() {
             [first, second, third] => [first, second, third],
@@ -98,7 +98,7 @@ fn read_date(
     }
 }
 
-fn fault_in(parts: &[Part]) -> Mistyped {
+fn fault_in(parts: &[DatePart]) -> Mistyped {
     match *parts {
         [Year(year), _, _] | [_, _, Year(year)] if !YEARS.contains(&year) => implausible_year(),
         [_, _, _] | [Small(_) | Named(_), Small(_) | Named(_)] => {

@@ -17,7 +17,7 @@ pub use locale::{DateOrder, Locale};
 pub use month::Month;
 pub use number::{Number, Shape};
 pub use period::{Period, period};
-pub use signs::{Sign, currencies_written};
+pub use signs::{CurrencySign, currencies_written};
 pub use written_date::{DATE_FILLERS, MONTH_NAMES, MonthName, WrittenDate};
 
 use crate::text::one_line;

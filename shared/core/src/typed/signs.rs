@@ -5,7 +5,7 @@ use crate::text::{fold, rows};
 
 /// One currency, or a sign that several share.
 #[derive(Debug, Clone, Copy)]
-pub struct Sign {
+pub struct CurrencySign {
     /// An ISO code, or the shared sign.
     pub name: &'static str,
     codes: &'static str,
@@ -14,7 +14,7 @@ pub struct Sign {
     typed: &'static str,
 }
 
-impl Sign {
+impl CurrencySign {
     pub fn all() -> impl Iterator<Item = Self> {
         rows(include_str!("../../data/currencies.txt")).map(|(heading, spellings)| {
             let (name, codes) = heading.split_once(' ').unwrap_or((heading, heading));
@@ -41,9 +41,9 @@ pub fn currencies_written(text: &str) -> Vec<Currency> {
     }
     let text = text.trim_end_matches('.').to_lowercase();
     let folded = text.chars().all(char::is_alphabetic).then(|| fold(&text));
-    let listed = Sign::all().find(|sign| {
+    let listed = CurrencySign::all().find(|sign| {
         let mut spellings = sign.spellings().chain(sign.typed.split(',').map(str::trim));
         spellings.any(|it| !it.is_empty() && (it == text || Some(it) == folded.as_deref()))
     });
-    listed.into_iter().flat_map(Sign::currencies).collect()
+    listed.into_iter().flat_map(CurrencySign::currencies).collect()
 }

@@ -40,14 +40,14 @@ pub static MONTH_NAMES: LazyLock<Vec<MonthName>> = LazyLock::new(|| {
 });
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Part {
+pub(super) enum DatePart {
     /// Of one or two digits.
     Small(i8),
     Year(i16),
     Named(i8),
 }
 
-impl Part {
+impl DatePart {
     fn of(word: &str) -> Option<Self> {
         match (word.starts_with(|c: char| c.is_ascii_digit()), word.len()) {
             (true, 1 | 2) => word.parse().ok().map(Self::Small),
@@ -97,7 +97,7 @@ impl Part {
 /// means the same in every order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct WrittenDate {
-    parts: [Part; 3],
+    parts: [DatePart; 3],
     /// Between the numbers, if the order is open.
     pub separator: Option<char>,
     /// Not in `12/3/26`: those who put a short year first pad the month.
@@ -109,19 +109,21 @@ impl WrittenDate {
     /// From numbers and a month's name, as they follow each other. `None` if no calendar has it.
     pub fn new(words: [&str; 3], separator: Option<char>) -> Option<Self> {
         let [first, second, third] = words;
-        let date =
-            Self::of_parts([Part::of(first)?, Part::of(second)?, Part::of(third)?], separator);
+        let date = Self::of_parts(
+            [DatePart::of(first)?, DatePart::of(second)?, DatePart::of(third)?],
+            separator,
+        );
         Self { may_year_lead: first.len() == 2 && second.len() == 2, ..date }.real()
     }
 
     /// From a text that holds a whole date and nothing else.
     pub fn parse(text: &str) -> Option<Self> {
         let separator = text.chars().find(|c| "./-".contains(*c));
-        Self::of_parts(Part::all(text)?.try_into().ok()?, separator.or(Some(' '))).real()
+        Self::of_parts(DatePart::all(text)?.try_into().ok()?, separator.or(Some(' '))).real()
     }
 
-    pub(super) fn of_parts(parts: [Part; 3], separator: Option<char>) -> Self {
-        let is_open = matches!(parts, [Part::Small(_), Part::Small(_), _]);
+    pub(super) fn of_parts(parts: [DatePart; 3], separator: Option<char>) -> Self {
+        let is_open = matches!(parts, [DatePart::Small(_), DatePart::Small(_), _]);
         Self {
             parts,
             separator: separator.filter(|_| is_open),
@@ -141,7 +143,7 @@ impl WrittenDate {
     }
 
     pub fn meaning(&self, order: DateOrder) -> Option<Date> {
-        use Part::{Named, Small, Year};
+        use DatePart::{Named, Small, Year};
         let (year, month, day) = match (self.parts, order) {
             ([year @ Year(_), Small(month) | Named(month), Small(day)], _)
             | ([Small(day), Named(month), year] | [Named(month), Small(day), year], _)
@@ -184,7 +186,12 @@ mod tests {
     #[test]
     fn no_name_stands_for_two_months() {
         for month in MONTH_NAMES.iter() {
-            assert_eq!(Part::of(month.name), Some(Part::Named(month.number)), "{}", month.name);
+            assert_eq!(
+                DatePart::of(month.name),
+                Some(DatePart::Named(month.number)),
+                "{}",
+                month.name
+            );
             assert!(month.number <= 12, "{}", month.language);
         }
     }

@@ -8,11 +8,11 @@ use docket_core::ids::RecordId;
 use docket_core::ports::{Finding, Severity};
 
 use super::rows::{StoredRow, render};
-use super::{LEDGER_NAME, Ledger};
+use super::{LEDGER_NAME, LedgerFile};
 
 type Faults = BTreeMap<RecordId, &'static str>;
 
-impl Ledger {
+impl LedgerFile {
     pub(super) fn check(
         &self,
         expected: &[Filing],

@@ -11,12 +11,12 @@ use std::path::{Path, PathBuf};
 use docket_core::Fault;
 use tempfile::NamedTempFile;
 
-use super::Ledger;
+use super::LedgerFile;
 use super::rows::render;
 use super::written::{Stamp, Written};
 use crate::disk::{self, unless_absent};
 
-impl Ledger {
+impl LedgerFile {
     /// Keeps every other thread and process away from the ledger.
     pub(super) fn take_turn(&self) -> Result<Option<File>, Fault> {
         let lock = || disk::lock(&self.private.join("ledger.lock"));

@@ -17,27 +17,27 @@ use docket_core::ports::{Destination, Finding};
 
 use crate::database::Database;
 use crate::disk::blocking;
-use crate::layout::{LEDGER_NAME, Layout};
+use crate::layout::{FolderPaths, LEDGER_NAME};
 pub(crate) use check::records_in;
-use rows::Change;
+use rows::RowsChange;
 pub(crate) use written::Stamp;
 
-pub struct CsvLedger(Arc<Ledger>);
+pub struct CsvLedger(Arc<LedgerFile>);
 
-pub(crate) struct Ledger {
+pub(crate) struct LedgerFile {
     database: Database,
     path: PathBuf,
     private: PathBuf,
 }
 
-impl Ledger {
-    pub(crate) fn new(database: Database, layout: &Layout) -> Self {
+impl LedgerFile {
+    pub(crate) fn new(database: Database, layout: &FolderPaths) -> Self {
         Self { database, path: layout.ledger(), private: layout.private() }
     }
 }
 
 impl CsvLedger {
-    pub(crate) fn new(ledger: Ledger) -> Self {
+    pub(crate) fn new(ledger: LedgerFile) -> Self {
         Self(Arc::new(ledger))
     }
 }
@@ -55,8 +55,8 @@ impl Destination for CsvLedger {
             ledger.recognise_copy()?;
             let was_current = ledger.is_current()?;
             match ledger.put(&filing)? {
-                Change::None if was_current => Ok(()),
-                Change::Added(line) if was_current => ledger.extend(&line),
+                RowsChange::None if was_current => Ok(()),
+                RowsChange::Added(line) if was_current => ledger.extend(&line),
                 _ => ledger.rewrite().map(drop),
             }
         })

@@ -6,11 +6,11 @@ use docket_core::filing::Filing;
 use docket_core::ids::RecordId;
 use rusqlite::{Connection, OptionalExtension, params};
 
-use super::Ledger;
+use super::LedgerFile;
 use super::written::Written;
 use crate::database::write;
 
-pub(super) enum Change {
+pub(super) enum RowsChange {
     None,
     /// A line at the end, and nothing else.
     Added(String),
@@ -24,9 +24,9 @@ pub(crate) struct StoredRow {
     pub line: Option<String>,
 }
 
-impl Ledger {
+impl LedgerFile {
     /// Stores the filing's row, unless a later revision is there.
-    pub(super) fn put(&self, filing: &Filing) -> Result<Change, Fault> {
+    pub(super) fn put(&self, filing: &Filing) -> Result<RowsChange, Fault> {
         let line = Row::of_filing(filing).map(|row| line_of(&row));
         self.database.with(|connection| write(connection, |it| put(it, filing, line)))
     }
@@ -49,14 +49,18 @@ impl Ledger {
     }
 }
 
-fn put(connection: &Connection, filing: &Filing, line: Option<String>) -> rusqlite::Result<Change> {
+fn put(
+    connection: &Connection,
+    filing: &Filing,
+    line: Option<String>,
+) -> rusqlite::Result<RowsChange> {
     let record = filing.record.as_str();
     let old: Option<(u32, Option<String>)> = connection
         .prepare_cached("SELECT revision, line FROM ledger_rows WHERE record = ?")?
         .query_row([record], |row| row.try_into())
         .optional()?;
     if old.as_ref().is_some_and(|(revision, _)| *revision > filing.revision) {
-        return Ok(Change::None);
+        return Ok(RowsChange::None);
     }
     connection
         .prepare_cached(
@@ -65,10 +69,10 @@ fn put(connection: &Connection, filing: &Filing, line: Option<String>) -> rusqli
         )?
         .execute(params![record, filing.revision, line])?;
     let change = match (old, line) {
-        (None, None) => return Ok(Change::None),
-        (Some((_, old)), new) if old == new => return Ok(Change::None),
-        (None, Some(line)) => Change::Added(line),
-        (Some(_), _) => Change::Other,
+        (None, None) => return Ok(RowsChange::None),
+        (Some((_, old)), new) if old == new => return Ok(RowsChange::None),
+        (None, Some(line)) => RowsChange::Added(line),
+        (Some(_), _) => RowsChange::Other,
     };
     note_written(connection, &Written { lacks_changes: true, ..written(connection)? })?;
     Ok(change)

@@ -16,21 +16,21 @@ use super::compare::records;
 use crate::database::Database;
 use crate::disk::{self, unless_absent};
 use crate::layout::{
-    DATABASE_NAME, EDITED_LEDGER, FILED, Layout, Named, ORIGINALS, SETTINGS, STATEMENTS, VOIDED,
-    hash_in,
+    DATABASE_NAME, EDITED_LEDGER, FILED, FolderPaths, Named, ORIGINALS, SETTINGS, STATEMENTS,
+    VOIDED, hash_in,
 };
 use crate::{Folder, store};
 
 /// What a backup holds.
 #[derive(Debug, PartialEq, Eq, Serialize)]
-pub struct Contents {
+pub struct BackupContents {
     pub records: usize,
     pub originals: usize,
     /// Records of which the books had no sound file to back up.
     pub without_original: Vec<RecordId>,
 }
 
-impl Contents {
+impl BackupContents {
     fn of(journal: &Database, originals: &BTreeSet<RecordId>) -> Result<Self, Fault> {
         let records = records(journal)?;
         let without_original = records.difference(originals).cloned().collect();
@@ -40,7 +40,7 @@ impl Contents {
 
 impl Folder {
     /// Writes a backup, while other processes work on. `scratch` needs room for the journal.
-    pub fn back_up(&self, out: impl Write + Seek, scratch: &Path) -> Result<Contents, Fault> {
+    pub fn back_up(&self, out: impl Write + Seek, scratch: &Path) -> Result<BackupContents, Fault> {
         // The journal comes first. An original is stored before the journal names it, and stays.
         let snapshot = self.database.snapshot(scratch)?;
         let journal = Database::read_without_log(snapshot.path())?;
@@ -50,13 +50,13 @@ impl Folder {
         }
         let originals = write_zip(&self.layout, snapshot.path(), out)
             .map_err(|error| disk::fault("write a backup in", scratch, &error))?;
-        Contents::of(&journal, &originals)
+        BackupContents::of(&journal, &originals)
     }
 }
 
 /// Returns the records whose originals it holds.
 fn write_zip(
-    layout: &Layout,
+    layout: &FolderPaths,
     journal: &Path,
     out: impl Write + Seek,
 ) -> io::Result<BTreeSet<RecordId>> {
@@ -109,7 +109,7 @@ fn is_loose_file(name: &str) -> bool {
 
 /// A backup of which every byte has been checked.
 pub struct Backup {
-    pub contents: Contents,
+    pub contents: BackupContents,
     path: PathBuf,
     zip: ZipArchive<BufReader<File>>,
     pub(super) journal: NamedTempFile,
@@ -156,7 +156,7 @@ impl Backup {
             }
             keys.push(key);
         }
-        let contents = Contents::of(&database, &originals)?;
+        let contents = BackupContents::of(&database, &originals)?;
         Ok(Self { contents, path: path.to_owned(), zip, journal, keys })
     }
 

@@ -10,8 +10,8 @@ use docket_core::ids::{ContentHash, RecordId};
 
 use crate::database::Database;
 use crate::disk;
-use crate::layout::{Layout, Named, VOIDED};
-use crate::ledger::{Ledger, records_in};
+use crate::layout::{FolderPaths, Named, VOIDED};
+use crate::ledger::{LedgerFile, records_in};
 
 /// Listed before the journal is asked. It only grows, and is written ahead of the ledger and the
 /// copies, so work that goes on meanwhile cannot make it look behind.
@@ -23,7 +23,7 @@ pub struct Files {
 }
 
 impl Files {
-    pub fn of(layout: &Layout) -> Result<Self, Fault> {
+    pub fn of(layout: &FolderPaths) -> Result<Self, Fault> {
         let list = || -> io::Result<Self> {
             let path = layout.ledger();
             let ledger = if path.is_file() { std::fs::read(path)? } else { Vec::new() };
@@ -50,7 +50,7 @@ impl Files {
     pub fn changed_records(
         &self,
         database: &Database,
-        layout: &Layout,
+        layout: &FolderPaths,
     ) -> Result<BTreeSet<RecordId>, Fault> {
         let (known, lines) = (records(database)?, lines(database, layout)?);
         let mut reader = csv::ReaderBuilder::new();
@@ -99,8 +99,11 @@ pub fn records(database: &Database) -> Result<BTreeSet<RecordId>, Fault> {
 }
 
 /// Each booked record's line in the ledger, which names its copy.
-pub fn lines(database: &Database, layout: &Layout) -> Result<BTreeMap<RecordId, String>, Fault> {
-    let rows = Ledger::new(database.clone(), layout).rows()?;
+pub fn lines(
+    database: &Database,
+    layout: &FolderPaths,
+) -> Result<BTreeMap<RecordId, String>, Fault> {
+    let rows = LedgerFile::new(database.clone(), layout).rows()?;
     Ok(rows.into_iter().filter_map(|row| Some((row.record, row.line?))).collect())
 }
 

@@ -6,14 +6,14 @@ use docket_core::Fault;
 
 use super::compare::Files;
 use crate::database::Database;
-use crate::layout::{DATABASE_NAME, Layout};
-use crate::ledger::{Ledger, Stamp};
-use crate::mark::Mark;
+use crate::layout::{DATABASE_NAME, FolderPaths};
+use crate::ledger::{LedgerFile, Stamp};
+use crate::mark::LastEntry;
 use crate::{is_read_only, presence, upgrade};
 
 /// Fails unless the journal is as new as everything else in the folder. Returns the ledger's stamp
 /// if the ledger had to be read.
-pub fn inspect(layout: &Layout) -> Result<Option<Stamp>, Fault> {
+pub fn inspect(layout: &FolderPaths) -> Result<Option<Stamp>, Fault> {
     let stop = |problem: &str| {
         Err(Fault::misconfigured(format!(
             "The journal {problem}, so Docket has stopped and changed nothing. Put the latest \
@@ -34,7 +34,7 @@ pub fn inspect(layout: &Layout) -> Result<Option<Stamp>, Fault> {
         Ok(_) => {}
     }
 
-    let mark = Mark::read(&layout.mark());
+    let mark = LastEntry::read(&layout.mark());
     let is_alone = !presence::is_anyone_alive(&layout.processes());
     let database = Database::read(&layout.database())?;
     let format = database.format();
@@ -50,7 +50,7 @@ pub fn inspect(layout: &Layout) -> Result<Option<Stamp>, Fault> {
     }
 
     let older = "is older than the ledger or the other files";
-    let unfamiliar = Ledger::new(database.clone(), layout).unfamiliar_stamp()?;
+    let unfamiliar = LedgerFile::new(database.clone(), layout).unfamiliar_stamp()?;
     match &mark {
         Some(mark) if !database.with(|it| mark.is_in(it))? => return stop(older),
         Some(_) if unfamiliar.is_none() => return Ok(None),
@@ -68,7 +68,7 @@ pub fn inspect(layout: &Layout) -> Result<Option<Stamp>, Fault> {
 }
 
 /// Whether the folder holds anything that Docket writes only once it has a journal.
-pub fn needs_journal(layout: &Layout) -> Result<bool, Fault> {
+pub fn needs_journal(layout: &FolderPaths) -> Result<bool, Fault> {
     if layout.mark().exists() || layout.restoring().exists() {
         return Ok(true);
     }
@@ -78,7 +78,7 @@ pub fn needs_journal(layout: &Layout) -> Result<bool, Fault> {
 
 /// A crash leaves a log, which SQLite would replay over whatever file was put back since. Putting
 /// one back sets its change time, however it is done.
-fn is_newer_than_its_log(layout: &Layout) -> bool {
+fn is_newer_than_its_log(layout: &FolderPaths) -> bool {
     let (Ok(database), Ok(log)) = (layout.database().metadata(), layout.log().metadata()) else {
         return false;
     };

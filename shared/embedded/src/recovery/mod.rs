@@ -6,6 +6,6 @@ mod compare;
 mod inspect;
 mod restore;
 
-pub use backup::{Backup, Contents};
+pub use backup::{Backup, BackupContents};
 pub(crate) use inspect::{inspect, needs_journal};
 pub use restore::{Restored, restore};

@@ -13,8 +13,10 @@ use super::backup::Backup;
 use super::carry::carry_over;
 use super::compare::{Files, lines, records};
 use crate::database::Database;
-use crate::layout::{BEFORE_RESTORE, DATABASE_NAME, LEDGER_NAME, Layout, Named, ORIGINALS, VOIDED};
-use crate::ledger::Ledger;
+use crate::layout::{
+    BEFORE_RESTORE, DATABASE_NAME, FolderPaths, LEDGER_NAME, Named, ORIGINALS, VOIDED,
+};
+use crate::ledger::LedgerFile;
 use crate::{announce, disk, lock_out_others, presence, privacy, store};
 
 const TO_FILE: &str = "to-file";
@@ -41,7 +43,7 @@ pub struct Restored {
 /// The ledger is written again. Copies that the ledger does not name are left for a repair to make.
 /// If this is cut short, the books stay shut until it is run again.
 pub fn restore(root: &Path, backup: Option<&Path>, may_replace: bool) -> Result<Restored, Fault> {
-    let layout = Layout::of(root);
+    let layout = FolderPaths::of(root);
     let _opening = lock_out_others(&layout)?;
     if presence::is_anyone_alive(&layout.processes()) {
         let advice = "Stop `docket serve` and any other command, and restore again.";
@@ -75,7 +77,7 @@ pub fn restore(root: &Path, backup: Option<&Path>, may_replace: bool) -> Result<
 }
 
 /// The endings of those of the database's files that must go for the rest to be sound.
-fn unusable_files(layout: &Layout) -> Result<&'static [&'static str], Fault> {
+fn unusable_files(layout: &FolderPaths) -> Result<&'static [&'static str], Fault> {
     let alone = Database::read_without_log(&layout.database())?;
     let together = Database::read(&layout.database())?;
     if together.is_whole() {
@@ -91,7 +93,7 @@ fn unusable_files(layout: &Layout) -> Result<&'static [&'static str], Fault> {
 }
 
 struct Restore<'a> {
-    layout: &'a Layout,
+    layout: &'a FolderPaths,
     aside: PathBuf,
     scratch: &'a Path,
 }
@@ -133,7 +135,7 @@ impl Restore<'_> {
             }
         }
         self.set_aside(LEDGER_NAME)?;
-        Ledger::new(database.clone(), layout).rewrite()?;
+        LedgerFile::new(database.clone(), layout).rewrite()?;
         self.io(disk::unless_absent(fs::remove_file(layout.mark())))?;
         database.update_mark();
         self.io(disk::sync_folder(&layout.private()))?;
@@ -159,7 +161,7 @@ impl Restore<'_> {
         database: &Database,
     ) -> Result<(Vec<PathBuf>, Vec<PathBuf>), Fault> {
         // A restore that was cut short may have set some of the copies aside already.
-        let moved = self.io(Layout::of(&self.aside).copies())?;
+        let moved = self.io(FolderPaths::of(&self.aside).copies())?;
         let copies = moved.iter().chain(&files.copies);
         let copies: BTreeMap<_, _> = copies.map(|copy| (&copy.id, &copy.key)).collect();
         let (mut to_file, mut was_voided) = (Vec::new(), Vec::new());

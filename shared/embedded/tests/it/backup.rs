@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use docket_core::filing::Role;
-use docket_embedded::{Backup, Contents, DATABASE_NAME, Folder, restore};
+use docket_embedded::{Backup, BackupContents, DATABASE_NAME, Folder, restore};
 use tempfile::TempDir;
 
 use crate::ledger::{filing, revised};
@@ -15,7 +15,7 @@ use crate::{Shared, contents};
 struct Saved {
     folder: TempDir,
     path: PathBuf,
-    contents: Contents,
+    contents: BackupContents,
 }
 
 fn back_up(process: &Folder) -> Saved {
@@ -38,7 +38,10 @@ async fn a_backup_of_running_books_restores_them_elsewhere_with_what_people_chan
     kept.iter().for_each(|key| fs::write(books.path(key), "a person's").unwrap());
     fs::write(books.path(&filing("B").original.store_key()), "damaged").unwrap();
     let saved = back_up(&process);
-    assert_eq!(saved.contents, Contents { records: 3, originals: 3, without_original: vec![] });
+    assert_eq!(
+        saved.contents,
+        BackupContents { records: 3, originals: 3, without_original: vec![] }
+    );
     assert_eq!(Backup::check(&saved.path, saved.folder.path()).unwrap().contents, saved.contents);
 
     let new = Shared::new();

@@ -10,10 +10,13 @@ use toml::Spanned;
 use wildmatch::WildMatch;
 
 use super::condition::Condition;
-use super::file::{self, Headers, Text};
+use super::file::{self, RawHeaders, RawText};
 use super::template::{JsonTemplate, TextTemplate, UrlTemplate, fixed_url};
-use super::{Action, CallStep, Channel, Config, NotifyStep, Step, Target, Workflow};
-use crate::webhook::{Endpoint, SigningSecret};
+use super::{
+    CallStep, Config, NotificationChannel, NotifyStep, Recipient, StepAction, Workflow,
+    WorkflowStep,
+};
+use crate::webhook::{SigningSecret, WebhookEndpoint};
 
 const FILE_BYTES_MAX: usize = 256 * 1024;
 const CHANNELS_MAX: usize = 50;
@@ -67,7 +70,7 @@ impl Checker<'_> {
         }
     }
 
-    fn parse<T>(&mut self, text: &Text, parse: fn(&str) -> Result<T, String>) -> Option<T> {
+    fn parse<T>(&mut self, text: &RawText, parse: fn(&str) -> Result<T, String>) -> Option<T> {
         parse(text.get_ref()).map_or_else(|message| self.fail(text, message), Some)
     }
 
@@ -75,7 +78,7 @@ impl Checker<'_> {
         if self.text.len() > FILE_BYTES_MAX {
             return self.fail_at(0, "The file is larger than 256 KB. Is it the right one?");
         }
-        let file: file::File = match toml::from_str(self.text) {
+        let file: file::ConfigFile = match toml::from_str(self.text) {
             Ok(file) => file,
             Err(error) => {
                 return self.fail_at(error.span().map_or(0, |span| span.start), error.message());
@@ -96,7 +99,12 @@ impl Checker<'_> {
     }
 
     /// Names are part of stored ids, which is why they must be unique.
-    fn names<'t>(&mut self, what: &str, count_max: usize, names: impl Iterator<Item = &'t Text>) {
+    fn names<'t>(
+        &mut self,
+        what: &str,
+        count_max: usize,
+        names: impl Iterator<Item = &'t RawText>,
+    ) {
         let mut seen = BTreeSet::new();
         for (index, at) in names.enumerate() {
             let name = at.get_ref();
@@ -109,26 +117,38 @@ impl Checker<'_> {
         }
     }
 
-    fn channel(&mut self, name: &Text, channel: &file::Channel) -> Option<Channel> {
+    fn channel(
+        &mut self,
+        name: &RawText,
+        channel: &file::RawChannel,
+    ) -> Option<NotificationChannel> {
         let target = match (&channel.slack, &channel.sms, &channel.webhook) {
             (None, None, Some(url)) => {
                 let endpoint = self.endpoint(url, channel.secret.as_ref(), &channel.headers);
-                Target::Webhook { url: self.parse(url, fixed_url)?, endpoint: Box::new(endpoint?) }
+                Recipient::Webhook {
+                    url: self.parse(url, fixed_url)?,
+                    endpoint: Box::new(endpoint?),
+                }
             }
             (.., None) if channel.secret.is_some() || !channel.headers.is_empty() => {
                 return self.fail(name, "Only a webhook channel takes `secret` and `headers`.");
             }
-            (Some(id), None, None) => Target::Slack(self.parse(id, slack_channel)?),
-            (None, Some(number), None) => Target::Sms(self.parse(number, phone_number)?),
+            (Some(id), None, None) => Recipient::Slack(self.parse(id, slack_channel)?),
+            (None, Some(number), None) => Recipient::Sms(self.parse(number, phone_number)?),
             _ => {
                 return self
                     .fail(name, "A channel needs exactly one of `slack`, `sms`, `webhook`.");
             }
         };
-        Some(Channel { target, min_level: channel.min_level })
+        Some(NotificationChannel { target, min_level: channel.min_level })
     }
 
-    fn endpoint(&mut self, url: &Text, secret: Option<&Text>, given: &Headers) -> Option<Endpoint> {
+    fn endpoint(
+        &mut self,
+        url: &RawText,
+        secret: Option<&RawText>,
+        given: &RawHeaders,
+    ) -> Option<WebhookEndpoint> {
         let mut headers = HeaderMap::new();
         for (name, value) in given {
             match header(name, value.get_ref()) {
@@ -145,11 +165,11 @@ impl Checker<'_> {
                 return self.fail(url, message);
             }
         };
-        Some(Endpoint { method: Method::POST, headers, secret, timeout: TIMEOUT_DEFAULT })
+        Some(WebhookEndpoint { method: Method::POST, headers, secret, timeout: TIMEOUT_DEFAULT })
     }
 
-    fn workflow(&mut self, workflow: &file::Workflow, channels: &BTreeSet<&str>) -> Workflow {
-        let file::Workflow { name, on, when, steps } = workflow;
+    fn workflow(&mut self, workflow: &file::RawWorkflow, channels: &BTreeSet<&str>) -> Workflow {
+        let file::RawWorkflow { name, on, when, steps } = workflow;
         let patterns = on.get_ref().as_slice();
         let names_events = !patterns.is_empty() && patterns.iter().all(|it| !it.trim().is_empty());
         self.require(names_events, on, "`on` needs an event name, such as \"document.filed\".");
@@ -173,13 +193,13 @@ impl Checker<'_> {
         }
     }
 
-    fn step(&mut self, step: &file::Step, channels: &BTreeSet<&str>) -> Option<Step> {
+    fn step(&mut self, step: &file::RawStep, channels: &BTreeSet<&str>) -> Option<WorkflowStep> {
         let action = match (&step.notify, &step.call) {
-            (Some(notify), None) => Action::Notify(self.notify(notify, channels)?),
-            (None, Some(call)) => Action::Call(Box::new(self.call(call)?)),
+            (Some(notify), None) => StepAction::Notify(self.notify(notify, channels)?),
+            (None, Some(call)) => StepAction::Call(Box::new(self.call(call)?)),
             _ => return self.fail(&step.name, "A step needs exactly one of `notify` and `call`."),
         };
-        Some(Step { name: step.name.get_ref().clone(), action })
+        Some(WorkflowStep { name: step.name.get_ref().clone(), action })
     }
 
     fn notify(&mut self, notify: &file::Notify, known: &BTreeSet<&str>) -> Option<NotifyStep> {
@@ -188,7 +208,7 @@ impl Checker<'_> {
             let message = format!("No channel is named `{name}`. Add `[channels.{name}]`.");
             self.require(known.contains(name), channel, message);
         }
-        let names = |channels: &Vec<Text>| {
+        let names = |channels: &Vec<RawText>| {
             let unique: BTreeSet<_> = channels.iter().map(|name| name.get_ref().clone()).collect();
             unique.into_iter().collect()
         };
@@ -201,7 +221,7 @@ impl Checker<'_> {
         })
     }
 
-    fn call(&mut self, call: &file::Call) -> Option<CallStep> {
+    fn call(&mut self, call: &file::RawCall) -> Option<CallStep> {
         let url = self.parse(&call.url, UrlTemplate::parse);
         let method = call.method.as_ref().and_then(|text| self.parse(text, method));
         let timeout = call.timeout_seconds.as_ref().and_then(|at| match *at.get_ref() {
@@ -217,7 +237,7 @@ impl Checker<'_> {
             JsonTemplate::Object(fields.collect())
         });
         let plain = self.endpoint(&call.url, call.secret.as_ref(), &call.headers)?;
-        let endpoint = Endpoint {
+        let endpoint = WebhookEndpoint {
             method: method.unwrap_or(Method::POST),
             timeout: timeout.unwrap_or(TIMEOUT_DEFAULT),
             ..plain

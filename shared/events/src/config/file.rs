@@ -7,40 +7,40 @@ use toml::Spanned;
 
 use crate::notifications::Level;
 
-pub type Text = Spanned<String>;
-pub type Headers = BTreeMap<String, Text>;
+pub type RawText = Spanned<String>;
+pub type RawHeaders = BTreeMap<String, RawText>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct File {
-    pub signing_secret: Option<Text>,
+pub struct ConfigFile {
+    pub signing_secret: Option<RawText>,
     #[serde(default)]
-    pub channels: BTreeMap<Text, Channel>,
+    pub channels: BTreeMap<RawText, RawChannel>,
     #[serde(default)]
-    pub workflows: Vec<Workflow>,
+    pub workflows: Vec<RawWorkflow>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Channel {
-    pub slack: Option<Text>,
-    pub sms: Option<Text>,
-    pub webhook: Option<Text>,
-    pub secret: Option<Text>,
+pub struct RawChannel {
+    pub slack: Option<RawText>,
+    pub sms: Option<RawText>,
+    pub webhook: Option<RawText>,
+    pub secret: Option<RawText>,
     #[serde(default)]
-    pub headers: Headers,
+    pub headers: RawHeaders,
     #[serde(default)]
     pub min_level: Level,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Workflow {
-    pub name: Text,
+pub struct RawWorkflow {
+    pub name: RawText,
     pub on: Spanned<OneOrMany>,
     pub when: Option<Spanned<OneOrMany>>,
     #[serde(default)]
-    pub steps: Vec<Step>,
+    pub steps: Vec<RawStep>,
 }
 
 #[derive(Deserialize)]
@@ -61,31 +61,31 @@ impl OneOrMany {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Step {
-    pub name: Text,
+pub struct RawStep {
+    pub name: RawText,
     pub notify: Option<Notify>,
-    pub call: Option<Call>,
+    pub call: Option<RawCall>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Notify {
-    pub message: Text,
-    pub title: Option<Text>,
-    pub link: Option<Text>,
+    pub message: RawText,
+    pub title: Option<RawText>,
+    pub link: Option<RawText>,
     #[serde(default)]
     pub level: Level,
-    pub channels: Option<Vec<Text>>,
+    pub channels: Option<Vec<RawText>>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Call {
-    pub url: Text,
-    pub method: Option<Text>,
-    pub secret: Option<Text>,
+pub struct RawCall {
+    pub url: RawText,
+    pub method: Option<RawText>,
+    pub secret: Option<RawText>,
     #[serde(default)]
-    pub headers: Headers,
-    pub json: Option<BTreeMap<Text, toml::Value>>,
+    pub headers: RawHeaders,
+    pub json: Option<BTreeMap<RawText, toml::Value>>,
     pub timeout_seconds: Option<Spanned<i64>>,
 }

@@ -18,30 +18,30 @@ use wildmatch::WildMatch;
 
 pub use self::check::ConfigError;
 use self::condition::Condition;
-pub(crate) use self::template::Context;
+pub(crate) use self::template::TemplateVariables;
 use self::template::{JsonTemplate, TextTemplate, UrlTemplate};
 use crate::event::Event;
 use crate::notifications::Level;
-use crate::webhook::Endpoint;
+use crate::webhook::WebhookEndpoint;
 use docket_api::request::Plan;
 
 #[derive(Debug, Default)]
 pub struct Config {
-    pub(crate) channels: BTreeMap<String, Channel>,
+    pub(crate) channels: BTreeMap<String, NotificationChannel>,
     workflows: Vec<Workflow>,
 }
 
 #[derive(Debug)]
-pub(crate) struct Channel {
-    pub target: Target,
+pub(crate) struct NotificationChannel {
+    pub target: Recipient,
     min_level: Level,
 }
 
 #[derive(Debug)]
-pub(crate) enum Target {
+pub(crate) enum Recipient {
     Slack(ChannelId),
     Sms(String),
-    Webhook { url: Url, endpoint: Box<Endpoint> },
+    Webhook { url: Url, endpoint: Box<WebhookEndpoint> },
 }
 
 #[derive(Debug)]
@@ -49,17 +49,17 @@ pub(crate) struct Workflow {
     name: String,
     on: Vec<WildMatch>,
     when: Vec<Condition>,
-    pub steps: Vec<Step>,
+    pub steps: Vec<WorkflowStep>,
 }
 
 #[derive(Debug)]
-pub(crate) struct Step {
+pub(crate) struct WorkflowStep {
     pub name: String,
-    pub action: Action,
+    pub action: StepAction,
 }
 
 #[derive(Debug)]
-pub(crate) enum Action {
+pub(crate) enum StepAction {
     Notify(NotifyStep),
     Call(Box<CallStep>),
 }
@@ -77,7 +77,7 @@ pub(crate) struct NotifyStep {
 pub(crate) struct CallStep {
     pub url: UrlTemplate,
     pub json: Option<JsonTemplate>,
-    pub endpoint: Endpoint,
+    pub endpoint: WebhookEndpoint,
 }
 
 impl Config {

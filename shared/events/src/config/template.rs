@@ -20,9 +20,9 @@ const URL_ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 /// The variables of one event.
-pub struct Context(minijinja::Value);
+pub struct TemplateVariables(minijinja::Value);
 
-impl Context {
+impl TemplateVariables {
     pub fn new(variables: &Value, data: &RawValue) -> Self {
         let variables = variables.as_object().into_iter().flatten();
         let mut all: BTreeMap<_, minijinja::Value> =
@@ -106,7 +106,7 @@ impl TextTemplate {
         check(source).map(|()| Self(source.to_owned()))
     }
 
-    pub fn render(&self, context: &Context) -> Result<String, Fault> {
+    pub fn render(&self, context: &TemplateVariables) -> Result<String, Fault> {
         environment(Ok).render_str(&self.0, &context.0).map_err(|error| fault(&self.0, &error))
     }
 }
@@ -146,7 +146,7 @@ impl UrlTemplate {
         check(source).map(|()| Self { source: source.to_owned(), origin })
     }
 
-    pub fn render(&self, context: &Context) -> Result<Url, Fault> {
+    pub fn render(&self, context: &TemplateVariables) -> Result<Url, Fault> {
         let environment = environment(|text| match text.as_str() {
             // URL parsers resolve these even when they are percent-encoded.
             "." | ".." => Err(ErrorKind::BadEscape.into()),
@@ -198,7 +198,7 @@ impl JsonTemplate {
         })
     }
 
-    pub fn render(&self, context: &Context) -> Result<Box<RawValue>, Fault> {
+    pub fn render(&self, context: &TemplateVariables) -> Result<Box<RawValue>, Fault> {
         let json = match self {
             Self::Fixed(value) => to_raw_value(value),
             Self::Text(template) => to_raw_value(&template.render(context)?),
@@ -216,7 +216,7 @@ impl JsonTemplate {
     }
 }
 
-fn evaluate(source: &str, context: &Context) -> Result<Box<RawValue>, Fault> {
+fn evaluate(source: &str, context: &TemplateVariables) -> Result<Box<RawValue>, Fault> {
     let environment = environment(Ok);
     let value = environment.compile_expression(source).and_then(|it| it.eval(&context.0));
     let value = value.map_err(|error| fault(source, &error))?;
@@ -235,8 +235,8 @@ mod tests {
 
     use super::*;
 
-    fn with_data(data: Value) -> Context {
-        Context::new(&json!({}), &to_raw_value(&data).unwrap())
+    fn with_data(data: Value) -> TemplateVariables {
+        TemplateVariables::new(&json!({}), &to_raw_value(&data).unwrap())
     }
 
     #[test]

@@ -98,6 +98,6 @@ fn a_phone_number_may_be_written_as_people_write_it() {
         [("+1 (202) 555-0143", "+12025550143"), ("+44 (0)20 7946 0018", "+442079460018")]
     {
         let config = Config::parse(&format!("channels.a.sms = '{written}'")).unwrap();
-        assert!(matches!(&config.channels["a"].target, Target::Sms(number) if number == e164));
+        assert!(matches!(&config.channels["a"].target, Recipient::Sms(number) if number == e164));
     }
 }

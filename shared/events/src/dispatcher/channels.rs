@@ -12,11 +12,11 @@ use jiff::SignedDuration;
 use serde_json::json;
 
 use super::{Dispatcher, not_configured};
-use crate::config::Target;
+use crate::config::Recipient;
 use crate::dispatch::{Dispatch, DispatchEvent, DispatchId, DispatchStatus};
 use crate::notifications::Notification;
 use crate::notifications::NotificationRecord;
-use crate::webhook::Call;
+use crate::webhook::WebhookCall;
 use docket_api::request::missing;
 
 /// Each part of a text message is billed. This is two parts in the GSM alphabet, five otherwise.
@@ -57,9 +57,9 @@ impl Dispatcher {
         let (config, name) = (self.intake.config.current().await?, &lease.facts().channel);
         let channel = config.channels.get(name).ok_or_else(|| not_configured("channel", name))?;
         match &channel.target {
-            Target::Slack(channel) => self.post(lease, channel, notification).await,
-            Target::Sms(number) => Ok(vec![self.text(lease, number, &notification).await?]),
-            Target::Webhook { url, endpoint } => {
+            Recipient::Slack(channel) => self.post(lease, channel, notification).await,
+            Recipient::Sms(number) => Ok(vec![self.text(lease, number, &notification).await?]),
+            Recipient::Webhook { url, endpoint } => {
                 lease.ensure_time()?;
                 let Notification { id, message, title, level, link, source, .. } = &notification;
                 let body = json!({
@@ -72,7 +72,7 @@ impl Dispatcher {
                 });
                 let now = lease.now();
                 let (body, time_left) = (body.to_string(), lease.deadline().remaining(now));
-                let call = Call { id: lease.id().as_str(), url, body, now, time_left };
+                let call = WebhookCall { id: lease.id().as_str(), url, body, now, time_left };
                 let receipt = endpoint.call(self.http.as_ref(), call).await?;
                 Ok(vec![ended(DispatchStatus::Sent, receipt)])
             }

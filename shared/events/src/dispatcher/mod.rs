@@ -6,7 +6,7 @@ mod steps;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use docket_api::request::{Ask, Request};
+use docket_api::request::{Request, Requested};
 use docket_api::{RequestKey, finish_document};
 use docket_books::Books;
 use docket_core::Fault;
@@ -80,7 +80,9 @@ impl Dispatcher {
         let finish = async {
             let state = self.intake.journal.load::<Request>(key).await?;
             match state.facts.question.as_ref().map(|question| &question.ask) {
-                Some(Ask::Document(_)) => finish_document(&self.books, key, state, true).await,
+                Some(Requested::Document(_)) => {
+                    finish_document(&self.books, key, state, true).await
+                }
                 _ => self.intake.finish(key, state, true).await,
             }
         };

@@ -10,13 +10,13 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::{Dispatcher, not_configured};
-use crate::config::{Action, Config, Context, NotifyStep, Step};
+use crate::config::{Config, NotifyStep, StepAction, TemplateVariables, WorkflowStep};
 use crate::event::{Event, MESSAGE_CHARS_MAX, TITLE_CHARS_MAX, is_web_link};
 use crate::notifications::NotificationId;
-use crate::notifications::{Content, Level};
+use crate::notifications::{Level, NotificationText};
 use crate::runs::RunId;
 use crate::runs::{FinishedStep, RunEvent, RunRecord};
-use crate::webhook::Call;
+use crate::webhook::WebhookCall;
 use docket_api::request::missing;
 use docket_api::request::{Request, RequestKey};
 
@@ -26,7 +26,7 @@ const ATTEMPT_TIME: SignedDuration = SignedDuration::from_mins(2);
 /// The event that started a run. Serialised, it is the default body of a call.
 #[serde_with::skip_serializing_none]
 #[derive(Serialize)]
-struct Payload<'a> {
+struct CallBody<'a> {
     #[serde(rename = "type")]
     name: &'a str,
     id: &'a RequestKey,
@@ -39,7 +39,7 @@ struct Payload<'a> {
     data: &'a RawValue,
 }
 
-impl<'a> Payload<'a> {
+impl<'a> CallBody<'a> {
     fn of(id: &'a RequestKey, request: &'a Request, event: &'a Event) -> Option<Self> {
         let Event { name, message, title, level, link, data, .. } = event;
         Some(Self {
@@ -55,12 +55,12 @@ impl<'a> Payload<'a> {
         })
     }
 
-    fn context(&self) -> Context {
+    fn context(&self) -> TemplateVariables {
         let variables = serde_json::json!({
             "event": self.name, "id": self.id, "timestamp": self.timestamp, "source": self.source,
             "message": self.message, "title": self.title, "level": self.level, "link": self.link,
         });
-        Context::new(&variables, self.data)
+        TemplateVariables::new(&variables, self.data)
     }
 }
 
@@ -90,7 +90,7 @@ impl Dispatcher {
         let request = self.intake.journal.load::<Request>(&key).await?.facts;
         let event =
             request.question.as_ref().and_then(Event::asked).ok_or_else(|| missing(&key))?;
-        let payload = Payload::of(&key, &request, &event).ok_or_else(|| missing(&key))?;
+        let payload = CallBody::of(&key, &request, &event).ok_or_else(|| missing(&key))?;
         let context = payload.context();
 
         for step in &workflow.steps {
@@ -113,9 +113,9 @@ impl Dispatcher {
         &self,
         lease: &Lease<RunRecord>,
         config: &Config,
-        step: &Step,
-        payload: &Payload<'_>,
-        context: &Context,
+        step: &WorkflowStep,
+        payload: &CallBody<'_>,
+        context: &TemplateVariables,
     ) -> Result<String, Fault> {
         let (run, now) = (lease.id(), lease.now());
         let time_left = lease.deadline().remaining(now);
@@ -123,7 +123,7 @@ impl Dispatcher {
             return Err(Fault::outage("The attempt used up its two minutes before this step."));
         }
         match &step.action {
-            Action::Notify(notify) => {
+            StepAction::Notify(notify) => {
                 let id = NotificationId::caused_by([run.as_str(), "step", &step.name]);
                 let content = render(notify, context)?;
                 let channels =
@@ -132,14 +132,14 @@ impl Dispatcher {
                 self.intake.notifications().create(&id, content, source, owner, channels).await?;
                 Ok(format!("Made the notification {id}."))
             }
-            Action::Call(call) => {
+            StepAction::Call(call) => {
                 let id = format!("msg_{}", hashed_key([run.as_str(), &step.name]));
                 let body = match &call.json {
                     Some(template) => template.render(context)?.to_string(),
                     None => serde_json::to_string(payload).map_err(|_| missing(run))?,
                 };
                 let url = &call.url.render(context)?;
-                let request = Call { id: &id, url, body, now, time_left };
+                let request = WebhookCall { id: &id, url, body, now, time_left };
                 call.endpoint.call(self.http.as_ref(), request).await
             }
         }
@@ -149,7 +149,7 @@ impl Dispatcher {
     async fn give_up(&self, lease: &mut Lease<RunRecord>, reason: String) -> Result<(), Fault> {
         let (id, RunRecord { workflow, retries, .. }) = (lease.id(), lease.facts());
         tracing::error!(run.id = %id, workflow, "a run failed");
-        let content = Content {
+        let content = NotificationText {
             title: Some(format!("The workflow {workflow} failed")),
             message: format!("{reason}\nTo try again: docket runs retry {id}"),
             level: Level::Error,
@@ -167,14 +167,14 @@ impl Dispatcher {
     }
 }
 
-fn render(step: &NotifyStep, context: &Context) -> Result<Content, Fault> {
+fn render(step: &NotifyStep, context: &TemplateVariables) -> Result<NotificationText, Fault> {
     let title = step.title.as_ref().map(|title| title.render(context)).transpose()?;
     let link = step.link.as_ref().map(|link| link.render(context)).transpose()?;
     let message = clip(step.message.render(context)?.trim(), MESSAGE_CHARS_MAX);
     if message.is_empty() {
         return Err(Fault::misconfigured("The message came out empty. Give it some fixed text."));
     }
-    Ok(Content {
+    Ok(NotificationText {
         message,
         title: title.map(|title| clip(title.trim(), TITLE_CHARS_MAX)).filter(|it| !it.is_empty()),
         level: step.level,

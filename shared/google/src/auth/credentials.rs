@@ -70,10 +70,10 @@ pub struct StoredCredentials {
     secrets: Arc<dyn Secrets>,
     endpoint: TokenEndpoint,
     clock: Arc<dyn Clock>,
-    cached: Mutex<Option<Cached>>,
+    cached: Mutex<Option<CachedToken>>,
 }
 
-struct Cached {
+struct CachedToken {
     /// Of the credentials, so that a rotation takes effect at once.
     source: ContentHash,
     token: SecretString,
@@ -96,7 +96,7 @@ impl StoredCredentials {
         }
     }
 
-    fn cached(&self) -> MutexGuard<'_, Option<Cached>> {
+    fn cached(&self) -> MutexGuard<'_, Option<CachedToken>> {
         self.cached.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -132,7 +132,7 @@ impl Tokens for StoredCredentials {
         };
         let renew_at = now + (grant.lifetime - EXPIRY_MARGIN);
         *self.cached() =
-            Some(Cached { source, token: grant.access_token.clone(), renew_at, account });
+            Some(CachedToken { source, token: grant.access_token.clone(), renew_at, account });
         Ok(grant.access_token)
     }
 

@@ -25,15 +25,15 @@ pub const SCOPES: [&str; 2] =
 const TOKEN_URL: &str = "https://oauth2.googleapis.com/token";
 const LIFETIME_MAX: SignedDuration = SignedDuration::from_hours(1);
 
-type Client =
+type TokenClient =
     BasicClient<EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointSet>;
 
-pub struct Grant {
+pub struct IssuedToken {
     pub access_token: SecretString,
     pub lifetime: SignedDuration,
 }
 
-impl From<BasicTokenResponse> for Grant {
+impl From<BasicTokenResponse> for IssuedToken {
     fn from(response: BasicTokenResponse) -> Self {
         let lifetime = response.expires_in().and_then(|it| SignedDuration::try_from(it).ok());
         Self {
@@ -60,7 +60,7 @@ impl TokenEndpoint {
         Self { http, url: replaced.unwrap_or_else(|| TOKEN_URL.to_owned()) }
     }
 
-    pub fn client(&self, client: &OAuthClient) -> Result<Client, Fault> {
+    pub fn client(&self, client: &OAuthClient) -> Result<TokenClient, Fault> {
         let url = TokenUrl::new(self.url.clone()).map_err(|_| bad_api_url())?;
         Ok(BasicClient::new(ClientId::new(client.id.clone()))
             .set_client_secret(ClientSecret::new(client.secret.expose_secret().to_owned()))
@@ -72,13 +72,13 @@ impl TokenEndpoint {
         &self,
         client: &OAuthClient,
         token: &SecretString,
-    ) -> Result<Grant, Fault> {
+    ) -> Result<IssuedToken, Fault> {
         let (client, token) =
             (self.client(client)?, RefreshToken::new(token.expose_secret().to_owned()));
         let advice = "The sign-in was revoked or has expired, as it does after seven days while \
                       the OAuth app is in Testing. Publish the app, and run `docket setup google` again.";
         let response = client.exchange_refresh_token(&token).request_async(self).await;
-        response.map(Grant::from).map_err(|error| explain(error, advice))
+        response.map(IssuedToken::from).map_err(|error| explain(error, advice))
     }
 
     /// `gcp_auth` holds the key and signs. Its own transport has no timeout, and gives one error
@@ -88,7 +88,7 @@ impl TokenEndpoint {
         email: &str,
         key_file: &SecretString,
         now: Timestamp,
-    ) -> Result<Grant, Fault> {
+    ) -> Result<IssuedToken, Fault> {
         docket_net::install_tls_provider();
         let bad_key = |error| unusable(&format!("hold a key that cannot be used ({error})"));
         let account =
@@ -119,7 +119,7 @@ impl TokenEndpoint {
             return Err(refused(body["error"].as_str().unwrap_or("no reason given"), advice));
         }
         serde_json::from_slice::<BasicTokenResponse>(response.body())
-            .map(Grant::from)
+            .map(IssuedToken::from)
             .map_err(|_| garbled())
     }
 }

@@ -8,8 +8,8 @@ use http::Method;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::item::{DriveId, Place};
-use crate::client::{Call, Client, Failure, Service, garbled};
+use super::item::{DriveId, DrivePath};
+use crate::client::{Client, GoogleCall, GoogleFailure, GoogleService, garbled};
 
 pub const FOLDER_TYPE: &str = "application/vnd.google-apps.folder";
 
@@ -17,7 +17,7 @@ const FIELDS: &str = "id,name,mimeType,parents,trashed,size,sha256Checksum,appPr
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct File {
+pub struct DriveFile {
     pub id: DriveId,
     #[serde(default)]
     pub name: String,
@@ -35,7 +35,7 @@ pub struct File {
     drive_id: Option<String>,
 }
 
-impl File {
+impl DriveFile {
     pub fn is_folder(&self) -> bool {
         self.mime_type == FOLDER_TYPE
     }
@@ -57,7 +57,7 @@ impl File {
 
     /// Whether Docket last named the file for this place. After a restore, one revision can have
     /// had two places. A file from format 1 has only its revision to tell by.
-    pub fn was_put_at(&self, place: &Place) -> bool {
+    pub fn was_put_at(&self, place: &DrivePath) -> bool {
         self.revision() == Some(place.revision)
             && self.app_properties.get("place").is_none_or(|held| *held == place.fingerprint())
     }
@@ -68,31 +68,32 @@ impl File {
 }
 
 #[derive(Clone)]
-pub struct Api(pub Client);
+pub struct DriveApi(pub Client);
 
 /// A call that answers with one file. Without the flag, a shared drive answers 404.
-pub fn about_a_file(method: Method, path: impl Into<String>) -> Call {
-    Call::new(Service::Drive, method, path)
+pub fn about_a_file(method: Method, path: impl Into<String>) -> GoogleCall {
+    GoogleCall::new(GoogleService::Drive, method, path)
         .query("supportsAllDrives", "true")
         .query("fields", FIELDS)
 }
 
-impl Api {
+impl DriveApi {
     pub async fn generate_id(&self) -> Result<DriveId, Fault> {
         #[derive(Deserialize)]
         struct Generated {
             ids: Vec<DriveId>,
         }
-        let call = Call::new(Service::Drive, Method::GET, "/drive/v3/files/generateIds");
+        let call =
+            GoogleCall::new(GoogleService::Drive, Method::GET, "/drive/v3/files/generateIds");
         let mut generated: Generated = self.0.json(call.query("count", "1")).await?;
-        generated.ids.pop().ok_or_else(|| garbled(Service::Drive))
+        generated.ids.pop().ok_or_else(|| garbled(GoogleService::Drive))
     }
 
-    pub async fn get(&self, id: &DriveId) -> Result<File, Failure> {
+    pub async fn get(&self, id: &DriveId) -> Result<DriveFile, GoogleFailure> {
         self.0.json(about_a_file(Method::GET, format!("/drive/v3/files/{id}"))).await
     }
 
-    pub async fn get_if_any(&self, id: &DriveId) -> Result<Option<File>, Fault> {
+    pub async fn get_if_any(&self, id: &DriveId) -> Result<Option<DriveFile>, Fault> {
         match self.get(id).await {
             Ok(file) => Ok(Some(file)),
             Err(failure) if failure.status == Some(404) => Ok(None),
@@ -100,16 +101,16 @@ impl Api {
         }
     }
 
-    pub async fn create_folder(&self, metadata: &Value) -> Result<File, Failure> {
+    pub async fn create_folder(&self, metadata: &Value) -> Result<DriveFile, GoogleFailure> {
         self.0.json(about_a_file(Method::POST, "/drive/v3/files").json(metadata)).await
     }
 
     pub async fn update(
         &self,
-        file: &File,
+        file: &DriveFile,
         changes: &Value,
         parent: &DriveId,
-    ) -> Result<File, Fault> {
+    ) -> Result<DriveFile, Fault> {
         let mut call = about_a_file(Method::PATCH, format!("/drive/v3/files/{}", file.id));
         if !file.parents.contains(parent) {
             call = call.query("addParents", parent.as_str());
@@ -121,12 +122,21 @@ impl Api {
     }
 
     /// What is in the folder and meets the `conditions`.
-    pub async fn children(&self, folder: &File, conditions: &[String]) -> Result<Vec<File>, Fault> {
+    pub async fn children(
+        &self,
+        folder: &DriveFile,
+        conditions: &[String],
+    ) -> Result<Vec<DriveFile>, Fault> {
         self.search(folder, &[&[format!("'{}' in parents", folder.id)], conditions].concat()).await
     }
 
     /// Whether the file is in the folder, or up to `depth` folders below it.
-    pub async fn is_below(&self, file: &File, folder: &str, depth: usize) -> Result<bool, Fault> {
+    pub async fn is_below(
+        &self,
+        file: &DriveFile,
+        folder: &str,
+        depth: usize,
+    ) -> Result<bool, Fault> {
         let mut parent = file.parents.first().cloned();
         for _ in 0..depth {
             let Some(id) = parent.as_ref().filter(|id| id.as_str() != folder) else { break };
@@ -137,18 +147,22 @@ impl Api {
 
     /// What is on the same drive as `near` and meets the `conditions`, which must hold no text from
     /// a document. Search lags, so absence proves nothing.
-    pub async fn search(&self, near: &File, conditions: &[String]) -> Result<Vec<File>, Fault> {
+    pub async fn search(
+        &self,
+        near: &DriveFile,
+        conditions: &[String],
+    ) -> Result<Vec<DriveFile>, Fault> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
-        struct Page {
+        struct FilesPage {
             #[serde(default)]
-            files: Vec<File>,
+            files: Vec<DriveFile>,
             next_page_token: Option<String>,
         }
         let query = format!("{} and trashed=false", conditions.join(" and "));
         let (mut files, mut page_token) = (Vec::new(), None::<String>);
         loop {
-            let mut call = Call::new(Service::Drive, Method::GET, "/drive/v3/files")
+            let mut call = GoogleCall::new(GoogleService::Drive, Method::GET, "/drive/v3/files")
                 .query("q", &query)
                 .query("pageSize", "1000")
                 .query("supportsAllDrives", "true")
@@ -160,7 +174,7 @@ impl Api {
             if let Some(token) = &page_token {
                 call = call.query("pageToken", token);
             }
-            let page: Page = self.0.json(call).await?;
+            let page: FilesPage = self.0.json(call).await?;
             files.extend(page.files);
             page_token = page.next_page_token;
             if page_token.is_none() {

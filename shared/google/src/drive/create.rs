@@ -7,21 +7,21 @@ use docket_core::media::Original;
 use jiff::SignedDuration;
 use serde_json::json;
 
-use super::api::{FOLDER_TYPE, File};
-use super::item::{DEPTH_MAX, DriveId, DriveItem, ItemEvent, ItemKey, Place};
-use super::upload::Upload;
+use super::api::{DriveFile, FOLDER_TYPE};
+use super::item::{DEPTH_MAX, DriveId, DriveItem, DrivePath, ItemEvent, ItemKey};
+use super::upload::DriveUpload;
 use super::{Drive, ROUNDS_MAX, SETTLING_TIME, keeps_changing};
-use crate::client::Failure;
+use crate::client::GoogleFailure;
 
 #[derive(Clone, Copy)]
-pub enum Content<'a> {
+pub enum NewItem<'a> {
     Folder { name: &'a str },
-    Copy { original: &'a Original, place: &'a Place },
+    Copy { original: &'a Original, place: &'a DrivePath },
 }
 
-impl Content<'_> {
+impl NewItem<'_> {
     /// A trashed copy is taken out again. A trashed folder is left, with whatever else is in it.
-    fn is_served_by(self, file: &File) -> bool {
+    fn is_served_by(self, file: &DriveFile) -> bool {
         match self {
             Self::Folder { .. } => file.is_folder() && !file.trashed,
             Self::Copy { original, .. } => file.holds(original),
@@ -30,7 +30,7 @@ impl Content<'_> {
 }
 
 impl Drive {
-    pub(super) async fn root(&self) -> Result<File, Fault> {
+    pub(super) async fn root(&self) -> Result<DriveFile, Fault> {
         let root = self.api.get(&DriveId::new(self.root.to_string())).await?;
         match (root.is_folder(), root.trashed) {
             (true, false) => Ok(root),
@@ -44,9 +44,13 @@ impl Drive {
     }
 
     /// The folder at this path, made if need be.
-    pub(super) async fn folder(&self, path: &[String], deadline: Deadline) -> Result<File, Fault> {
+    pub(super) async fn folder(
+        &self,
+        path: &[String],
+        deadline: Deadline,
+    ) -> Result<DriveFile, Fault> {
         let Some((name, above)) = path.split_last() else { return self.root().await };
-        let (key, content) = (self.key("folder", &path.join("/")), Content::Folder { name });
+        let (key, content) = (self.key("folder", &path.join("/")), NewItem::Folder { name });
         let state = self.journal.load::<DriveItem>(&key).await?;
         if let Some(folder) =
             self.current(&state.facts).await?.filter(|it| content.is_served_by(it))
@@ -59,7 +63,7 @@ impl Drive {
         self.obtain(&key, state, &parent, content, deadline).await
     }
 
-    pub(super) async fn current(&self, item: &DriveItem) -> Result<Option<File>, Fault> {
+    pub(super) async fn current(&self, item: &DriveItem) -> Result<Option<DriveFile>, Fault> {
         match &item.id {
             Some(id) => self.api.get_if_any(id).await,
             None => Ok(None),
@@ -70,10 +74,10 @@ impl Drive {
         &self,
         key: &ItemKey,
         mut state: State<DriveItem>,
-        parent: &File,
-        content: Content<'_>,
+        parent: &DriveFile,
+        content: NewItem<'_>,
         deadline: Deadline,
-    ) -> Result<File, Fault> {
+    ) -> Result<DriveFile, Fault> {
         for _ in 0..ROUNDS_MAX {
             if let Some(file) = self.create_or_get(&state.facts, parent, content, deadline).await? {
                 self.note_created(key, state, &file).await?;
@@ -82,7 +86,7 @@ impl Drive {
             let candidates = self.adoptable(parent, content).await?;
             let given_up = state.facts.id.clone();
             let is_usable =
-                |it: &File| content.is_served_by(it) && Some(&it.id) != given_up.as_ref();
+                |it: &DriveFile| content.is_served_by(it) && Some(&it.id) != given_up.as_ref();
             let events = match candidates.into_iter().find(is_usable) {
                 Some(file) => vec![ItemEvent::Assigned { id: file.id }, ItemEvent::Created],
                 None => vec![ItemEvent::Assigned { id: self.api.generate_id().await? }],
@@ -97,10 +101,14 @@ impl Drive {
 
     /// What a person or earlier books put there, or these books before they were restored. A copy
     /// may then be in any of Docket's folders.
-    async fn adoptable(&self, parent: &File, content: Content<'_>) -> Result<Vec<File>, Fault> {
+    async fn adoptable(
+        &self,
+        parent: &DriveFile,
+        content: NewItem<'_>,
+    ) -> Result<Vec<DriveFile>, Fault> {
         let record = match content {
-            Content::Copy { original, .. } => original.record(),
-            Content::Folder { name } => {
+            NewItem::Copy { original, .. } => original.record(),
+            NewItem::Folder { name } => {
                 let conditions = [format!("name='{name}'"), format!("mimeType='{FOLDER_TYPE}'")];
                 return self.api.children(parent, &conditions).await;
             }
@@ -119,10 +127,10 @@ impl Drive {
     async fn create_or_get(
         &self,
         item: &DriveItem,
-        parent: &File,
-        content: Content<'_>,
+        parent: &DriveFile,
+        content: NewItem<'_>,
         deadline: Deadline,
-    ) -> Result<Option<File>, Fault> {
+    ) -> Result<Option<DriveFile>, Fault> {
         let Some(id) = &item.id else { return Ok(None) };
         let mut may_be_appearing = false;
         if !item.was_created {
@@ -152,14 +160,14 @@ impl Drive {
     async fn create(
         &self,
         id: &DriveId,
-        parent: &File,
-        content: Content<'_>,
+        parent: &DriveFile,
+        content: NewItem<'_>,
         deadline: Deadline,
-    ) -> Result<File, Failure> {
+    ) -> Result<DriveFile, GoogleFailure> {
         deadline.ensure(self.journal.now(), EFFECT_TIME)?;
         let (original, place) = match content {
-            Content::Copy { original, place } => (original, place),
-            Content::Folder { name } => {
+            NewItem::Copy { original, place } => (original, place),
+            NewItem::Folder { name } => {
                 let metadata = json!({"id": id, "name": name, "mimeType": FOLDER_TYPE, "parents": [parent.id]});
                 return self.api.create_folder(&metadata).await;
             }
@@ -181,7 +189,7 @@ impl Drive {
                 "place": place.fingerprint(),
             },
         });
-        Upload { api: &self.api, journal: &self.journal, deadline, metadata, mime_type, bytes }
+        DriveUpload { api: &self.api, journal: &self.journal, deadline, metadata, mime_type, bytes }
             .send()
             .await
     }
@@ -190,7 +198,7 @@ impl Drive {
         &self,
         key: &ItemKey,
         state: State<DriveItem>,
-        file: &File,
+        file: &DriveFile,
     ) -> Result<(), Fault> {
         let if_news = |seen: &State<DriveItem>| {
             let is_news = !seen.facts.was_created && seen.facts.id.as_ref() == Some(&file.id);

@@ -23,13 +23,13 @@ identity!(
 
 /// Where a file belongs at one revision.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Place {
+pub struct DrivePath {
     pub revision: u32,
     pub folders: Vec<String>,
     pub name: String,
 }
 
-impl Place {
+impl DrivePath {
     pub fn of(filing: &Filing) -> Self {
         let mut folders = filing.placement.folders();
         if filing.placement.role == Role::Withdrawn {
@@ -52,7 +52,7 @@ impl Place {
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum ItemEvent {
     Placed {
-        place: Place,
+        place: DrivePath,
     },
     /// Every attempt creates under this id. It retires the one before.
     Assigned {
@@ -77,7 +77,7 @@ pub struct DriveItem {
     /// Ids whose file was deleted or overwritten, or whose folder was trashed.
     pub(super) retired: Vec<DriveId>,
     /// The newest that any worker was asked for. Folders have none.
-    pub(super) place: Option<Place>,
+    pub(super) place: Option<DrivePath>,
     moves_in_doubt: u32,
     /// When a newer place overtook a rename that may yet land. Drive has no precondition that
     /// would stop it, so the file is looked at again once that can no longer happen.

@@ -20,10 +20,10 @@ pub use item::DriveItem;
 use jiff::SignedDuration;
 use serde_json::json;
 
-use self::api::{Api, File};
-use self::create::Content;
-use self::item::{ItemEvent, ItemKey, Place};
-use self::upload::Upload;
+use self::api::{DriveApi, DriveFile};
+use self::create::NewItem;
+use self::item::{DrivePath, ItemEvent, ItemKey};
+use self::upload::DriveUpload;
 use crate::FolderId;
 use crate::client::Client;
 
@@ -35,7 +35,7 @@ const ROUNDS_MAX: usize = 4;
 
 #[derive(Clone)]
 pub struct Drive {
-    api: Api,
+    api: DriveApi,
     journal: Journal,
     store: Arc<dyn Store>,
     root: FolderId,
@@ -51,7 +51,12 @@ impl Destination for Drive {
         let key = self.key("file", filing.record.as_str());
         let if_newer = |seen: &State<DriveItem>| {
             let is_newer = seen.facts.revision() < Some(filing.revision);
-            (Vec::from_iter(is_newer.then(|| ItemEvent::Placed { place: Place::of(filing) })), ())
+            (
+                Vec::from_iter(
+                    is_newer.then(|| ItemEvent::Placed { place: DrivePath::of(filing) }),
+                ),
+                (),
+            )
         };
         let (state, ()) = self.journal.open(&key, if_newer).await?;
 
@@ -61,9 +66,9 @@ impl Destination for Drive {
                 file
             }
             None => {
-                let place = &state.facts.place.clone().unwrap_or_else(|| Place::of(filing));
+                let place = &state.facts.place.clone().unwrap_or_else(|| DrivePath::of(filing));
                 let folder = self.folder(&place.folders, deadline).await?;
-                let content = Content::Copy { original: &filing.original, place };
+                let content = NewItem::Copy { original: &filing.original, place };
                 self.obtain(&key, state, &folder, content, deadline).await?
             }
         };
@@ -82,7 +87,7 @@ impl Destination for Drive {
 
 impl Drive {
     pub fn new(client: Client, journal: Journal, store: Arc<dyn Store>, root: FolderId) -> Self {
-        Self { api: Api(client), journal, store, root }
+        Self { api: DriveApi(client), journal, store, root }
     }
 
     fn key(&self, kind: &str, name: &str) -> ItemKey {
@@ -94,12 +99,12 @@ impl Drive {
     async fn put_in_place(
         &self,
         key: &ItemKey,
-        mut file: File,
+        mut file: DriveFile,
         deadline: Deadline,
-    ) -> Result<File, Fault> {
+    ) -> Result<DriveFile, Fault> {
         for _ in 0..ROUNDS_MAX {
             let state = self.journal.load::<DriveItem>(key).await?;
-            let is_due = |place: &Place| file.trashed || !file.was_put_at(place);
+            let is_due = |place: &DrivePath| file.trashed || !file.was_put_at(place);
             let Some(place) = state.facts.place.clone().filter(is_due) else { return Ok(file) };
             let folder = self.folder(&place.folders, deadline).await?;
             deadline.ensure(self.journal.now(), EFFECT_TIME)?;
@@ -127,7 +132,7 @@ impl Drive {
     /// Uploads bytes, since a service account can make a folder where it cannot store a file.
     pub async fn check(&self) -> Result<String, Fault> {
         let root = self.root().await?;
-        let upload = Upload {
+        let upload = DriveUpload {
             api: &self.api,
             journal: &self.journal,
             deadline: Deadline::for_job_starting(self.journal.now()),

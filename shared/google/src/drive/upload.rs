@@ -9,8 +9,8 @@ use http::{Method, Response};
 use jiff::SignedDuration;
 use serde_json::Value;
 
-use super::api::{Api, File, about_a_file};
-use crate::client::{Call, Failure, Service, garbled, parse};
+use super::api::{DriveApi, DriveFile, about_a_file};
+use crate::client::{GoogleCall, GoogleFailure, GoogleService, garbled, parse};
 
 const PATH: &str = "/upload/drive/v3/files";
 
@@ -26,8 +26,8 @@ const SETBACKS_MAX: u32 = 3;
 /// A request gets the usual time, and as much more as its bytes need at half a megabit a second.
 const BYTES_PER_SECOND_MIN: usize = 64 << 10;
 
-pub struct Upload<'a> {
-    pub api: &'a Api,
+pub struct DriveUpload<'a> {
+    pub api: &'a DriveApi,
     pub journal: &'a Journal,
     pub deadline: Deadline,
     pub metadata: &'a Value,
@@ -35,8 +35,8 @@ pub struct Upload<'a> {
     pub bytes: Bytes,
 }
 
-impl Upload<'_> {
-    pub async fn send(self) -> Result<File, Failure> {
+impl DriveUpload<'_> {
+    pub async fn send(self) -> Result<DriveFile, GoogleFailure> {
         if self.bytes.len() <= MULTIPART_BYTES_MAX {
             self.multipart().await
         } else {
@@ -44,7 +44,7 @@ impl Upload<'_> {
         }
     }
 
-    async fn multipart(self) -> Result<File, Failure> {
+    async fn multipart(self) -> Result<DriveFile, GoogleFailure> {
         // Random, so that no file can contain it.
         let boundary = self.journal.token();
         let head = format!(
@@ -62,7 +62,7 @@ impl Upload<'_> {
         self.api.0.json(call).await
     }
 
-    async fn resumable(self) -> Result<File, Failure> {
+    async fn resumable(self) -> Result<DriveFile, GoogleFailure> {
         let (session, total) = (self.start_session().await?, self.bytes.len());
         // `None` after a lost response, until Drive has said how much it holds.
         let (mut held, mut furthest, mut setbacks) = (Some(0), 0, 0);
@@ -73,14 +73,14 @@ impl Upload<'_> {
             } else {
                 format!("{}-{}", chunk.start, chunk.end - 1)
             };
-            let call = Call::new(Service::Drive, Method::PUT, &session)
+            let call = GoogleCall::new(GoogleService::Drive, Method::PUT, &session)
                 .header("content-range", format!("bytes {span}/{total}"))
                 .header("content-length", chunk.len())
                 .limits(self.limits(chunk.len())?)
                 .body(self.bytes.slice(chunk));
             held = match self.api.0.send(&call).await {
                 Ok(response) if response.status() == 308 => Some(bytes_held(&response).min(total)),
-                Ok(response) => return Ok(parse(Service::Drive, &response)?),
+                Ok(response) => return Ok(parse(GoogleService::Drive, &response)?),
                 Err(failure) if failure.status == Some(404) => break,
                 Err(failure) if failure.fault.kind == docket_core::FaultKind::Outage => None,
                 Err(failure) => return Err(failure),
@@ -93,7 +93,7 @@ impl Upload<'_> {
     }
 
     /// Returns the session's path and query. Its origin is dropped, so the token stays with Google.
-    async fn start_session(&self) -> Result<String, Failure> {
+    async fn start_session(&self) -> Result<String, GoogleFailure> {
         let call = about_a_file(Method::POST, PATH)
             .query("uploadType", "resumable")
             .header("x-upload-content-type", self.mime_type)
@@ -101,8 +101,9 @@ impl Upload<'_> {
             .json(self.metadata);
         let response = self.api.0.send(&call).await?;
         let location = response.headers().get("location").and_then(|it| it.to_str().ok());
-        let (_, query) =
-            location.and_then(|it| it.split_once('?')).ok_or_else(|| garbled(Service::Drive))?;
+        let (_, query) = location
+            .and_then(|it| it.split_once('?'))
+            .ok_or_else(|| garbled(GoogleService::Drive))?;
         Ok(format!("{PATH}?{query}"))
     }
 

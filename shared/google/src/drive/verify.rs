@@ -9,12 +9,12 @@ use docket_core::job::Deadline;
 use docket_core::ports::{Destination, Finding, Severity};
 
 use super::Drive;
-use super::api::File;
-use super::item::{DEPTH_MAX, DriveId, DriveItem, Place, VOIDED_FOLDER};
+use super::api::DriveFile;
+use super::item::{DEPTH_MAX, DriveId, DriveItem, DrivePath, VOIDED_FOLDER};
 use crate::client::patiently;
 
 /// Docket's files in Docket's folders, each with the path of its folder.
-type Listing = BTreeMap<DriveId, (File, Vec<String>)>;
+type FileTree = BTreeMap<DriveId, (DriveFile, Vec<String>)>;
 
 impl Drive {
     pub(super) async fn compare(
@@ -35,7 +35,7 @@ impl Drive {
                 Some((file, folders)) => (Some(file), Some(folders)),
                 None => (patiently(&self.journal, || self.current(&item)).await?, None),
             };
-            let place = Place::of(filing);
+            let place = DrivePath::of(filing);
             let damage = match file {
                 None => "is missing",
                 Some(file) if !file.holds(&filing.original) => {
@@ -85,7 +85,7 @@ impl Drive {
         Ok(finding(Severity::Repaired, &next))
     }
 
-    async fn judge_unexpected(&self, file: &File) -> Result<Option<Finding>, Fault> {
+    async fn judge_unexpected(&self, file: &DriveFile) -> Result<Option<Finding>, Fault> {
         let record = file.record().unwrap_or_default();
         let item = self.item_of(record).await?;
         let (severity, text) = match &item.id {
@@ -103,15 +103,15 @@ impl Drive {
         // The listing may be older than a person's tidying up.
         let file = patiently(&self.journal, || self.api.get_if_any(&file.id)).await?;
         let finding =
-            |file: File| Finding::new(severity, record, format!("{text}: {}", file.link()));
+            |file: DriveFile| Finding::new(severity, record, format!("{text}: {}", file.link()));
         Ok(file.filter(|file| !file.trashed).map(finding))
     }
 
     /// Walks only folders with names like Docket's, since the root may hold much else.
-    async fn list(&self) -> Result<Listing, Fault> {
+    async fn list(&self) -> Result<FileTree, Fault> {
         let is_ours =
             |name: &str| [VOIDED_FOLDER, "undated"].contains(&name) || name.parse::<u16>().is_ok();
-        let (mut listing, mut folders) = (Listing::new(), vec![(self.root().await?, Vec::new())]);
+        let (mut listing, mut folders) = (FileTree::new(), vec![(self.root().await?, Vec::new())]);
         while let Some((folder, path)) = folders.pop() {
             for child in self.api.children(&folder, &[]).await? {
                 if child.is_folder() && is_ours(&child.name) && path.len() < DEPTH_MAX {

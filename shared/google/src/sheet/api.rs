@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use crate::SpreadsheetId;
-use crate::client::{Call, Client, Failure, Service, garbled};
+use crate::client::{Client, GoogleCall, GoogleFailure, GoogleService, garbled};
 
 /// Room for a quarter of a million rows.
 const WHOLE_TAB: HttpLimits =
@@ -72,28 +72,36 @@ impl Spreadsheet {
 }
 
 #[derive(Clone)]
-pub struct Api {
+pub struct SheetsApi {
     pub client: Client,
     pub spreadsheet: SpreadsheetId,
 }
 
-impl Api {
-    fn call(&self, method: Method, action: &str) -> Call {
-        Call::new(Service::Sheets, method, format!("/v4/spreadsheets/{}{action}", self.spreadsheet))
+impl SheetsApi {
+    fn call(&self, method: Method, action: &str) -> GoogleCall {
+        GoogleCall::new(
+            GoogleService::Sheets,
+            method,
+            format!("/v4/spreadsheets/{}{action}", self.spreadsheet),
+        )
     }
 
-    pub async fn describe(&self) -> Result<Spreadsheet, Failure> {
+    pub async fn describe(&self) -> Result<Spreadsheet, GoogleFailure> {
         let fields = "properties(title),sheets(properties(sheetId,title,gridProperties(rowCount,columnCount)))";
         self.client.json(self.call(Method::GET, "").query("fields", fields)).await
     }
 
-    pub async fn named_ranges(&self) -> Result<Vec<NamedRange>, Failure> {
+    pub async fn named_ranges(&self) -> Result<Vec<NamedRange>, GoogleFailure> {
         let call = self.call(Method::GET, "").query("fields", "namedRanges(namedRangeId,name)");
         Ok(self.client.json::<Spreadsheet>(call).await?.named_ranges)
     }
 
     /// The first `rows` rows, or all of them. One request, so a sort cannot tear the result.
-    pub async fn read(&self, tab: i64, rows: Option<usize>) -> Result<Vec<Vec<Value>>, Failure> {
+    pub async fn read(
+        &self,
+        tab: i64,
+        rows: Option<usize>,
+    ) -> Result<Vec<Vec<Value>>, GoogleFailure> {
         #[derive(Default, Deserialize)]
         #[serde(default, rename_all = "camelCase")]
         struct Response {
@@ -125,19 +133,24 @@ impl Api {
             self.call(Method::POST, "/values:batchGetByDataFilter").json(&body).limits(limits);
         let matched = self.client.json::<Response>(call).await?.value_ranges.pop();
         // No match must not pass for an empty tab.
-        let unmatched = || Failure { status: Some(400), ..garbled(Service::Sheets).into() };
+        let unmatched =
+            || GoogleFailure { status: Some(400), ..garbled(GoogleService::Sheets).into() };
         Ok(matched.ok_or_else(unmatched)?.value_range.values)
     }
 
     /// Applies all of the requests, or none.
-    pub async fn update(&self, requests: Vec<Value>) -> Result<(), Failure> {
+    pub async fn update(&self, requests: Vec<Value>) -> Result<(), GoogleFailure> {
         let call = self.call(Method::POST, ":batchUpdate").json(&json!({"requests": requests}));
         self.client.json::<IgnoredAny>(call).await.map(drop)
     }
 
     /// Whether a batch was refused because its marker is taken. Sheets words some refusals in the
     /// user's language, so any other wording is settled by looking.
-    pub async fn is_spent(&self, marker: &str, failure: &Failure) -> Result<bool, Failure> {
+    pub async fn is_spent(
+        &self,
+        marker: &str,
+        failure: &GoogleFailure,
+    ) -> Result<bool, GoogleFailure> {
         Ok(failure.is(400, "addNamedRange")
             && (failure.is(400, "already exists")
                 || self.named_ranges().await?.iter().any(|range| range.named_range_id == marker)))

@@ -7,7 +7,9 @@ use docket_core::text::one_line;
 use rust_decimal::Decimal;
 use serde_json::Value;
 
-use super::line::{CHANGE, Cell, Column, ENTRY, FIGURES, Holds, Line, RECORD, Schema};
+use super::line::{
+    CHANGE, Column, ColumnType, ENTRY, FIGURES, RECORD, Schema, SheetCell, SheetRow,
+};
 use super::streams::Batch;
 
 /// Fewer of Docket's headers in one row are taken for chance.
@@ -25,7 +27,7 @@ pub struct Grid {
 
 /// Where Docket's rows are. A cancelled row, and the row that cancels it, are in neither map.
 #[derive(Default)]
-pub struct Entries<'a> {
+pub struct RowIndex<'a> {
     pub by_key: BTreeMap<&'a str, Vec<usize>>,
     /// Rows without an entry, by what is in their Record cell.
     pub unmarked: BTreeMap<&'a str, Vec<usize>>,
@@ -34,9 +36,9 @@ pub struct Entries<'a> {
 /// What became of a batch.
 #[derive(Default)]
 pub struct Landing {
-    pub missing: Vec<Line>,
+    pub missing: Vec<SheetRow>,
     /// For each row that landed in the wrong columns: a row that cancels it, and the row again.
-    pub amendments: Vec<Line>,
+    pub amendments: Vec<SheetRow>,
 }
 
 impl Grid {
@@ -83,7 +85,7 @@ impl Grid {
         self.cell(row, header).and_then(Value::as_str).unwrap_or_default()
     }
 
-    pub fn entries(&self) -> Entries<'_> {
+    pub fn entries(&self) -> RowIndex<'_> {
         let key = |row| self.text(row, ENTRY).rsplit_once('#').map(|(key, _)| key);
         let rows = (0..self.rows.len()).filter(|row| *row != self.header_row);
         let cancelled: BTreeSet<_> =
@@ -91,7 +93,7 @@ impl Grid {
         let is_cancelled = |row: usize| {
             self.rows[row].iter().filter_map(Value::as_str).any(|it| cancelled.contains(it))
         };
-        let mut entries = Entries::default();
+        let mut entries = RowIndex::default();
         for row in rows.filter(|row| !is_cancelled(*row)) {
             match key(row) {
                 Some(key) if key.starts_with(CANCELS) => {}
@@ -113,7 +115,12 @@ impl Grid {
     ///
     /// While the new lines only repeat those, nothing is written. Once they part from them, the
     /// rows that the books no longer have are cancelled.
-    pub fn reconcile(&self, lines: Vec<Line>, written: usize, entries: &Entries<'_>) -> Vec<Line> {
+    pub fn reconcile(
+        &self,
+        lines: Vec<SheetRow>,
+        written: usize,
+        entries: &RowIndex<'_>,
+    ) -> Vec<SheetRow> {
         let (mut kept, mut missing, mut has_parted) = (BTreeSet::new(), Vec::new(), false);
         let subject = lines.first().and_then(|line| line.key.split_once('/'));
         let prefix = subject.map(|(record, _)| format!("{record}/"));
@@ -140,9 +147,9 @@ impl Grid {
     }
 
     /// The rows that stand for this line. One whose Entry cell was cleared still counts.
-    pub fn rows_of(&self, line: &Line, entries: &Entries<'_>) -> Vec<usize> {
+    pub fn rows_of(&self, line: &SheetRow, entries: &RowIndex<'_>) -> Vec<usize> {
         let unmarked = || {
-            let Cell::Text(record) = line.cells.get(RECORD)? else { return None };
+            let SheetCell::Text(record) = line.cells.get(RECORD)? else { return None };
             let rows = entries.unmarked.get(record.as_str())?;
             rows.iter().copied().find(|row| !self.differences(line, *row).contains(&CHANGE))
         };
@@ -150,7 +157,7 @@ impl Grid {
     }
 
     /// The headers under which the row is not as the line has it.
-    pub fn differences(&self, line: &Line, row: usize) -> Vec<&'static str> {
+    pub fn differences(&self, line: &SheetRow, row: usize) -> Vec<&'static str> {
         let differs = |header: &&str| match (line.cells.get(*header), self.cell(row, header)) {
             (Some(meant), Some(found)) => !meant.matches(found),
             (meant, found) => meant.is_some() != found.is_some(),
@@ -184,7 +191,7 @@ impl Grid {
 
     /// Sheets has no precondition, so a column can move between Docket's read and its write. A
     /// value then sits in a column where it does not belong, which a hand edit would not cause.
-    fn is_shifted(&self, line: &Line, row: usize) -> bool {
+    fn is_shifted(&self, line: &SheetRow, row: usize) -> bool {
         let wrong = self.differences(line, row);
         let is_right =
             |index| self.columns.iter().any(|(at, it)| *at == index && !wrong.contains(&it.header));
@@ -194,23 +201,24 @@ impl Grid {
     }
 
     /// Mirrors the row with its amounts negated, so that every sum and `SUMIF` cancels out.
-    fn cancellation(&self, row: usize, entry: &str, label: &str) -> Line {
+    fn cancellation(&self, row: usize, entry: &str, label: &str) -> SheetRow {
         let mirror = |column: &Column| {
             let found = self.cell(row, column.header)?;
             let number = found.as_f64().and_then(|it| it.to_string().parse::<Decimal>().ok());
             match (number, column.holds) {
-                (Some(number), Holds::Amounts) => Some(Cell::Amount(-number)),
-                (Some(number), Holds::Dates) => Some(Cell::Date(number)),
-                (Some(number), Holds::Text) => Some(Cell::Amount(number)),
-                (None, _) => {
-                    found.as_str().filter(|it| *it != entry).map(|it| Cell::Text(one_line(it, 600)))
-                }
+                (Some(number), ColumnType::Amounts) => Some(SheetCell::Amount(-number)),
+                (Some(number), ColumnType::Dates) => Some(SheetCell::Date(number)),
+                (Some(number), ColumnType::Text) => Some(SheetCell::Amount(number)),
+                (None, _) => found
+                    .as_str()
+                    .filter(|it| *it != entry)
+                    .map(|it| SheetCell::Text(one_line(it, 600))),
             }
         };
         let cells = self.columns.iter().filter(|(_, column)| column.header != ENTRY);
-        let label = Cell::Text(label.into());
+        let label = SheetCell::Text(label.into());
         let cells =
             cells.map(|(_, column)| (column.header, mirror(column))).chain([(CHANGE, Some(label))]);
-        Line::new(format!("{CANCELS}{entry}"), cells)
+        SheetRow::new(format!("{CANCELS}{entry}"), cells)
     }
 }

@@ -12,8 +12,8 @@ use docket_core::ports::{Destination, Finding};
 use docket_core::text::one_line;
 use rust_decimal::Decimal;
 
-use super::line::{CHANGE, Cell, Column, ENTRY, Holds, Line, RECORD, Schema, TOTAL};
-use super::writer::{Ask, Writer};
+use super::line::{CHANGE, Column, ColumnType, ENTRY, RECORD, Schema, SheetCell, SheetRow, TOTAL};
+use super::writer::{RowsRequest, Writer};
 use crate::SpreadsheetId;
 use crate::client::Client;
 
@@ -25,43 +25,43 @@ const SCHEMA: Schema = Schema {
     title: "Ledger",
     takes_first_tab: true,
     columns: &[
-        Column::required("Date", Holds::Dates, 95),
-        Column::required("Vendor", Holds::Text, 220),
-        Column::optional("Number", Holds::Text, 130),
-        Column::optional("Kind", Holds::Text, 90),
-        Column::optional("Category", Holds::Text, 130),
-        Column::required("Currency", Holds::Text, 75),
-        Column::required(TOTAL, Holds::Amounts, 100),
-        Column::optional("Tax", Holds::Amounts, 90),
-        Column::optional("Due date", Holds::Dates, 95),
-        Column::optional(CHANGE, Holds::Text, 170),
-        Column::optional(FILE, Holds::Text, 200),
-        Column::optional("Submitted by", Holds::Text, 130),
-        Column::optional("Memo", Holds::Text, 200),
-        Column::required(RECORD, Holds::Text, 150),
-        Column::required(ENTRY, Holds::Text, 190),
+        Column::required("Date", ColumnType::Dates, 95),
+        Column::required("Vendor", ColumnType::Text, 220),
+        Column::optional("Number", ColumnType::Text, 130),
+        Column::optional("Kind", ColumnType::Text, 90),
+        Column::optional("Category", ColumnType::Text, 130),
+        Column::required("Currency", ColumnType::Text, 75),
+        Column::required(TOTAL, ColumnType::Amounts, 100),
+        Column::optional("Tax", ColumnType::Amounts, 90),
+        Column::optional("Due date", ColumnType::Dates, 95),
+        Column::optional(CHANGE, ColumnType::Text, 170),
+        Column::optional(FILE, ColumnType::Text, 200),
+        Column::optional("Submitted by", ColumnType::Text, 130),
+        Column::optional("Memo", ColumnType::Text, 200),
+        Column::required(RECORD, ColumnType::Text, 150),
+        Column::required(ENTRY, ColumnType::Text, 190),
     ],
 };
 
 #[derive(Clone)]
-pub struct Ledger {
+pub struct SheetLedger {
     pub writer: Writer,
 }
 
-impl Ledger {
+impl SheetLedger {
     pub fn new(client: Client, journal: Journal, spreadsheet: &SpreadsheetId) -> Self {
         Self { writer: Writer::new(client, journal, spreadsheet, &SCHEMA) }
     }
 }
 
 #[async_trait]
-impl Destination for Ledger {
+impl Destination for SheetLedger {
     fn id(&self) -> DestinationId {
         DestinationId::new(format!("sheet/{}", self.writer.api.spreadsheet))
     }
 
     async fn apply(&self, filing: &Filing, deadline: Deadline) -> Result<Option<String>, Fault> {
-        let ask = Ask { lines: lines(filing), rebuild: filing.rebuild, is_repair: false };
+        let ask = RowsRequest { lines: lines(filing), rebuild: filing.rebuild, is_repair: false };
         if let Some(ticket) = self.writer.ask(filing.record.as_str(), ask).await? {
             self.writer.write(&ticket, deadline).await?;
         }
@@ -79,7 +79,7 @@ impl Destination for Ledger {
 }
 
 /// Every row that the record has earned, oldest first. A later filing only adds to the end.
-pub fn lines(filing: &Filing) -> Vec<Line> {
+pub fn lines(filing: &Filing) -> Vec<SheetRow> {
     let former = filing.former.iter().map(|(revision, placement)| (*revision, placement));
     let (mut lines, mut booked) = (Vec::new(), None::<&Bill>);
     for (revision, placement) in former.chain([(filing.revision, &filing.placement)]) {
@@ -106,11 +106,11 @@ pub fn lines(filing: &Filing) -> Vec<Line> {
     lines
 }
 
-fn line(key: String, change: &str, bill: &Bill, filing: &Filing) -> Line {
-    let text = |text: &str| Cell::Text(one_line(text, TEXT_CHARS_MAX));
-    let amount = |amount: Decimal| Cell::Amount(in_minor_units(amount, bill.currency));
+fn line(key: String, change: &str, bill: &Bill, filing: &Filing) -> SheetRow {
+    let text = |text: &str| SheetCell::Text(one_line(text, TEXT_CHARS_MAX));
+    let amount = |amount: Decimal| SheetCell::Amount(in_minor_units(amount, bill.currency));
     let cells = [
-        ("Date", bill.day().map(Cell::moment)),
+        ("Date", bill.day().map(SheetCell::moment)),
         ("Vendor", bill.vendor.as_deref().map(text)),
         ("Number", bill.number.as_deref().map(text)),
         ("Kind", Some(text(bill.kind.as_str()))),
@@ -118,12 +118,12 @@ fn line(key: String, change: &str, bill: &Bill, filing: &Filing) -> Line {
         ("Currency", bill.currency.map(|currency| text(currency.code()))),
         (TOTAL, bill.total.map(amount)),
         ("Tax", bill.tax.map(amount)),
-        ("Due date", bill.due_date.map(Cell::moment)),
+        ("Due date", bill.due_date.map(SheetCell::moment)),
         (CHANGE, Some(text(change))),
-        (FILE, filing.link.clone().map(Cell::Link)),
+        (FILE, filing.link.clone().map(SheetCell::Link)),
         ("Submitted by", Some(text(&filing.origin.submitter.to_string()))),
         ("Memo", bill.ledger_memo(filing.origin.memo.as_deref()).as_deref().map(text)),
         (RECORD, Some(text(filing.record.as_str()))),
     ];
-    Line::new(key, cells)
+    SheetRow::new(key, cells)
 }

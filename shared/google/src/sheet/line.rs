@@ -20,7 +20,7 @@ pub const FIGURES: [&str; 10] =
     ["Date", "Vendor", "Number", "Kind", "Category", "Currency", TOTAL, "Tax", "Due date", CHANGE];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Holds {
+pub enum ColumnType {
     Text,
     Amounts,
     Dates,
@@ -28,18 +28,18 @@ pub enum Holds {
 
 pub struct Column {
     pub header: &'static str,
-    pub holds: Holds,
+    pub holds: ColumnType,
     /// Any other column can be deleted or renamed, and is then left out.
     pub is_required: bool,
     pub width_pixels: u32,
 }
 
 impl Column {
-    pub const fn required(header: &'static str, holds: Holds, width_pixels: u32) -> Self {
+    pub const fn required(header: &'static str, holds: ColumnType, width_pixels: u32) -> Self {
         Self { header, holds, is_required: true, width_pixels }
     }
 
-    pub const fn optional(header: &'static str, holds: Holds, width_pixels: u32) -> Self {
+    pub const fn optional(header: &'static str, holds: ColumnType, width_pixels: u32) -> Self {
         Self { header, holds, is_required: false, width_pixels }
     }
 }
@@ -53,7 +53,7 @@ pub struct Schema {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Cell {
+pub enum SheetCell {
     Text(String),
     Link(String),
     /// Shown with as many decimal places as it has.
@@ -62,7 +62,7 @@ pub enum Cell {
     Date(Decimal),
 }
 
-impl Cell {
+impl SheetCell {
     pub fn moment(moment: impl Into<DateTime>) -> Self {
         let seconds = moment.into().duration_since(date(1899, 12, 30).into()).as_secs();
         Self::Date((Decimal::from(seconds) / Decimal::from(86_400)).round_dp(8).normalize())
@@ -87,15 +87,18 @@ impl Cell {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Line {
+pub struct SheetRow {
     /// The same whenever this line is worked out, and for no other line.
     pub key: String,
     /// By header. Blank cells are left out.
-    pub cells: BTreeMap<String, Cell>,
+    pub cells: BTreeMap<String, SheetCell>,
 }
 
-impl Line {
-    pub fn new<'a>(key: String, cells: impl IntoIterator<Item = (&'a str, Option<Cell>)>) -> Self {
+impl SheetRow {
+    pub fn new<'a>(
+        key: String,
+        cells: impl IntoIterator<Item = (&'a str, Option<SheetCell>)>,
+    ) -> Self {
         let filled =
             cells.into_iter().filter_map(|(header, cell)| Some((header.to_owned(), cell?)));
         Self { key, cells: filled.filter(|(_, cell)| cell.value() != "").collect() }
@@ -114,15 +117,18 @@ mod tests {
 
     #[test]
     fn dates_are_the_day_counts_that_sheets_uses() {
-        assert_eq!(Cell::moment(date(1970, 1, 1)), Cell::Date(dec!(25569)));
-        assert_eq!(Cell::moment(date(2026, 3, 4).at(18, 0, 0, 0)), Cell::Date(dec!(46085.75)));
+        assert_eq!(SheetCell::moment(date(1970, 1, 1)), SheetCell::Date(dec!(25569)));
+        assert_eq!(
+            SheetCell::moment(date(2026, 3, 4).at(18, 0, 0, 0)),
+            SheetCell::Date(dec!(46085.75))
+        );
     }
 
     #[test]
     fn a_number_matches_however_it_is_spelled_but_text_is_not_a_number() {
-        assert!(Cell::Amount(dec!(119.00)).matches(&119.into()));
-        assert!(!Cell::Amount(dec!(99999999.99)).matches(&99999999.98.into()));
-        assert!(!Cell::Amount(dec!(119)).matches(&"119".into()));
-        assert!(!Cell::Text("123".into()).matches(&123.into()));
+        assert!(SheetCell::Amount(dec!(119.00)).matches(&119.into()));
+        assert!(!SheetCell::Amount(dec!(99999999.99)).matches(&99999999.98.into()));
+        assert!(!SheetCell::Amount(dec!(119)).matches(&"119".into()));
+        assert!(!SheetCell::Text("123".into()).matches(&123.into()));
     }
 }

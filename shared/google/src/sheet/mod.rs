@@ -17,7 +17,7 @@ mod streams;
 mod verify;
 mod writer;
 
-pub use audit::Audit;
-pub use ledger::Ledger;
+pub use audit::AuditTab;
+pub use ledger::SheetLedger;
 pub use streams::{SheetRows, SheetTab};
 pub use writer::{Writer, abandon};

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::grid::Grid;
-use super::line::{Cell, ENTRY, Schema};
+use super::line::{ENTRY, Schema, SheetCell};
 use super::streams::{Batch, TabIds};
 
 pub const MARKERS_TITLE: &str = "Docket markers";
@@ -76,7 +76,7 @@ pub fn insert(batch: &Batch, ids: TabIds, grid: &Grid) -> Vec<Value> {
     // One request for each run of Docket's columns, which leaves people's own columns alone.
     for run in grid.columns.chunk_by(|(left, _), (right, _)| left + 1 == *right) {
         let rows = batch.lines.iter().rev().map(|line| {
-            let entry = Cell::Text(line.entry(batch.number));
+            let entry = SheetCell::Text(line.entry(batch.number));
             let cells = run.iter().map(|(_, column)| match column.header {
                 ENTRY => cell(&entry),
                 header => line.cells.get(header).map_or_else(|| json!({}), cell),
@@ -93,16 +93,16 @@ pub fn insert(batch: &Batch, ids: TabIds, grid: &Grid) -> Vec<Value> {
 }
 
 /// A `stringValue` is never parsed, so `=1+1` and `00123` stay as they are.
-fn cell(cell: &Cell) -> Value {
+fn cell(cell: &SheetCell) -> Value {
     let number = |kind, pattern: &str| {
         ("numberValue", json!({"numberFormat": {"type": kind, "pattern": pattern}}))
     };
     let (kind, format) = match cell {
-        Cell::Text(_) => ("stringValue", json!({"numberFormat": {"type": "TEXT"}})),
-        Cell::Link(uri) => ("stringValue", json!({"textFormat": {"link": {"uri": uri}}})),
-        Cell::Date(days) if days.is_integer() => number("DATE", "yyyy-mm-dd"),
-        Cell::Date(_) => number("DATE_TIME", "yyyy-mm-dd hh:mm"),
-        Cell::Amount(amount) => {
+        SheetCell::Text(_) => ("stringValue", json!({"numberFormat": {"type": "TEXT"}})),
+        SheetCell::Link(uri) => ("stringValue", json!({"textFormat": {"link": {"uri": uri}}})),
+        SheetCell::Date(days) if days.is_integer() => number("DATE", "yyyy-mm-dd"),
+        SheetCell::Date(_) => number("DATE_TIME", "yyyy-mm-dd hh:mm"),
+        SheetCell::Amount(amount) => {
             let pattern = format!("#,##0.{}", "0".repeat(amount.scale() as usize));
             number("NUMBER", pattern.trim_end_matches('.'))
         }

@@ -5,7 +5,7 @@ use docket_core::journal::{Index, Listing, Query, Stream, sortable_time};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::line::Line;
+use super::line::SheetRow;
 
 identity!(
     /// `<spreadsheet id>/<ledger or audit>`
@@ -29,9 +29,9 @@ pub struct TabIds {
 pub struct Batch {
     pub number: u64,
     pub marker: String,
-    pub lines: Vec<Line>,
+    pub lines: Vec<SheetRow>,
     /// What each stream is told once the rows have been read back.
-    pub answers: Vec<(RowsKey, Answer)>,
+    pub answers: Vec<(RowsKey, RowsWritten)>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -124,7 +124,7 @@ impl Stream for SheetTab {
 
 /// The first `lines` lines are in the tab, which settles every request up to number `request`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Answer {
+pub struct RowsWritten {
     pub request: u32,
     pub lines: usize,
 }
@@ -135,12 +135,12 @@ pub enum RowsEvent {
     /// `lines` are all that the subject has. With `recheck`, those written before are looked for.
     Requested {
         tab: TabKey,
-        lines: Vec<Line>,
+        lines: Vec<SheetRow>,
         rebuild: u32,
         recheck: bool,
     },
     Answered {
-        answer: Answer,
+        answer: RowsWritten,
     },
 }
 
@@ -151,15 +151,15 @@ pub enum RowsEvent {
 pub struct SheetRows {
     pub(super) requests: u32,
     pub(super) rebuild: u32,
-    pub(super) answer: Answer,
-    pub(super) waiting: Option<Waiting>,
+    pub(super) answer: RowsWritten,
+    pub(super) waiting: Option<WaitingRows>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Waiting {
+pub struct WaitingRows {
     tab: TabKey,
     since: Timestamp,
-    pub lines: Vec<Line>,
+    pub lines: Vec<SheetRow>,
     pub recheck: bool,
 }
 
@@ -174,7 +174,7 @@ impl Stream for SheetRows {
                 let recheck = recheck || self.waiting.as_ref().is_some_and(|it| it.recheck);
                 self.requests += 1;
                 self.rebuild = self.rebuild.max(rebuild);
-                self.waiting = Some(Waiting { tab, since: at, lines, recheck });
+                self.waiting = Some(WaitingRows { tab, since: at, lines, recheck });
             }
             RowsEvent::Answered { answer } => {
                 self.answer = answer;
@@ -186,7 +186,7 @@ impl Stream for SheetRows {
     }
 
     fn listings(&self) -> Vec<Listing> {
-        let listing = |waiting: &Waiting| Listing {
+        let listing = |waiting: &WaitingRows| Listing {
             index: Index::Status,
             partition: waiting_shelf(&waiting.tab),
             position: sortable_time(waiting.since),

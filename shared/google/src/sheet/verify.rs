@@ -9,17 +9,17 @@ use docket_core::job::Deadline;
 use docket_core::ports::{Finding, Severity};
 use docket_core::text::one_line;
 
-use super::grid::{Entries, Grid};
-use super::ledger::{FILE, Ledger, lines};
-use super::line::{Line, TOTAL};
+use super::grid::{Grid, RowIndex};
+use super::ledger::{FILE, SheetLedger, lines};
+use super::line::{SheetRow, TOTAL};
 use super::prepare::Found;
 use super::streams::{SheetRows, SheetTab};
-use super::writer::Ask;
+use super::writer::RowsRequest;
 use crate::client::patiently;
 
 const ROWS_NAMED_MAX: usize = 10;
 
-impl Ledger {
+impl SheetLedger {
     pub(super) async fn compare(
         &self,
         expected: &[Filing],
@@ -98,12 +98,12 @@ impl Ledger {
     }
 
     /// Asks for everything first, so that the rows go in few batches.
-    async fn restore(&self, records: Vec<(&str, &Vec<Line>)>) -> Result<(), Fault> {
+    async fn restore(&self, records: Vec<(&str, &Vec<SheetRow>)>) -> Result<(), Fault> {
         let (writer, mut tickets) = (&self.writer, Vec::new());
         for (record, lines) in records {
             tickets.extend(
                 writer
-                    .ask(record, Ask { lines: lines.clone(), rebuild: 0, is_repair: true })
+                    .ask(record, RowsRequest { lines: lines.clone(), rebuild: 0, is_repair: true })
                     .await?,
             );
         }
@@ -118,7 +118,7 @@ impl Ledger {
     }
 }
 
-fn judge(grid: &Grid, record: &str, line: &Line, rows: &[usize]) -> Option<Finding> {
+fn judge(grid: &Grid, record: &str, line: &SheetRow, rows: &[usize]) -> Option<Finding> {
     if rows.len() > 1 {
         let text = format!(
             "The Google Sheet repeats one entry in rows {}. Delete all but one.",
@@ -140,7 +140,7 @@ fn judge(grid: &Grid, record: &str, line: &Line, rows: &[usize]) -> Option<Findi
 
 fn added_by_hand(
     grid: &Grid,
-    entries: &Entries<'_>,
+    entries: &RowIndex<'_>,
     accounted: &BTreeSet<usize>,
 ) -> Option<Finding> {
     let has_amount = |row: &usize| grid.cell(*row, TOTAL).is_some_and(|total| total.is_number());

@@ -10,12 +10,12 @@ use docket_core::journal::{Acquisition, Journal, Lease, Query, State};
 use futures::{StreamExt, TryStreamExt, stream};
 use jiff::SignedDuration;
 
-use super::api::Api;
+use super::api::SheetsApi;
 use super::grid::Grid;
-use super::line::{Line, Schema};
+use super::line::{Schema, SheetRow};
 use super::requests;
 use super::streams::{
-    Answer, Batch, RowsEvent, RowsKey, SheetRows, SheetTab, TabEvent, TabIds, TabKey,
+    Batch, RowsEvent, RowsKey, RowsWritten, SheetRows, SheetTab, TabEvent, TabIds, TabKey,
 };
 use crate::SpreadsheetId;
 use crate::client::Client;
@@ -39,22 +39,22 @@ const JOURNAL_CALLS_AT_ONCE: usize = 8;
 #[derive(Clone)]
 pub struct Writer {
     pub id: TabKey,
-    pub(super) api: Api,
+    pub(super) api: SheetsApi,
     pub(super) journal: Journal,
     pub(super) schema: &'static Schema,
     /// How many batches the journal knew when this process last found none later in the sheet.
     pub(super) batches_checked: Arc<AtomicU64>,
 }
 
-pub struct Ask {
+pub struct RowsRequest {
     /// All that the subject has, including those already written.
-    pub lines: Vec<Line>,
+    pub lines: Vec<SheetRow>,
     pub rebuild: u32,
     pub is_repair: bool,
 }
 
 /// A request that is not yet answered.
-pub struct Ticket {
+pub struct PendingRequest {
     key: RowsKey,
     request: u32,
 }
@@ -67,7 +67,7 @@ impl Writer {
         schema: &'static Schema,
     ) -> Self {
         let id = TabKey::new(format!("{spreadsheet}/{}", schema.title.to_lowercase()));
-        let api = Api { client, spreadsheet: spreadsheet.clone() };
+        let api = SheetsApi { client, spreadsheet: spreadsheet.clone() };
         Self { id, api, journal, schema, batches_checked: Arc::new(AtomicU64::new(u64::MAX)) }
     }
 
@@ -76,7 +76,11 @@ impl Writer {
     }
 
     /// Journals whatever is new in the request. `None` if the tab has it all.
-    pub(super) async fn ask(&self, subject: &str, ask: Ask) -> Result<Option<Ticket>, Fault> {
+    pub(super) async fn ask(
+        &self,
+        subject: &str,
+        ask: RowsRequest,
+    ) -> Result<Option<PendingRequest>, Fault> {
         if ask.lines.is_empty() {
             return Ok(None);
         }
@@ -94,11 +98,15 @@ impl Writer {
         };
         let key = self.rows_key(subject);
         let (State { facts, .. }, ()) = self.journal.open(&key, if_new).await?;
-        Ok(facts.waiting.map(|_| Ticket { key, request: facts.requests }))
+        Ok(facts.waiting.map(|_| PendingRequest { key, request: facts.requests }))
     }
 
     /// Returns once the ticket's rows are in the tab, by this worker's hand or another's.
-    pub(super) async fn write(&self, ticket: &Ticket, deadline: Deadline) -> Result<(), Fault> {
+    pub(super) async fn write(
+        &self,
+        ticket: &PendingRequest,
+        deadline: Deadline,
+    ) -> Result<(), Fault> {
         let flushed = self.flush(Some(&ticket.key), deadline).await;
         if self.is_answered(ticket).await? {
             return Ok(());
@@ -106,7 +114,7 @@ impl Writer {
         flushed.and(Err(queued(None)))
     }
 
-    pub(super) async fn is_answered(&self, ticket: &Ticket) -> Result<bool, Fault> {
+    pub(super) async fn is_answered(&self, ticket: &PendingRequest) -> Result<bool, Fault> {
         let state = self.journal.load::<SheetRows>(&ticket.key).await?;
         Ok(state.facts.answer.request >= ticket.request)
     }
@@ -174,7 +182,7 @@ impl Writer {
         for (key, rows) in waiting {
             let (had_rows, recheck) = (lease.facts().had_rows, asks_recheck(&rows));
             let all = rows.waiting.map(|waiting| waiting.lines).unwrap_or_default();
-            answers.push((key, Answer { request: rows.requests, lines: all.len() }));
+            answers.push((key, RowsWritten { request: rows.requests, lines: all.len() }));
             match had_rows || recheck {
                 true if had_rows => lines.extend(grid.reconcile(all, rows.answer.lines, &entries)),
                 true => lines
@@ -234,8 +242,8 @@ impl Writer {
         &self,
         lease: &mut Lease<SheetTab>,
         grid: &Grid,
-        lines: Vec<Line>,
-        answers: Vec<(RowsKey, Answer)>,
+        lines: Vec<SheetRow>,
+        answers: Vec<(RowsKey, RowsWritten)>,
     ) -> Result<(), Fault> {
         // A restored journal must stay clear of the entries and the markers that it has forgotten.
         let number = lease.facts().batches.max(grid.latest_batch()) + 1;
@@ -293,8 +301,8 @@ impl Writer {
         ))
     }
 
-    async fn answer(&self, answers: Vec<(RowsKey, Answer)>) -> Result<(), Fault> {
-        let tell = |(key, answer): (RowsKey, Answer)| async move {
+    async fn answer(&self, answers: Vec<(RowsKey, RowsWritten)>) -> Result<(), Fault> {
+        let tell = |(key, answer): (RowsKey, RowsWritten)| async move {
             let if_news = |seen: &State<SheetRows>| {
                 let is_news = seen.facts.answer.request < answer.request;
                 (Vec::from_iter(is_news.then_some(RowsEvent::Answered { answer })), ())

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use docket_core::FaultKind;
 use docket_core::ports::{ExposeSecret, FixedSecrets, Http, HttpLimits, SecretName};
-use docket_google::Settings;
+use docket_google::GoogleSettings;
 use docket_google::auth::{Consent, Credentials, StoredCredentials};
 use docket_standins::google::{PERSONAL_FOLDER, REFRESH_TOKEN, USER_CREDENTIALS};
 use futures::executor::block_on;
@@ -18,7 +18,7 @@ use crate::office::{Office, bill, both};
 const ROBOT: &str = "docket@books.iam.gserviceaccount.com";
 const CLIENT: &str = r#"{"installed":{"client_id":"id","client_secret":"secret"}}"#;
 
-fn office_with(settings: &Settings, credentials: &str) -> Office {
+fn office_with(settings: &GoogleSettings, credentials: &str) -> Office {
     let mut office = Office::open();
     let secrets =
         Arc::new(FixedSecrets::default().with(SecretName::GoogleCredentials, credentials));
@@ -71,7 +71,7 @@ fn an_outage_at_sign_in_is_told_from_revoked_credentials() {
 
 #[test]
 fn a_service_account_is_told_that_a_personal_folder_gives_it_no_storage() {
-    let personal = Settings { drive_folder: PERSONAL_FOLDER.parse().ok(), ..both() };
+    let personal = GoogleSettings { drive_folder: PERSONAL_FOLDER.parse().ok(), ..both() };
     let cause = office_with(&personal, &service_account()).check()[0].clone().unwrap_err().message;
     assert!(cause.contains(ROBOT) && cause.contains("shared drive"), "{cause}");
     assert!(office_with(&personal, USER_CREDENTIALS).check()[0].is_ok());

@@ -1,7 +1,7 @@
 //! Files and folders in Drive.
 
 use docket_core::bill::Bill;
-use docket_google::Settings;
+use docket_google::GoogleSettings;
 use docket_standins::google::FOLDER;
 use jiff::SignedDuration;
 use rust_decimal::dec;
@@ -86,7 +86,7 @@ fn a_target_that_cannot_be_used_is_named_with_its_fix() {
     office.google.trash(FOLDER);
     assert!(office.check()[0].clone().unwrap_err().message.contains("in the trash. Restore it"));
 
-    office.connect(&Settings {
+    office.connect(&GoogleSettings {
         drive_folder: "typo".parse().ok(),
         sheet: "typo".parse().ok(),
         ..both()

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use docket_core::decision::Action;
 use docket_core::ids::RecordId;
-use docket_google::Settings;
+use docket_google::GoogleSettings;
 use docket_google::auth::FixedToken;
 use docket_standins::google::{FOLDER, SCOPELESS_TOKEN, SHEET};
 use jiff::SignedDuration;
@@ -15,7 +15,7 @@ use crate::wire::Fate;
 
 /// Files a bill, corrects it twice and voids a second one, with the Audit tab on.
 fn story(office: &mut Office) -> (RecordId, RecordId) {
-    office.connect(&Settings { audit_tab: true, ..both() });
+    office.connect(&GoogleSettings { audit_tab: true, ..both() });
     let (kept, voided) = (office.file(&bill(1)), office.file(&bill(2)));
     for (total, month) in [(dec!(7), 2), (dec!(9), 1)] {
         office.correct(&kept, total, month);

@@ -6,7 +6,7 @@ use std::task::{Context, Poll, Waker};
 
 use async_trait::async_trait;
 use bytes::Bytes;
-use docket_bank::{Answers, Statement, Unread};
+use docket_bank::{Answers, Statement, UnreadStatement};
 use docket_books::originals::store_original;
 use docket_books::{Books, BooksPorts, Caller, Document, StatementReader};
 use docket_core::Fault;
@@ -21,7 +21,7 @@ use docket_core::reading::Reading;
 use docket_core::record::Record;
 use docket_core::upload::{Person, Route, Upload};
 use docket_google::auth::{FixedToken, Tokens};
-use docket_google::{Google, Settings};
+use docket_google::{Google, GoogleSettings};
 use docket_jobs::Worker;
 use docket_pipeline::{Pipeline, Services};
 use docket_standins::InProcess;
@@ -80,7 +80,11 @@ impl Reader for LineReader {
 
 #[async_trait]
 impl StatementReader for LineReader {
-    async fn statement(&self, _: Bytes, _: Answers) -> Result<Result<Statement, Unread>, Fault> {
+    async fn statement(
+        &self,
+        _: Bytes,
+        _: Answers,
+    ) -> Result<Result<Statement, UnreadStatement>, Fault> {
         Err(Fault::misconfigured("This office has no bank."))
     }
 }
@@ -110,8 +114,12 @@ pub struct Office {
     stalled: Vec<Running>,
 }
 
-pub fn both() -> Settings {
-    Settings { drive_folder: FOLDER.parse().ok(), sheet: SHEET.parse().ok(), ..Settings::default() }
+pub fn both() -> GoogleSettings {
+    GoogleSettings {
+        drive_folder: FOLDER.parse().ok(),
+        sheet: SHEET.parse().ok(),
+        ..GoogleSettings::default()
+    }
 }
 
 impl Office {
@@ -143,11 +151,11 @@ impl Office {
         office
     }
 
-    pub fn connect(&mut self, settings: &Settings) {
+    pub fn connect(&mut self, settings: &GoogleSettings) {
         self.connect_as(settings, Arc::new(FixedToken(ACCESS_TOKEN)));
     }
 
-    pub fn connect_as(&mut self, settings: &Settings, tokens: Arc<dyn Tokens>) {
+    pub fn connect_as(&mut self, settings: &GoogleSettings, tokens: Arc<dyn Tokens>) {
         let (journal, queue) = (self.journal.clone(), self.queue.clone());
         let google =
             Google::new(settings, journal.clone(), self.store.clone(), self.wire.clone(), tokens);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use docket_core::decision::Action;
 use docket_core::ids::RecordId;
 use docket_core::journal::{Append, Journal, JournalStore};
-use docket_google::Settings;
+use docket_google::GoogleSettings;
 use docket_standins::google::{FOLDER, SHEET};
 use docket_testkit::{ManualClock, MemoryJournal, SeededEntropy};
 use futures::executor::block_on;
@@ -149,7 +149,7 @@ fn a_new_drive_folder_gets_copies_of_its_own() {
     office.file(&bill(1));
     office.clock.advance(SignedDuration::from_hours(1));
     office.google.add_folder("next-year", false);
-    office.connect(&Settings { drive_folder: "next-year".parse().ok(), ..both() });
+    office.connect(&GoogleSettings { drive_folder: "next-year".parse().ok(), ..both() });
     office.rebuild();
     assert_eq!([FOLDER, "next-year"].map(|folder| office.google.files(folder).len()), [1, 1]);
 }

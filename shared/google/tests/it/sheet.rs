@@ -5,7 +5,7 @@ use std::sync::Arc;
 use docket_core::bill::Bill;
 use docket_core::decision::Action;
 use docket_core::journal::Journal;
-use docket_google::Settings;
+use docket_google::GoogleSettings;
 use docket_standins::google::{FOLDER, SHEET, Tab};
 use docket_testkit::{MemoryJournal, SeededEntropy};
 use jiff::SignedDuration;
@@ -173,7 +173,7 @@ fn losing_the_race_for_a_tabs_name_is_no_fault_in_any_language() {
 #[test]
 fn a_rebuild_fills_a_new_or_emptied_sheet_and_adds_nothing_to_a_full_one() {
     let mut office = Office::open();
-    office.connect(&Settings::default());
+    office.connect(&GoogleSettings::default());
     let (record, _) = (office.file(&bill(1)), office.file(&bill(2)));
     office.correct(&record, dec!(7), 2);
     office.drain();
@@ -188,7 +188,7 @@ fn a_rebuild_fills_a_new_or_emptied_sheet_and_adds_nothing_to_a_full_one() {
     }
 
     office.google.add_spreadsheet("next-year");
-    office.connect(&Settings { sheet: "next-year".parse().ok(), ..both() });
+    office.connect(&GoogleSettings { sheet: "next-year".parse().ok(), ..both() });
     office.rebuild();
     assert_eq!(office.google.totals("next-year"), euros(dec!(9.25)));
     assert_eq!(office.verify(false), []);
@@ -251,7 +251,7 @@ fn markers_are_pruned_days_after_their_batch_and_no_sooner() {
 #[test]
 fn the_audit_tab_shows_each_delivery_and_never_holds_up_the_books() {
     let mut office = Office::open();
-    office.connect(&Settings {
+    office.connect(&GoogleSettings {
         audit_tab: true,
         time_zone: jiff::tz::TimeZone::get("Asia/Tokyo").unwrap(),
         ..both()

@@ -42,7 +42,7 @@ struct Local {
 }
 
 /// How a stream's work stands after one look or one attempt.
-enum Progress {
+enum WorkStatus {
     Done,
     Unattended,
     Stopped(Fault),
@@ -85,12 +85,12 @@ impl Finisher {
             };
             let (now, mut wait) = (self.journal.now(), pause);
             match progress {
-                Progress::Done => {
+                WorkStatus::Done => {
                     self.budget().note_progress();
                     return Ok(());
                 }
-                Progress::Unattended => self.budget().wait_for_worker(now)?,
-                Progress::Stopped(fault) => {
+                WorkStatus::Unattended => self.budget().wait_for_worker(now)?,
+                WorkStatus::Stopped(fault) => {
                     self.budget().wait_out(&fault, started, now)?;
                     if !fault.kind.is_waiting() {
                         on_trouble();
@@ -111,24 +111,28 @@ impl Finisher {
         &self,
         local: &Local,
         stream: &StreamKey,
-    ) -> Result<(Timestamp, Progress), Fault> {
+    ) -> Result<(Timestamp, WorkStatus), Fault> {
         let _turn = local.turns.acquire().await;
         self.ensure_budget()?;
         let (job, now) = (Job::Resume { stream: stream.clone() }, self.journal.now());
         let result = local.worker.run(&job, Deadline::for_job_starting(now)).await;
-        Ok((now, result.map_or_else(Progress::Stopped, |()| Progress::Done)))
+        Ok((now, result.map_or_else(WorkStatus::Stopped, |()| WorkStatus::Done)))
     }
 
-    async fn look_at(&self, stream: &StreamKey) -> Result<Progress, Fault> {
+    async fn look_at(&self, stream: &StreamKey) -> Result<WorkStatus, Fault> {
         self.ensure_budget()?;
         let work = match self.journal.store().head(stream).await {
             Ok(head) => head.as_ref().map(Work::of).transpose()?.unwrap_or_default(),
-            Err(fault) => return Ok(Progress::Stopped(fault)),
+            Err(fault) => return Ok(WorkStatus::Stopped(fault)),
         };
-        let Some(due) = work.due else { return Ok(Progress::Done) };
+        let Some(due) = work.due else { return Ok(WorkStatus::Done) };
         let wait = due.duration_since(self.journal.now());
         let fault = work.fault.clone().filter(|_| wait.is_positive()).map(|it| it.after(wait));
-        Ok(self.journal.wait_for(&work).or(fault).map_or(Progress::Unattended, Progress::Stopped))
+        Ok(self
+            .journal
+            .wait_for(&work)
+            .or(fault)
+            .map_or(WorkStatus::Unattended, WorkStatus::Stopped))
     }
 
     /// Tries once each piece of work that this process has queued, such as a reply to edit or a
@@ -193,7 +197,7 @@ impl Finisher {
     async fn try_each(&self, local: &Local, streams: Vec<StreamKey>) -> Vec<(StreamKey, Fault)> {
         let attempts = stream::iter(streams).map(|stream| async move {
             match self.attempt(local, &stream).await {
-                Ok((started, Progress::Stopped(fault))) => {
+                Ok((started, WorkStatus::Stopped(fault))) => {
                     self.budget().wait_out(&fault, started, self.journal.now()).ok();
                     Some((stream, fault))
                 }

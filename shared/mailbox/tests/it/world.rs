@@ -8,11 +8,11 @@ use docket_books::{Books, BooksPorts, Delivery};
 use docket_core::Fault;
 use docket_core::job::Deadline;
 use docket_core::journal::{
-    Append, Appended, Head, Journal, JournalStore, Page, Query, StoredEntry, StreamKey,
+    Append, Appended, Head, Journal, JournalStore, Paged, Query, StoredEntry, StreamKey,
 };
 use docket_core::ports::Clock;
 use docket_core::upload::Upload;
-use docket_mailbox::{Address, Fetched, Folder, MailServer, Mailbox};
+use docket_mailbox::{Address, FetchedMail, MailFolder, MailServer, Mailbox};
 use docket_testkit::{ManualClock, MemoryJournal, MemoryQueue, MemoryStore, SeededEntropy};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
@@ -111,14 +111,14 @@ impl JournalStore for World {
         self.heads.entries(key).await
     }
 
-    async fn list(&self, query: &Query) -> Result<Page<Head>, Fault> {
+    async fn list(&self, query: &Query) -> Result<Paged<Head>, Fault> {
         self.heads.list(query).await
     }
 }
 
 #[async_trait]
 impl MailServer for World {
-    async fn open(&self, _: &Address) -> Result<Box<dyn Folder>, Fault> {
+    async fn open(&self, _: &Address) -> Result<Box<dyn MailFolder>, Fault> {
         self.call().await?;
         let mut inbox = self.inbox();
         inbox.logins += 1;
@@ -146,7 +146,7 @@ impl Connection {
 }
 
 #[async_trait]
-impl Folder for Connection {
+impl MailFolder for Connection {
     fn uid_validity(&self) -> u32 {
         self.uid_validity
     }
@@ -163,11 +163,11 @@ impl Folder for Connection {
         Ok(found.map(|(uid, _)| uid).collect())
     }
 
-    async fn fetch(&mut self, uid: u32) -> Result<Fetched, Fault> {
+    async fn fetch(&mut self, uid: u32) -> Result<FetchedMail, Fault> {
         let inbox = self.inbox().await?;
         match inbox.broken == Some(uid) {
             true => Err(Fault::outage("It broke off.")),
-            false => Ok(Fetched::Whole(inbox.messages[uid as usize - 1].1.clone())),
+            false => Ok(FetchedMail::Whole(inbox.messages[uid as usize - 1].1.clone())),
         }
     }
 }

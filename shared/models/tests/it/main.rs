@@ -10,7 +10,9 @@ use aws_config::{BehaviorVersion, Region};
 use aws_sdk_bedrockruntime::config::Credentials;
 use bytes::Bytes;
 use docket_core::Fault;
-use docket_models::{Endpoint, Exhibit, ModelName, Prompt, Question, Reply, Service, Vision};
+use docket_models::{
+    Exhibit, ModelEndpoint, ModelName, ModelQuery, ModelReply, ModelService, Prompt, Vision,
+};
 use docket_ocr::Picture;
 use docket_standins::InProcess;
 use docket_standins::models::{self, KEY, Models};
@@ -31,23 +33,24 @@ impl Bench {
     async fn with_key(model: &str, key: &str) -> Self {
         let (stand_in, name) = (Models::default(), model.parse::<ModelName>().unwrap());
         stand_in.script([faithful()]);
-        let vision = if name.service == Service::Bedrock {
+        let vision = if name.service == ModelService::Bedrock {
             bedrock(name, &stand_in).await
         } else {
-            let endpoint = Endpoint { url: Some("http://localhost".into()), key: Some(key.into()) };
+            let endpoint =
+                ModelEndpoint { url: Some("http://localhost".into()), key: Some(key.into()) };
             Vision::over_http(name, &endpoint, Arc::new(InProcess(stand_in.router()))).unwrap()
         };
         Self { stand_in, vision }
     }
 
-    async fn ask(&self) -> Result<Reply, Fault> {
+    async fn ask(&self) -> Result<ModelReply, Fault> {
         self.show(&Exhibit::Pages(vec![jpeg()]), false).await
     }
 
-    async fn show(&self, exhibit: &Exhibit, may_ask_again: bool) -> Result<Reply, Fault> {
+    async fn show(&self, exhibit: &Exhibit, may_ask_again: bool) -> Result<ModelReply, Fault> {
         let (categories, timeout) = (&["Utilities".to_owned()], SignedDuration::from_secs(120));
         let prompt = Prompt::First;
-        self.vision.ask(Question { prompt, exhibit, categories, may_ask_again, timeout }).await
+        self.vision.ask(ModelQuery { prompt, exhibit, categories, may_ask_again, timeout }).await
     }
 }
 
@@ -63,7 +66,7 @@ async fn bedrock(name: ModelName, stand_in: &Models) -> Vision {
         .endpoint_url(&url)
         .load()
         .await;
-    Vision::on_bedrock(name, &Endpoint { url: Some(url), key: None }, &aws)
+    Vision::on_bedrock(name, &ModelEndpoint { url: Some(url), key: None }, &aws)
 }
 
 fn faithful() -> models::Reply {

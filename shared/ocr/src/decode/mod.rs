@@ -15,7 +15,7 @@ pub const PIXELS_MAX: u64 = 120_000_000;
 const DECODED_BYTES_MAX: u64 = 4 * PIXELS_MAX;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Format {
+pub enum PictureFormat {
     Jpeg,
     Png,
     Webp,
@@ -50,15 +50,15 @@ impl From<image::ImageError> for DecodeError {
 }
 
 /// The pages of a picture file, decoded one at a time. Only TIFF has more than one.
-pub struct Pictures<'a> {
+pub struct PictureFile<'a> {
     bytes: &'a [u8],
-    format: Format,
+    format: PictureFormat,
     directories: Vec<usize>,
 }
 
-impl<'a> Pictures<'a> {
-    pub fn open(bytes: &'a [u8], format: Format) -> Result<Self, DecodeError> {
-        let directories = if format == Format::Tiff { tiff::pages(bytes)? } else { vec![0] };
+impl<'a> PictureFile<'a> {
+    pub fn open(bytes: &'a [u8], format: PictureFormat) -> Result<Self, DecodeError> {
+        let directories = if format == PictureFormat::Tiff { tiff::pages(bytes)? } else { vec![0] };
         Ok(Self { bytes, format, directories })
     }
 
@@ -70,12 +70,12 @@ impl<'a> Pictures<'a> {
     pub fn page(&self, index: usize) -> Result<Picture, DecodeError> {
         let directory = *self.directories.get(index).ok_or(DecodeError::Damaged)?;
         match self.format {
-            Format::Jpeg if !is_whole_jpeg(self.bytes) => Err(DecodeError::Damaged),
-            Format::Jpeg => common(self.bytes, ImageFormat::Jpeg),
-            Format::Png => common(self.bytes, ImageFormat::Png),
-            Format::Webp => common(self.bytes, ImageFormat::WebP),
-            Format::Heic => heic(self.bytes),
-            Format::Tiff => tiff::page(self.bytes, directory),
+            PictureFormat::Jpeg if !is_whole_jpeg(self.bytes) => Err(DecodeError::Damaged),
+            PictureFormat::Jpeg => common(self.bytes, ImageFormat::Jpeg),
+            PictureFormat::Png => common(self.bytes, ImageFormat::Png),
+            PictureFormat::Webp => common(self.bytes, ImageFormat::WebP),
+            PictureFormat::Heic => heic(self.bytes),
+            PictureFormat::Tiff => tiff::page(self.bytes, directory),
         }
     }
 }

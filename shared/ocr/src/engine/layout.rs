@@ -4,7 +4,7 @@
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
-use super::Word;
+use super::RecognisedWord;
 use crate::Picture;
 
 /// A shape must be this much longer than thick before its own angle means anything.
@@ -40,7 +40,7 @@ pub struct Blob {
     points: Vec<Point>,
     pixel_size: f32,
     axis: f32,
-    core: Region,
+    core: TextBox,
 }
 
 impl Blob {
@@ -52,7 +52,7 @@ impl Blob {
         let (x, y) = (mean(&|point| point.x), mean(&|point| point.y));
         let spread = mean(&|point| (point.x - x).powi(2) - (point.y - y).powi(2));
         let axis = (2.0 * mean(&|point| (point.x - x) * (point.y - y))).atan2(spread) / 2.0;
-        let core = Region::around(&points, axis, pixel_size);
+        let core = TextBox::around(&points, axis, pixel_size);
         Self { points, pixel_size, axis, core }
     }
 
@@ -62,16 +62,16 @@ impl Blob {
 
     /// The box to read, running about the way of the page's other text. `None` for text that runs
     /// across it, such as small print up the margin, which belongs to no line.
-    pub fn region(&self, page_angle: f32) -> Option<Region> {
+    pub fn region(&self, page_angle: f32) -> Option<TextBox> {
         let turn = turn_between(page_angle, self.axis);
         let has_own_angle = self.core.elongation() >= ELONGATED;
         if has_own_angle && turn.abs() > 1.0 && self.core.elongation() > 2.0 * ELONGATED {
             return None;
         }
         let angle = if has_own_angle && turn.abs() <= 1.0 { page_angle + turn } else { page_angle };
-        let core = Region::around(&self.points, angle, self.pixel_size);
+        let core = TextBox::around(&self.points, angle, self.pixel_size);
         let margins = UNCLIP_RATIO * core.length * core.thickness / (core.length + core.thickness);
-        Some(Region { length: core.length + margins, thickness: core.thickness + margins, ..core })
+        Some(TextBox { length: core.length + margins, thickness: core.thickness + margins, ..core })
     }
 }
 
@@ -92,14 +92,14 @@ pub fn dominant_angle(blobs: &[Blob]) -> f32 {
 
 /// A rotated box, read in the direction `angle`.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Region {
+pub struct TextBox {
     pub centre: Point,
     pub angle: f32,
     pub length: f32,
     pub thickness: f32,
 }
 
-impl Region {
+impl TextBox {
     fn around(points: &[Point], angle: f32, pixel_size: f32) -> Self {
         let (mut left, mut top, mut right, mut bottom) = (f32::MAX, f32::MAX, f32::MIN, f32::MIN);
         for Point { x, y } in points.iter().map(|point| point.seen_along(angle)) {
@@ -152,12 +152,12 @@ pub struct Frame {
     angle: f32,
     picture_centre: Point,
     /// Long lines, in the rotated page's coordinates, with the tilt that the rotation left.
-    guides: Vec<Region>,
+    guides: Vec<TextBox>,
     text_middle: f32,
 }
 
 impl Frame {
-    pub fn new<'a>(picture: &Picture, angle: f32, text: impl Iterator<Item = &'a Region>) -> Self {
+    pub fn new<'a>(picture: &Picture, angle: f32, text: impl Iterator<Item = &'a TextBox>) -> Self {
         let (width, height) = (picture.width() as f32, picture.height() as f32);
         let (sin, cos) = (angle.sin().abs(), angle.cos().abs());
         let mut frame = Self {
@@ -168,20 +168,20 @@ impl Frame {
             guides: Vec::new(),
             text_middle: 0.0,
         };
-        let text: Vec<Region> = text.map(|region| frame.rotated(region)).collect();
+        let text: Vec<TextBox> = text.map(|region| frame.rotated(region)).collect();
         let middles: f32 = text.iter().map(|region| region.centre.x).sum();
         frame.text_middle = middles / text.len().max(1) as f32;
-        let is_guide = |region: &Region| region.elongation() >= 2.0 && region.angle.abs() < 0.2;
+        let is_guide = |region: &TextBox| region.elongation() >= 2.0 && region.angle.abs() < 0.2;
         frame.guides = text.into_iter().filter(is_guide).collect();
         frame
     }
 
-    fn rotated(&self, region: &Region) -> Region {
+    fn rotated(&self, region: &TextBox) -> TextBox {
         let Point { x, y } = region.centre;
         let from_centre = Point { x: x - self.picture_centre.x, y: y - self.picture_centre.y };
         let Point { x, y } = from_centre.seen_along(self.angle);
         let centre = Point { x: x + self.width / 2.0, y: y + self.height / 2.0 };
-        Region { centre, angle: turn_between(self.angle, region.angle), ..*region }
+        TextBox { centre, angle: turn_between(self.angle, region.angle), ..*region }
     }
 
     fn tilt_near(&self, y: f32) -> f32 {
@@ -196,11 +196,11 @@ impl Frame {
         weighted / weights
     }
 
-    pub fn place(&self, line: &Region, spans: &[Span]) -> Vec<Word> {
-        let Region { centre, length, thickness, .. } = self.rotated(line);
+    pub fn place(&self, line: &TextBox, spans: &[Span]) -> Vec<RecognisedWord> {
+        let TextBox { centre, length, thickness, .. } = self.rotated(line);
         let level = centre.y - self.tilt_near(centre.y) * (centre.x - self.text_middle);
         let at = |share: f32| centre.x + (share - 0.5) * length;
-        let words = spans.iter().map(|word| Word {
+        let words = spans.iter().map(|word| RecognisedWord {
             text: word.text.clone(),
             left: at(word.start),
             right: at(word.end),

@@ -12,8 +12,8 @@ use std::path::{Path, PathBuf};
 use rten::Model;
 
 use self::lanes::Lanes;
-use self::layout::{Frame, Region};
-use self::recognise::{Line, Recogniser};
+use self::layout::{Frame, TextBox};
+use self::recognise::{RecognisedLine, Recogniser};
 use crate::{Picture, folder};
 
 /// Several times a dense invoice. Bounds the time that one page can take.
@@ -40,7 +40,7 @@ impl EngineError {
 
 /// In pixels from the top left, on a page that has been turned upright and straightened.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Word {
+pub struct RecognisedWord {
     pub text: String,
     pub left: f32,
     pub top: f32,
@@ -49,13 +49,13 @@ pub struct Word {
     /// That of its least certain character, from 0 to 1.
     pub confidence: f32,
     /// Where it lies in the picture that was read.
-    region: Region,
+    region: TextBox,
 }
 
-impl Word {
+impl RecognisedWord {
     /// Its left, top, right and bottom as shares of the picture that was read, once that is turned.
     pub fn bounds(&self, picture: &Picture, quarter_turns: u8) -> [f32; 4] {
-        let Region { centre, angle, length, thickness } = self.region;
+        let TextBox { centre, angle, length, thickness } = self.region;
         let (sin, cos) = (angle.sin().abs(), angle.cos().abs());
         let (across, down) =
             ((length * cos + thickness * sin) / 2.0, (length * sin + thickness * cos) / 2.0);
@@ -76,7 +76,7 @@ pub struct Recognised {
     pub width: f32,
     pub height: f32,
     /// Line by line, from the top.
-    pub words: Vec<Word>,
+    pub words: Vec<RecognisedWord>,
     /// How far the picture must be turned clockwise to be upright.
     pub quarter_turns: u8,
     /// False if the page had more lines than are read.
@@ -125,7 +125,8 @@ impl Engine {
             angle = layout::dominant_angle(&blobs);
         }
 
-        let mut regions: Vec<Region> = blobs.iter().filter_map(|blob| blob.region(angle)).collect();
+        let mut regions: Vec<TextBox> =
+            blobs.iter().filter_map(|blob| blob.region(angle)).collect();
         regions.sort_by(|a, b| b.elongation().total_cmp(&a.elongation()));
         let is_complete = regions.len() <= lines_max;
         regions.truncate(lines_max);
@@ -139,7 +140,7 @@ impl Engine {
         lines.retain(|line| line.confidence >= LINE_CONFIDENCE_MIN);
 
         let frame = Frame::new(picture, angle, lines.iter().map(|line| &line.region));
-        let mut lines: Vec<Vec<Word>> =
+        let mut lines: Vec<Vec<RecognisedWord>> =
             lines.iter().map(|line| frame.place(&line.region, &line.words)).collect();
         lines.retain(|words| !words.is_empty());
         for word in lines.iter_mut().flatten().filter(|_| is_sideways) {
@@ -156,7 +157,11 @@ impl Engine {
     }
 
     /// Reads one word of `picture` again, cut out and stretched, so that it can fail in another way.
-    pub fn read_again(&self, picture: &Picture, word: &Word) -> Result<String, EngineError> {
+    pub fn read_again(
+        &self,
+        picture: &Picture,
+        word: &RecognisedWord,
+    ) -> Result<String, EngineError> {
         const STRETCH: f32 = 1.5;
         let line = self.recogniser.read_stretched(picture, &word.region, STRETCH, None)?;
         Ok(line.words.into_iter().map(|span| span.text).collect())
@@ -167,19 +172,21 @@ impl Engine {
     fn settle_direction(
         &self,
         picture: &Picture,
-        regions: &[Region],
-    ) -> Result<(bool, Vec<Line>), EngineError> {
+        regions: &[TextBox],
+    ) -> Result<(bool, Vec<RecognisedLine>), EngineError> {
         const CONVINCING: f32 = 0.97;
         let sample = &regions[..regions.len().min(DIRECTION_LINES)];
-        let score = |lines: &[Line]| lines.iter().map(Line::certain_letters).sum::<f32>();
+        let score = |lines: &[RecognisedLine]| {
+            lines.iter().map(RecognisedLine::certain_letters).sum::<f32>()
+        };
 
         let forwards = self.recogniser.read(picture, sample)?;
         let convincing =
-            |line: &&Line| line.confidence > CONVINCING && line.certain_letters() > 5.0;
+            |line: &&RecognisedLine| line.confidence > CONVINCING && line.certain_letters() > 5.0;
         if forwards.iter().filter(convincing).count() * 3 >= sample.len() * 2 {
             return Ok((false, forwards));
         }
-        let reversed: Vec<_> = sample.iter().map(Region::reversed).collect();
+        let reversed: Vec<_> = sample.iter().map(TextBox::reversed).collect();
         let backwards = self.recogniser.read(picture, &reversed)?;
         Ok(if score(&backwards) > score(&forwards) { (true, backwards) } else { (false, forwards) })
     }

@@ -6,7 +6,7 @@ use rten_tensor::prelude::*;
 
 use super::EngineError;
 use super::lanes::Lanes;
-use super::layout::{Region, Span};
+use super::layout::{Span, TextBox};
 use crate::Picture;
 
 const HEIGHT: usize = 48;
@@ -20,14 +20,14 @@ pub struct Recogniser {
     pub lanes: Lanes,
 }
 
-pub struct Line {
-    pub region: Region,
+pub struct RecognisedLine {
+    pub region: TextBox,
     pub words: Vec<Span>,
     /// The mean over its characters.
     pub confidence: f32,
 }
 
-impl Line {
+impl RecognisedLine {
     /// How many letters and digits it has, discounted by doubt. Rules and stars read the same
     /// upside down, so they do not count.
     pub fn certain_letters(&self) -> f32 {
@@ -37,18 +37,22 @@ impl Line {
 }
 
 impl Recogniser {
-    pub fn read(&self, picture: &Picture, regions: &[Region]) -> Result<Vec<Line>, EngineError> {
-        let read = |region: &Region, lane| self.read_stretched(picture, region, 1.0, Some(lane));
+    pub fn read(
+        &self,
+        picture: &Picture,
+        regions: &[TextBox],
+    ) -> Result<Vec<RecognisedLine>, EngineError> {
+        let read = |region: &TextBox, lane| self.read_stretched(picture, region, 1.0, Some(lane));
         self.lanes.map(regions, read).into_iter().collect()
     }
 
     pub fn read_stretched(
         &self,
         picture: &Picture,
-        region: &Region,
+        region: &TextBox,
         stretch: f32,
         lane: Option<RunOptions>,
-    ) -> Result<Line, EngineError> {
+    ) -> Result<RecognisedLine, EngineError> {
         let width = (HEIGHT as f32 * region.elongation() * stretch) as usize;
         let width = width.clamp(2 * STEP, WIDTH_MAX).next_multiple_of(STEP);
         let input = NdTensor::from_data([1, 3, HEIGHT, width], crop(picture, region, width));
@@ -65,12 +69,12 @@ impl Recogniser {
         let steps: Vec<_> =
             scores.into_data().chunks_exact(self.alphabet.len()).map(best).collect();
         let (words, confidence) = decode(&steps);
-        Ok(Line { region: *region, words, confidence })
+        Ok(RecognisedLine { region: *region, words, confidence })
     }
 }
 
 /// The region, level and `HEIGHT` rows high, as blue, green and red planes from -1 to 1.
-fn crop(picture: &Picture, region: &Region, width: usize) -> Vec<f32> {
+fn crop(picture: &Picture, region: &TextBox, width: usize) -> Vec<f32> {
     let (sin, cos) = region.angle.sin_cos();
     // Large print takes several samples for each pixel, or its strokes would alias.
     let samples = (region.thickness / HEIGHT as f32).round().clamp(1.0, 4.0) as usize;

@@ -3,17 +3,17 @@
 
 use std::path::Path;
 
-use docket_ocr::{DecodeError, Format, Picture, Pictures};
+use docket_ocr::{DecodeError, Picture, PictureFile, PictureFormat};
 
-fn samples() -> Vec<(String, Vec<u8>, Format)> {
+fn samples() -> Vec<(String, Vec<u8>, PictureFormat)> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/pictures");
     let sample = |path: &Path| {
         let format = match path.extension()?.to_str()? {
-            "jpg" => Format::Jpeg,
-            "png" => Format::Png,
-            "webp" => Format::Webp,
-            "heic" => Format::Heic,
-            "tiff" => Format::Tiff,
+            "jpg" => PictureFormat::Jpeg,
+            "png" => PictureFormat::Png,
+            "webp" => PictureFormat::Webp,
+            "heic" => PictureFormat::Heic,
+            "tiff" => PictureFormat::Tiff,
             _ => return None,
         };
         Some((path.file_name()?.display().to_string(), std::fs::read(path).unwrap(), format))
@@ -24,8 +24,8 @@ fn samples() -> Vec<(String, Vec<u8>, Format)> {
     samples
 }
 
-fn first_page(bytes: &[u8], format: Format) -> Result<Picture, DecodeError> {
-    Pictures::open(bytes, format)?.page(0)
+fn first_page(bytes: &[u8], format: PictureFormat) -> Result<Picture, DecodeError> {
+    PictureFile::open(bytes, format)?.page(0)
 }
 
 /// The size, and whether each quarter is dark, in reading order.
@@ -47,7 +47,8 @@ fn every_way_of_saving_a_page_gives_the_same_upright_picture() {
 
 #[test]
 fn a_fax_keeps_its_pages_in_order() {
-    let fax = Pictures::open(include_bytes!("../pictures/two-pages.tiff"), Format::Tiff).unwrap();
+    let fax = PictureFile::open(include_bytes!("../pictures/two-pages.tiff"), PictureFormat::Tiff)
+        .unwrap();
     assert_eq!(fax.count(), 2);
     assert_eq!(sketch(&fax.page(1).unwrap()).2, [false, false, false, true]);
 }
@@ -71,5 +72,5 @@ fn a_picture_past_the_pixel_limit_is_refused_from_its_header() {
     let frame = jpeg.windows(2).position(|marker| marker == [0xff, 0xc0]).unwrap();
     jpeg[frame + 5..frame + 9].copy_from_slice(&[10_001u16, 12_000].map(u16::to_be_bytes).concat());
     let refusal = DecodeError::TooLarge { width: 12_000, height: 10_001 };
-    assert_eq!(first_page(&jpeg, Format::Jpeg), Err(refusal));
+    assert_eq!(first_page(&jpeg, PictureFormat::Jpeg), Err(refusal));
 }

@@ -9,7 +9,7 @@ mod rework;
 mod save;
 
 use async_trait::async_trait;
-use docket_books::{Document, DocumentEvent, Step};
+use docket_books::{Document, DocumentEvent, DocumentStep};
 use docket_core::Fault;
 use docket_core::decision::Subject;
 use docket_core::ids::RecordId;
@@ -62,10 +62,10 @@ impl Pipeline {
             && seen.work.due.and_then(|due| time_left(now, due)).is_some();
         match seen.facts.next_step(now, &self.at_hand) {
             None => Some(Ok(())),
-            Some(Step::Leave(_)) if is_scheduled && self.services.turned_off.is_empty() => {
+            Some(DocumentStep::Leave(_)) if is_scheduled && self.services.turned_off.is_empty() => {
                 Some(Ok(()))
             }
-            Some(Step::Wait(fault)) if is_scheduled => Some(Err(fault)),
+            Some(DocumentStep::Wait(fault)) if is_scheduled => Some(Err(fault)),
             Some(_) => None,
         }
     }
@@ -95,21 +95,21 @@ impl Pipeline {
     async fn advance(&self, lease: &mut Lease<Document>) -> Result<Option<Fault>, Fault> {
         while let Some(step) = lease.facts().next_step(lease.now(), &self.at_hand) {
             match (step, lease.exhausted(ATTEMPTS_MAX)) {
-                (Step::Read | Step::Rework | Step::Check, Some(reason)) => {
+                (DocumentStep::Read | DocumentStep::Rework | DocumentStep::Check, Some(reason)) => {
                     self.fail(lease, DocumentEvent::Failed { reason }).await?;
                 }
                 // These attempts ended with their worker, so the destination could not count them.
-                (Step::Save(destination), Some(reason)) => {
+                (DocumentStep::Save(destination), Some(reason)) => {
                     self.fail(lease, DocumentEvent::SaveFailed { destination, reason }).await?;
                 }
-                (Step::Read, _) => self.read(lease).await?,
-                (Step::Rework, _) => self.rework(lease).await?,
-                (Step::Check, _) => self.check(lease).await?,
-                (Step::Enrol, _) => _ = self.enrol(lease).await?,
-                (Step::Save(destination), _) => self.save(lease, &destination).await?,
-                (Step::Announce, _) => self.announce(lease).await?,
-                (Step::Wait(fault), _) => return Err(fault),
-                (Step::Leave(destination), _) => {
+                (DocumentStep::Read, _) => self.read(lease).await?,
+                (DocumentStep::Rework, _) => self.rework(lease).await?,
+                (DocumentStep::Check, _) => self.check(lease).await?,
+                (DocumentStep::Enrol, _) => _ = self.enrol(lease).await?,
+                (DocumentStep::Save(destination), _) => self.save(lease, &destination).await?,
+                (DocumentStep::Announce, _) => self.announce(lease).await?,
+                (DocumentStep::Wait(fault), _) => return Err(fault),
+                (DocumentStep::Leave(destination), _) => {
                     // The books may have dropped that destination since.
                     if !self.enrol(lease).await? {
                         let name = destination.name();

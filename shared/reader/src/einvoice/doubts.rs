@@ -5,7 +5,7 @@ use docket_core::names::vendors_clearly_differ;
 use docket_core::reading::{Doubt, DoubtKind, Reading};
 use encoding_rs::WINDOWS_1252;
 
-use super::path::Scope;
+use super::path::PathStart;
 use super::syntax::Syntax;
 use crate::preferences::OwnNames;
 use crate::validate::spell;
@@ -17,7 +17,7 @@ const YEARS_TO_PAY_MAX: i16 = 30;
 
 /// Why the bill may not be the user's own cost.
 pub fn of_parties(
-    invoice: Scope<'_>,
+    invoice: PathStart<'_>,
     syntax: &Syntax,
     is_self_billed: bool,
     own: &OwnNames,

@@ -7,7 +7,7 @@ use docket_core::reading::{Doubt, DoubtKind, LINE_ITEMS_MAX, LineItem, Reading};
 use iban::Iban;
 use rust_decimal::{Decimal, dec};
 
-use super::path::Scope;
+use super::path::PathStart;
 use super::syntax::Syntax;
 use crate::accounts;
 
@@ -16,9 +16,9 @@ const TAX_RATES_MAX: usize = 16;
 const IBAN_CHARS_MIN: usize = 15;
 
 /// Amounts have the signs that the file gives them.
-pub fn read(invoice: Scope<'_>, syntax: &Syntax, kind: Kind) -> Reading {
+pub fn read(invoice: PathStart<'_>, syntax: &Syntax, kind: Kind) -> Reading {
     let currency = invoice.text(syntax.currency).and_then(|code| code.parse().ok());
-    let invoice = Scope { currency, decimal_mark: syntax.decimal_mark, ..invoice };
+    let invoice = PathStart { currency, decimal_mark: syntax.decimal_mark, ..invoice };
     let seller = invoice.each(syntax.seller).next();
     let vendor = seller.and_then(|seller| seller.text(syntax.party_name));
     let is_other_name = |name: &String| vendor.as_deref().map(bare_name) != Some(bare_name(name));
@@ -64,7 +64,7 @@ pub fn read(invoice: Scope<'_>, syntax: &Syntax, kind: Kind) -> Reading {
     }
 }
 
-fn tax_row(row: Scope<'_>, syntax: &Syntax) -> Option<TaxLine> {
+fn tax_row(row: PathStart<'_>, syntax: &Syntax) -> Option<TaxLine> {
     let net = row.amount(syntax.row_net);
     let tax = in_minor_units(row.amount(syntax.row_tax)?, row.currency);
     let percent = match syntax.row_percent {
@@ -76,13 +76,13 @@ fn tax_row(row: Scope<'_>, syntax: &Syntax) -> Option<TaxLine> {
 }
 
 /// Prefers the VAT id, which starts with its country, to a local tax number.
-fn tax_id(seller: Scope<'_>, syntax: &Syntax) -> Option<String> {
+fn tax_id(seller: PathStart<'_>, syntax: &Syntax) -> Option<String> {
     let ids = seller.texts(syntax.party_tax_ids).into_iter();
     ids.min_by_key(|id| !id.starts_with(char::is_alphabetic)).map(|id| id.replace(' ', ""))
 }
 
 /// Takes every sound account, and doubts the first that is not.
-fn take_accounts(bill: &mut Bill, invoice: Scope<'_>, syntax: &Syntax) -> Option<Doubt> {
+fn take_accounts(bill: &mut Bill, invoice: PathStart<'_>, syntax: &Syntax) -> Option<Doubt> {
     let compact = |account: String| {
         let account =
             account.to_ascii_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "");
@@ -106,15 +106,15 @@ fn take_accounts(bill: &mut Bill, invoice: Scope<'_>, syntax: &Syntax) -> Option
 }
 
 /// The tax in the currency of the seller's accounts.
-fn converted(invoice: Scope<'_>, syntax: &Syntax) -> Option<Converted> {
+fn converted(invoice: PathStart<'_>, syntax: &Syntax) -> Option<Converted> {
     let currency = invoice.text(syntax.tax_currency)?.parse().ok()?;
-    let in_it = Scope { currency: Some(currency), ..invoice };
+    let in_it = PathStart { currency: Some(currency), ..invoice };
     let tax = in_it.amount(syntax.tax).filter(|tax| Some(*tax) != invoice.amount(syntax.tax));
     tax.map(|tax| Converted { currency, total: None, tax: Some(tax) })
 }
 
 /// Finds how the subtotal and the tax make the total, and doubts the total if they cannot.
-fn reconcile(bill: &mut Bill, invoice: Scope<'_>, syntax: &Syntax) -> Option<Doubt> {
+fn reconcile(bill: &mut Bill, invoice: PathStart<'_>, syntax: &Syntax) -> Option<Doubt> {
     if invoice.is_malformed(syntax.subtotal) {
         let text = "The subtotal is not a number, so the total cannot be checked.";
         return Some(Doubt::new(DoubtKind::Arithmetic, text).about(Field::Total));

@@ -11,8 +11,8 @@ use docket_core::reading::{Doubt, DoubtKind, Reading, Verdict};
 use roxmltree::{Document, Node};
 use rust_decimal::Decimal;
 
-use crate::{Context, validate};
-use path::Scope;
+use crate::{ReadingContext, validate};
+use path::PathStart;
 use syntax::{Meaning, Syntax};
 pub use xml::{XML_BYTES_MAX, XML_DEPTH_MAX};
 
@@ -39,7 +39,7 @@ const REPLACES_UNNAMED: &str = "This is a corrected invoice, but it does not say
     Void that one if it is booked.";
 
 /// Reads an XML file. Whatever is wrong with it is in the reading.
-pub fn read(bytes: &[u8], context: Context<'_>) -> Reading {
+pub fn read(bytes: &[u8], context: ReadingContext<'_>) -> Reading {
     let text = xml::decode(bytes);
     match read_all(&text, context).map(choose) {
         Ok(Some(reading)) => reading,
@@ -52,7 +52,7 @@ pub fn read(bytes: &[u8], context: Context<'_>) -> Reading {
 }
 
 /// Reads the e-invoice among a PDF's attachments. With `None`, the pages are to be read instead.
-pub fn read_embedded(attachments: &[Vec<u8>], context: Context<'_>) -> Option<Reading> {
+pub fn read_embedded(attachments: &[Vec<u8>], context: ReadingContext<'_>) -> Option<Reading> {
     let readings = attachments.iter().flat_map(|bytes| read_all(&xml::decode(bytes), context));
     // An invoice may carry the order that it answers, so an order leaves the pages to decide.
     choose(readings.flatten().filter(|reading| reading.bill.total.is_some()).collect())
@@ -82,7 +82,7 @@ fn mentions_invoice(text: &str) -> bool {
 }
 
 /// Stops soon after [`INVOICES_MAX`].
-fn read_all(text: &str, context: Context<'_>) -> Result<Vec<Reading>, xml::XmlError> {
+fn read_all(text: &str, context: ReadingContext<'_>) -> Result<Vec<Reading>, xml::XmlError> {
     let mut readings = Vec::new();
     for document in xml::parse(text)? {
         readings.extend(read_document(&document?, context));
@@ -93,7 +93,7 @@ fn read_all(text: &str, context: Context<'_>) -> Result<Vec<Reading>, xml::XmlEr
     Ok(readings)
 }
 
-fn read_document(document: &Document<'_>, context: Context<'_>) -> Vec<Reading> {
+fn read_document(document: &Document<'_>, context: ReadingContext<'_>) -> Vec<Reading> {
     let mut root = document.root_element();
     // Peppol delivers a document inside an envelope, after a header.
     if root.has_tag_name("StandardBusinessDocument") {
@@ -105,7 +105,7 @@ fn read_document(document: &Document<'_>, context: Context<'_>) -> Vec<Reading> 
     }
     let mut level = vec![root];
     for _ in 0..=WRAPPERS_MAX {
-        let invoices = level.iter().map(|node| Scope::new(*node)).filter_map(|element| {
+        let invoices = level.iter().map(|node| PathStart::new(*node)).filter_map(|element| {
             let syntax = syntax::ALL.into_iter().find(|syntax| element.is(syntax.invoice))?;
             Some(read_invoice(element, syntax, context))
         });
@@ -122,7 +122,7 @@ fn no_bill(what: &str) -> Reading {
     validate::not_a_bill(format!("This is {what}, not a bill."))
 }
 
-fn read_invoice(invoice: Scope<'_>, syntax: &Syntax, context: Context<'_>) -> Reading {
+fn read_invoice(invoice: PathStart<'_>, syntax: &Syntax, context: ReadingContext<'_>) -> Reading {
     let held = syntax.codes.iter().filter(|(condition, _)| invoice.has(condition));
     let meanings: Vec<Meaning> = held.map(|(_, meaning)| *meaning).collect();
     let is_credit = meanings.iter().any(|it| matches!(it, Meaning::Credit | Meaning::SignedCredit));

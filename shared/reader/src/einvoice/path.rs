@@ -20,14 +20,14 @@ use rust_decimal::Decimal;
 
 /// An element that paths start from.
 #[derive(Clone, Copy)]
-pub struct Scope<'a> {
+pub struct PathStart<'a> {
     pub node: Node<'a, 'a>,
     /// Amounts that are marked as being in another currency are passed over.
     pub currency: Option<Currency>,
     pub decimal_mark: char,
 }
 
-impl<'a> Scope<'a> {
+impl<'a> PathStart<'a> {
     pub fn new(node: Node<'a, 'a>) -> Self {
         Self { node, currency: None, decimal_mark: '.' }
     }
@@ -170,6 +170,6 @@ fn take_step<'a>(node: Node<'a, 'a>, step: &str) -> Vec<Node<'a, 'a>> {
         "." => vec![node],
         ".." => Vec::from_iter(node.parent()),
         "<" => Vec::from_iter(node.prev_sibling_element()),
-        _ => node.children().filter(|child| Scope::new(*child).is(step)).collect(),
+        _ => node.children().filter(|child| PathStart::new(*child).is(step)).collect(),
     }
 }

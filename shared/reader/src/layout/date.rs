@@ -6,7 +6,7 @@ use jiff::civil::Time;
 /// Reads the date that `text` starts with, and gives its length.
 pub fn scan(text: &str) -> Option<(usize, WrittenDate)> {
     [numeric, day_then_month, month_then_day, year_then_month].into_iter().find_map(|form| {
-        let mut cursor = Cursor(text);
+        let mut cursor = DateScanner(text);
         let date = form(&mut cursor)?;
         Some((text.len() - cursor.0.len(), date))
     })
@@ -14,7 +14,7 @@ pub fn scan(text: &str) -> Option<(usize, WrittenDate)> {
 
 /// Reads `9:05`, `21:05:33`, `9:05 PM` or `21h05`, and gives its length.
 pub fn scan_time(text: &str) -> Option<(usize, Time)> {
-    let mut cursor = Cursor(text);
+    let mut cursor = DateScanner(text);
     let hour: i8 = cursor.digits(1..=2)?.parse().ok()?;
     cursor.one_of(":h")?;
     let minute = cursor.digits(2..=2)?.parse().ok()?;
@@ -33,7 +33,7 @@ pub fn scan_time(text: &str) -> Option<(usize, Time)> {
     Some((text.len() - cursor.0.len(), Time::new(hour, minute, 0, 0).ok()?))
 }
 
-fn numeric(cursor: &mut Cursor<'_>) -> Option<WrittenDate> {
+fn numeric(cursor: &mut DateScanner<'_>) -> Option<WrittenDate> {
     let first = cursor.digits(1..=4)?;
     let separator = cursor.separator()?;
     let second = cursor.digits(1..=2)?;
@@ -62,7 +62,7 @@ fn numeric(cursor: &mut Cursor<'_>) -> Option<WrittenDate> {
 }
 
 /// `7. Mai 2014`, `1er mars 2024`, `3 de abril de 2023`, `04-MAR-18`, `18Mar'17`
-fn day_then_month(cursor: &mut Cursor<'_>) -> Option<WrittenDate> {
+fn day_then_month(cursor: &mut DateScanner<'_>) -> Option<WrittenDate> {
     let day = cursor.digits(1..=2)?;
     cursor.filler();
     let month = cursor.letters();
@@ -71,12 +71,12 @@ fn day_then_month(cursor: &mut Cursor<'_>) -> Option<WrittenDate> {
 }
 
 /// `April 13th, 2023`, `Mar18'17`
-fn month_then_day(cursor: &mut Cursor<'_>) -> Option<WrittenDate> {
+fn month_then_day(cursor: &mut DateScanner<'_>) -> Option<WrittenDate> {
     let month = cursor.letters();
     cursor.skip(" \t.-/");
     let day = cursor.digits(1..=2)?;
     // "Mars 12.50" is a price.
-    if cursor.0.starts_with(['.', ',']) && Cursor(&cursor.0[1..]).digit_count() == 2 {
+    if cursor.0.starts_with(['.', ',']) && DateScanner(&cursor.0[1..]).digit_count() == 2 {
         return None;
     }
     cursor.filler();
@@ -84,7 +84,7 @@ fn month_then_day(cursor: &mut Cursor<'_>) -> Option<WrittenDate> {
 }
 
 /// `2023-Apr-13`
-fn year_then_month(cursor: &mut Cursor<'_>) -> Option<WrittenDate> {
+fn year_then_month(cursor: &mut DateScanner<'_>) -> Option<WrittenDate> {
     let year = cursor.digits(4..=4)?;
     let separator = cursor.one_of("-/")?;
     let month = cursor.letters();
@@ -93,9 +93,9 @@ fn year_then_month(cursor: &mut Cursor<'_>) -> Option<WrittenDate> {
 }
 
 #[derive(Clone, Copy)]
-struct Cursor<'a>(&'a str);
+struct DateScanner<'a>(&'a str);
 
-impl<'a> Cursor<'a> {
+impl<'a> DateScanner<'a> {
     fn take(&mut self, length: usize) -> &'a str {
         let (taken, rest) = self.0.split_at(length);
         self.0 = rest;

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use docket_core::names::legal_forms;
 use docket_core::text::rows;
-use docket_core::typed::{MONTH_NAMES, Sign};
+use docket_core::typed::{CurrencySign, MONTH_NAMES};
 
 use crate::countries;
 pub use crate::countries::Clue;
@@ -34,9 +34,9 @@ const LANGUAGES: [(&str, Option<&str>); 13] = [
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Term {
-    Money(Money),
+    Money(AmountLabel),
     Date(Dated),
-    Reference(Reference),
+    Reference(NumberLabel),
     Title(Title),
     Party(Party),
     /// An ISO code, or a sign that several currencies share.
@@ -49,7 +49,7 @@ pub enum Term {
 
 /// Words that label amounts. They combine: "total" + "excluding" + "VAT" is a subtotal.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Money {
+pub enum AmountLabel {
     Grand,
     Total,
     Amount,
@@ -85,7 +85,7 @@ pub enum Dated {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Reference {
+pub enum NumberLabel {
     Invoice,
     Receipt,
     CreditNote,
@@ -176,7 +176,7 @@ pub enum Hint {
     Withheld,
 }
 
-pub struct Entry {
+pub struct LexiconEntry {
     pub key: String,
     pub term: Term,
     /// The country whose language the phrase is in.
@@ -184,13 +184,13 @@ pub struct Entry {
 }
 
 /// Sorted by key.
-static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
+static ENTRIES: LazyLock<Vec<LexiconEntry>> = LazyLock::new(|| {
     let mut entries = Vec::with_capacity(4096);
     let mut add = |phrase: &str, term, language| {
         let mut key = phrase.to_owned();
         key.retain(|c| c != ' ');
         if !key.is_empty() {
-            entries.push(Entry { key, term, language });
+            entries.push(LexiconEntry { key, term, language });
         }
     };
     for (table, language) in LANGUAGES {
@@ -205,7 +205,7 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         let language = country.or((month.language == "English").then_some(ENGLISH));
         add(month.name, Term::Month(month.number), language);
     }
-    for sign in Sign::all() {
+    for sign in CurrencySign::all() {
         sign.spellings().for_each(|spelling| add(spelling, Term::Currency(sign.name), None));
     }
     legal_forms().for_each(|form| add(form, Term::Party(Party::LegalForm), None));
@@ -222,39 +222,39 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
 
 fn term(heading: &str) -> Option<Term> {
     Some(match heading {
-        "grand total" => Term::Money(Money::Grand),
-        "total" => Term::Money(Money::Total),
-        "amount" => Term::Money(Money::Amount),
-        "amount due" => Term::Money(Money::Due),
-        "subtotal" => Term::Money(Money::Subtotal),
-        "tax" => Term::Money(Money::Tax),
-        "including" => Term::Money(Money::Including),
-        "excluding" => Term::Money(Money::Excluding),
-        "contained" => Term::Money(Money::Contained),
-        "tip" => Term::Money(Money::Tip),
-        "charge" => Term::Money(Money::Charge),
-        "discount" => Term::Money(Money::Discount),
-        "rounding" => Term::Money(Money::Rounding),
-        "cash" => Term::Money(Money::Cash),
-        "paid" => Term::Money(Money::Paid),
-        "prepaid" => Term::Money(Money::Prepaid),
-        "change" => Term::Money(Money::Change),
-        "carried" => Term::Money(Money::Carried),
-        "other amount" => Term::Money(Money::Ignored),
+        "grand total" => Term::Money(AmountLabel::Grand),
+        "total" => Term::Money(AmountLabel::Total),
+        "amount" => Term::Money(AmountLabel::Amount),
+        "amount due" => Term::Money(AmountLabel::Due),
+        "subtotal" => Term::Money(AmountLabel::Subtotal),
+        "tax" => Term::Money(AmountLabel::Tax),
+        "including" => Term::Money(AmountLabel::Including),
+        "excluding" => Term::Money(AmountLabel::Excluding),
+        "contained" => Term::Money(AmountLabel::Contained),
+        "tip" => Term::Money(AmountLabel::Tip),
+        "charge" => Term::Money(AmountLabel::Charge),
+        "discount" => Term::Money(AmountLabel::Discount),
+        "rounding" => Term::Money(AmountLabel::Rounding),
+        "cash" => Term::Money(AmountLabel::Cash),
+        "paid" => Term::Money(AmountLabel::Paid),
+        "prepaid" => Term::Money(AmountLabel::Prepaid),
+        "change" => Term::Money(AmountLabel::Change),
+        "carried" => Term::Money(AmountLabel::Carried),
+        "other amount" => Term::Money(AmountLabel::Ignored),
         "issue date" => Term::Date(Dated::Issued),
         "date" => Term::Date(Dated::Plain),
         "payment date" => Term::Date(Dated::Paid),
         "related date" => Term::Date(Dated::Related),
         "due date" => Term::Date(Dated::Due),
         "other date" => Term::Date(Dated::Unrelated),
-        "invoice number" => Term::Reference(Reference::Invoice),
-        "receipt number" => Term::Reference(Reference::Receipt),
-        "credit note number" => Term::Reference(Reference::CreditNote),
-        "document number" => Term::Reference(Reference::Document),
-        "number" => Term::Reference(Reference::Number),
-        "quoted invoice" => Term::Reference(Reference::Quoted),
-        "tax id" => Term::Reference(Reference::TaxId),
-        "local tax id" => Term::Reference(Reference::LocalTaxId),
+        "invoice number" => Term::Reference(NumberLabel::Invoice),
+        "receipt number" => Term::Reference(NumberLabel::Receipt),
+        "credit note number" => Term::Reference(NumberLabel::CreditNote),
+        "document number" => Term::Reference(NumberLabel::Document),
+        "number" => Term::Reference(NumberLabel::Number),
+        "quoted invoice" => Term::Reference(NumberLabel::Quoted),
+        "tax id" => Term::Reference(NumberLabel::TaxId),
+        "local tax id" => Term::Reference(NumberLabel::LocalTaxId),
         "invoice" => Term::Title(Title::Invoice),
         "receipt" => Term::Title(Title::Receipt),
         "credit note" => Term::Title(Title::CreditNote),
@@ -284,8 +284,8 @@ fn term(heading: &str) -> Option<Term> {
         "conversion" => Term::Hint(Hint::Conversion),
         "yours" => Term::Hint(Hint::Yours),
         "direct debit" => Term::Hint(Hint::DirectDebit),
-        "replaced invoice" => Term::Reference(Reference::Replaced),
-        "payment reference" => Term::Reference(Reference::Payment),
+        "replaced invoice" => Term::Reference(NumberLabel::Replaced),
+        "payment reference" => Term::Reference(NumberLabel::Payment),
         "refund title" => Term::Title(Title::Refund),
         "owner" => Term::Party(Party::Owner),
         "trading as" => Term::Hint(Hint::TradingAs),
@@ -303,17 +303,19 @@ fn term(heading: &str) -> Option<Term> {
 }
 
 /// The entries for `key`, and whether a longer phrase starts with it.
-pub fn look_up(key: &str) -> (&'static [Entry], bool) {
+pub fn look_up(key: &str) -> (&'static [LexiconEntry], bool) {
     let from = &ENTRIES[ENTRIES.partition_point(|entry| entry.key.as_str() < key)..];
     let (equal, after) = from.split_at(from.iter().take_while(|entry| entry.key == key).count());
     (equal, after.first().is_some_and(|entry| entry.key.starts_with(key)))
 }
 
 /// The label of a total that `key` is one slip of OCR away from.
-pub fn nearest_total(key: &str) -> Option<&'static Entry> {
+pub fn nearest_total(key: &str) -> Option<&'static LexiconEntry> {
     let lengths = key.len().saturating_sub(1).max(5)..=key.len() + 1;
-    static TOTALS: LazyLock<Vec<&Entry>> = LazyLock::new(|| {
-        let totals = [Money::Grand, Money::Total, Money::Subtotal, Money::Due].map(Term::Money);
+    static TOTALS: LazyLock<Vec<&LexiconEntry>> = LazyLock::new(|| {
+        let totals =
+            [AmountLabel::Grand, AmountLabel::Total, AmountLabel::Subtotal, AmountLabel::Due]
+                .map(Term::Money);
         ENTRIES.iter().filter(|entry| totals.contains(&entry.term)).collect()
     });
     // One slip leaves the start or the end as it was.
@@ -327,7 +329,7 @@ pub fn nearest_total(key: &str) -> Option<&'static Entry> {
 }
 
 /// The entries for the known ending of a compound word: "Taxirechnung", "Hauptstraße".
-pub fn ending(word: &str) -> &'static [Entry] {
+pub fn ending(word: &str) -> &'static [LexiconEntry] {
     static ENDINGS: LazyLock<Vec<&str>> = LazyLock::new(|| {
         ENTRIES
             .iter()

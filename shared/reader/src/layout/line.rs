@@ -8,7 +8,7 @@ use docket_core::typed::Shape;
 use unicode_normalization::UnicodeNormalization;
 
 use super::lexicon::{self, Term};
-use super::rows::Run;
+use super::rows::WordRun;
 use super::token::{self, Value};
 use crate::page::{Page, TextSource, Word};
 
@@ -23,7 +23,7 @@ pub struct Line {
     pub height: f32,
     /// Spaces part words, and tabs part cells.
     pub text: String,
-    pub cells: Vec<Cell>,
+    pub cells: Vec<Segment>,
     pub tokens: Vec<Token>,
     /// From left to right. Labels of one family do not overlap: the longest wins.
     pub labels: Vec<Label>,
@@ -31,7 +31,7 @@ pub struct Line {
     areas: Vec<(Range<usize>, Area)>,
 }
 
-pub struct Cell {
+pub struct Segment {
     pub span: Range<usize>,
     pub tokens: Range<usize>,
     pub left: f32,
@@ -54,7 +54,7 @@ pub struct Label {
     pub language: Option<&'static str>,
 }
 
-impl Cell {
+impl Segment {
     pub fn overlap(&self, other: &Self) -> f32 {
         self.right.min(other.right) - self.left.max(other.left)
     }
@@ -75,7 +75,7 @@ impl Token {
 
 impl Line {
     /// `number` counts the file's pages from 1, and `page` those that are read from 0.
-    pub(super) fn new(row: &[Run<'_>], page: usize, number: usize, source: &Page) -> Self {
+    pub(super) fn new(row: &[WordRun<'_>], page: usize, number: usize, source: &Page) -> Self {
         let origin = source.origin;
         let mut areas = Vec::new();
         let mut text = String::new();
@@ -95,8 +95,8 @@ impl Line {
             if origin == TextSource::Ocr {
                 token::restore_point(&mut text, start);
             }
-            let Run { left, right, height, .. } = *run;
-            cells.push(Cell { span: start..text.len(), tokens: 0..0, left, right, height });
+            let WordRun { left, right, height, .. } = *run;
+            cells.push(Segment { span: start..text.len(), tokens: 0..0, left, right, height });
         }
         let tokens = token::split(&text).into_iter().map(|(span, value)| {
             let cell = cells.partition_point(|cell| cell.span.end <= span.start);
@@ -133,7 +133,7 @@ impl Line {
         self.labels.iter().filter(is_within)
     }
 
-    pub fn cell_of(&self, token: usize) -> &Cell {
+    pub fn cell_of(&self, token: usize) -> &Segment {
         &self.cells[self.tokens[token].cell]
     }
 

@@ -10,7 +10,7 @@ use docket_core::text::{fold, rows};
 use docket_core::typed::WrittenDate;
 use rust_decimal::Decimal;
 
-use super::lexicon::{Reference, Term};
+use super::lexicon::{NumberLabel, Term};
 use super::{Line, Value};
 
 /// Room for long lists of recipients.
@@ -183,7 +183,7 @@ fn has_amount(line: &Line) -> bool {
 }
 
 fn has_bill_number(line: &Line) -> bool {
-    [Reference::Invoice, Reference::Receipt, Reference::CreditNote]
+    [NumberLabel::Invoice, NumberLabel::Receipt, NumberLabel::CreditNote]
         .into_iter()
         .any(|reference| line.has(Term::Reference(reference)))
 }

@@ -12,7 +12,7 @@ const ROW_TOLERANCE: f32 = 0.5;
 const LOOK_BACK: usize = 12;
 
 /// Words that stand close together.
-pub struct Run<'a> {
+pub struct WordRun<'a> {
     pub words: Vec<&'a Word>,
     pub left: f32,
     pub right: f32,
@@ -23,7 +23,7 @@ pub struct Run<'a> {
     slope: f32,
 }
 
-impl Run<'_> {
+impl WordRun<'_> {
     fn x(&self) -> f32 {
         (self.left + self.right) / 2.0
     }
@@ -44,10 +44,10 @@ impl Run<'_> {
 }
 
 /// Rows from top to bottom, each with its cells from left to right.
-pub fn of(page: &Page) -> Vec<Vec<Run<'_>>> {
+pub fn of(page: &Page) -> Vec<Vec<WordRun<'_>>> {
     let tilt = tilt(page);
     let words = page.words.iter().filter(|word| is_sound(word));
-    let mut runs: Vec<Run<'_>> = Vec::new();
+    let mut runs: Vec<WordRun<'_>> = Vec::new();
     // Words mostly arrive in reading order, and a whole run shows its line better than a word.
     for next in words.map(|word| level(word, tilt)) {
         match runs.last_mut().filter(|run| continues(run, &next)) {
@@ -58,7 +58,7 @@ pub fn of(page: &Page) -> Vec<Vec<Run<'_>>> {
     runs.sort_by(|a, b| a.y.total_cmp(&b.y));
     let tolerance =
         if page.origin == TextSource::Ocr { ROW_TOLERANCE + 0.05 } else { ROW_TOLERANCE };
-    let mut rows: Vec<Vec<Run<'_>>> = Vec::new();
+    let mut rows: Vec<Vec<WordRun<'_>>> = Vec::new();
     for (index, run) in assign(&runs, tolerance).into_iter().zip(runs) {
         rows.resize_with(rows.len().max(index + 1), Vec::new);
         rows[index].push(run);
@@ -68,7 +68,7 @@ pub fn of(page: &Page) -> Vec<Vec<Run<'_>>> {
 
 /// The row of each run. The best-aligned pairs are joined first, so that a price between two
 /// labels goes to the nearer.
-fn assign(runs: &[Run<'_>], tolerance: f32) -> Vec<usize> {
+fn assign(runs: &[WordRun<'_>], tolerance: f32) -> Vec<usize> {
     const CELLS_MAX: usize = 64;
     let mut pairs = Vec::new();
     for (index, run) in runs.iter().enumerate() {
@@ -84,7 +84,7 @@ fn assign(runs: &[Run<'_>], tolerance: f32) -> Vec<usize> {
     let mut members: Vec<Vec<usize>> = leader.iter().map(|index| vec![*index]).collect();
     for (_, a, b) in pairs {
         let (keep, drop) = (leader[a].min(leader[b]), leader[a].max(leader[b]));
-        let clash = |a: &Run<'_>, b: &Run<'_>| {
+        let clash = |a: &WordRun<'_>, b: &WordRun<'_>| {
             a.gap(b) < -a.height.min(b.height) || a.offset(b) > 2.0 * tolerance
         };
         if keep == drop
@@ -106,9 +106,9 @@ fn assign(runs: &[Run<'_>], tolerance: f32) -> Vec<usize> {
     row
 }
 
-fn into_cells(mut runs: Vec<Run<'_>>) -> Vec<Run<'_>> {
+fn into_cells(mut runs: Vec<WordRun<'_>>) -> Vec<WordRun<'_>> {
     runs.sort_by(|a, b| a.left.total_cmp(&b.left));
-    let mut cells: Vec<Run<'_>> = Vec::new();
+    let mut cells: Vec<WordRun<'_>> = Vec::new();
     for next in runs {
         match cells.last_mut().filter(|cell| is_close(cell, &next)) {
             Some(cell) => join(cell, next),
@@ -118,18 +118,18 @@ fn into_cells(mut runs: Vec<Run<'_>>) -> Vec<Run<'_>> {
     cells
 }
 
-fn is_close(run: &Run<'_>, next: &Run<'_>) -> bool {
+fn is_close(run: &WordRun<'_>, next: &WordRun<'_>) -> bool {
     let ends = [run.words[run.words.len() - 1], next.words[0]];
     let count: usize = ends.iter().map(|word| word.text.chars().count()).sum();
     let letters = ends.iter().map(|word| word.right - word.left).sum::<f32>() / count.max(4) as f32;
     next.left - run.right < (CELL_GAP * run.height.min(next.height)).max(WIDE_SPACE * letters)
 }
 
-fn continues(run: &Run<'_>, next: &Run<'_>) -> bool {
+fn continues(run: &WordRun<'_>, next: &WordRun<'_>) -> bool {
     is_close(run, next) && next.left > run.right - run.height / 2.0 && run.offset(next) < 0.3
 }
 
-fn join<'a>(run: &mut Run<'a>, next: Run<'a>) {
+fn join<'a>(run: &mut WordRun<'a>, next: WordRun<'a>) {
     let share = (next.right - next.left)
         / (run.right - run.left + next.right - next.left).max(f32::EPSILON);
     run.y += (next.y - run.y) * share;
@@ -139,9 +139,9 @@ fn join<'a>(run: &mut Run<'a>, next: Run<'a>) {
     run.words.extend(next.words);
 }
 
-fn level(word: &Word, tilt: f32) -> Run<'_> {
+fn level(word: &Word, tilt: f32) -> WordRun<'_> {
     let (x, y) = ((word.left + word.right) / 2.0, (word.top + word.bottom) / 2.0);
-    Run {
+    WordRun {
         words: vec![word],
         left: word.left + tilt * y,
         right: word.right + tilt * y,

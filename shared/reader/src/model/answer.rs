@@ -14,7 +14,7 @@ const TAX_RATES_MAX: usize = 16;
 
 /// What a model said about a file.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Answer {
+pub struct ModelAnswer {
     /// Recorded as the source of its fields.
     pub model: String,
     /// A credit note's amounts may have either sign. `Kind::Other` means "not a bill".
@@ -26,7 +26,7 @@ pub struct Answer {
 }
 
 /// The answer within bounds, with a credit note's sign applied once.
-pub fn tidy(answer: &Answer) -> Reading {
+pub fn tidy(answer: &ModelAnswer) -> Reading {
     let mut bill = answer.bill.clone();
     for text in
         [&mut bill.vendor, &mut bill.vendor_tax_id, &mut bill.number, &mut bill.quoted_invoice]

@@ -9,7 +9,7 @@ use super::page::not_on_page;
 use super::printed::{
     is_amount_printed, is_date_printed, is_within_a_line, shape_of, stands_whole,
 };
-use crate::Context;
+use crate::ReadingContext;
 use crate::layout::Layout;
 
 /// Clears what the page does not bear out and no person need be asked about. `complete` then
@@ -19,7 +19,7 @@ pub fn drop_unsupported(
     layout: &Layout,
     found: &Bill,
     labelled: Option<&str>,
-    context: Context<'_>,
+    context: ReadingContext<'_>,
 ) {
     bill.iban.take_if(|iban| !is_within_a_line(iban, layout));
     bill.vendor_tax_id.take_if(|id| !is_within_a_line(id, layout));

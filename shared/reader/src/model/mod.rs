@@ -12,12 +12,12 @@ mod second;
 use docket_core::bill::Kind;
 use docket_core::reading::{Doubt, DoubtKind, Reading, Verdict};
 
-pub use self::answer::Answer;
+pub use self::answer::ModelAnswer;
 use self::answer::{adds_up, tidy};
 use self::merge::{complete, drop_unsupported};
 use self::second::check_against_second;
 use crate::rules::rank::Weights;
-use crate::{Context, Text, rules, validate};
+use crate::{ReadingContext, Text, rules, validate};
 
 /// A PDF's own text that the rules prove needs no model. A photo always gains from a witness.
 pub fn is_needed(by_rules: &Reading, text: &Text) -> bool {
@@ -30,25 +30,25 @@ pub fn is_needed(by_rules: &Reading, text: &Text) -> bool {
 }
 
 /// Whether a second, differently prompted answer could change what becomes of this one.
-pub fn needs_second_answer(answer: &Answer, text: &Text) -> bool {
+pub fn needs_second_answer(answer: &ModelAnswer, text: &Text) -> bool {
     !text.has_words() && (answer.bill.kind == Kind::Other || adds_up(&tidy(answer)) == Some(true))
 }
 
 /// The final reading, but for its `model_calls`. `text` is empty for a photo without OCR.
 pub fn check(
-    answer: &Answer,
-    second: Option<&Answer>,
+    answer: &ModelAnswer,
+    second: Option<&ModelAnswer>,
     text: &Text,
-    context: Context<'_>,
+    context: ReadingContext<'_>,
 ) -> Reading {
     check_with(answer, second, text, context, Weights::built_in())
 }
 
 pub fn check_with(
-    answer: &Answer,
-    second: Option<&Answer>,
+    answer: &ModelAnswer,
+    second: Option<&ModelAnswer>,
     text: &Text,
-    context: Context<'_>,
+    context: ReadingContext<'_>,
     weights: &Weights,
 ) -> Reading {
     if answer.bill.kind == Kind::Other {
@@ -72,7 +72,12 @@ pub fn check_with(
     reading
 }
 
-fn check_against_page(reading: &mut Reading, text: &Text, context: Context<'_>, weights: &Weights) {
+fn check_against_page(
+    reading: &mut Reading,
+    text: &Text,
+    context: ReadingContext<'_>,
+    weights: &Weights,
+) {
     let layout = rules::bill_pages(text);
     let found = rules::assess(&layout, text.pages_unread, context, weights, Some(&reading.bill));
     if let Verdict::NotABill { reason } = &found.verdict {
@@ -87,7 +92,11 @@ fn check_against_page(reading: &mut Reading, text: &Text, context: Context<'_>, 
 }
 
 /// Ignoring a real bill loses it, so "not a bill" needs a second opinion too.
-fn check_dismissal(second: Option<&Answer>, text: &Text, context: Context<'_>) -> Reading {
+fn check_dismissal(
+    second: Option<&ModelAnswer>,
+    text: &Text,
+    context: ReadingContext<'_>,
+) -> Reading {
     let dismissed =
         || validate::not_a_bill("This is not an invoice, a receipt or a credit note.".to_owned());
     let mut reading = match second {

@@ -5,9 +5,9 @@ use docket_core::names::same_company;
 use docket_core::reading::{Doubt, DoubtKind, Reading};
 use docket_core::text::fold;
 
-use super::answer::{Answer, adds_up, failed_sum, tidy};
+use super::answer::{ModelAnswer, adds_up, failed_sum, tidy};
 
-pub fn check_against_second(reading: &mut Reading, second: Option<&Answer>) {
+pub fn check_against_second(reading: &mut Reading, second: Option<&ModelAnswer>) {
     let unconfirmed = |why: &str| {
         Doubt::new(
             DoubtKind::Unconfirmed,

@@ -26,7 +26,7 @@ pub const PAGES_MAX: usize = 200;
 pub const PAGE_BYTES_MAX: usize = 64 * 1024 * 1024;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Contents {
+pub struct PdfContents {
     /// The first [`PAGES_MAX`] pages, in order.
     pub pages: Vec<PdfPage>,
     pub pages_unread: usize,
@@ -87,7 +87,7 @@ impl From<PdfError> for Reading {
     }
 }
 
-pub fn extract(bytes: &[u8]) -> Result<Contents, PdfError> {
+pub fn extract(bytes: &[u8]) -> Result<PdfContents, PdfError> {
     // The parser salvages what it can from half a file, and half a bill must not be booked.
     if is_truncated(bytes) {
         return Err(PdfError::Truncated);
@@ -100,10 +100,10 @@ pub fn extract(bytes: &[u8]) -> Result<Contents, PdfError> {
         return Err(PdfError::Damaged);
     }
     let cache = InterpreterCache::new();
-    let mut contents = Contents {
+    let mut contents = PdfContents {
         embedded_xml: streams::embedded_xml(&pdf),
         is_portfolio: streams::catalog(&pdf).contains_key(b"Collection"),
-        ..Contents::default()
+        ..PdfContents::default()
     };
     for page in pdf.pages().iter().take(PAGES_MAX) {
         if streams::page_exceeds(page, PAGE_BYTES_MAX) {

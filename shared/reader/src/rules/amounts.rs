@@ -6,7 +6,7 @@ use docket_core::text::one_line;
 use rust_decimal::{Decimal, dec};
 
 use super::figures::{Caption, Figure};
-use super::rank::{Question, Weights};
+use super::rank::{Topic, Weights};
 use super::sums::Sums;
 use super::total::Total;
 use super::{Survey, tax};
@@ -19,8 +19,7 @@ const TAX_CHANCE_MIN: f32 = 0.6;
 /// The amounts are unsigned.
 pub fn fill(bill: &mut Bill, chosen: &Total, survey: &Survey<'_>, weights: &Weights) {
     let (sums, total) = (&survey.sums, chosen.value());
-    let taxes =
-        weights.rank(Question::Tax, survey.paper, &tax::choices(chosen, survey), Decimal::eq);
+    let taxes = weights.rank(Topic::Tax, survey.paper, &tax::choices(chosen, survey), Decimal::eq);
     let tax = taxes.best().copied().filter(|_| taxes.chance() >= TAX_CHANCE_MIN);
     (bill.total, bill.tax) = (Some(total), tax);
     let net = total - tax.unwrap_or_default();

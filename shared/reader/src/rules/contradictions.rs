@@ -7,7 +7,7 @@ use super::Survey;
 use super::figures::{Caption, Figure};
 use super::total::Total;
 use crate::countries;
-use crate::layout::lexicon::{Hint, Money, Term};
+use crate::layout::lexicon::{AmountLabel, Hint, Term};
 
 pub fn of_amount(total: &Total, survey: &Survey<'_>, is_credit: bool) -> Option<String> {
     net_of_a_payment(total, survey)
@@ -35,7 +35,7 @@ fn net_of_a_payment(total: &Total, survey: &Survey<'_>) -> Option<String> {
     let tax = total.derivation.map(|it| it.tax).or(sums.taxes.first().copied()).unwrap_or_default();
     let is_payment = |it: &&Figure| {
         let line = &survey.layout.lines[it.line];
-        (line.has(Term::Money(Money::Prepaid)) || line.has(Term::Hint(Hint::Withheld)))
+        (line.has(Term::Money(AmountLabel::Prepaid)) || line.has(Term::Hint(Hint::Withheld)))
             && Some(it.line) > tax_line
             && !it.value.is_zero()
             && sums.values(&[Caption::Subtotal]).contains(&(value + it.value - tax))
@@ -55,8 +55,8 @@ fn changed_below(total: &Total, survey: &Survey<'_>) -> Option<String> {
     let says = |word| survey.layout.lines[step.line].has(Term::Money(word));
     let changed = match step.caption {
         Caption::Prepaid | Caption::Carried => None,
-        _ if says(Money::Charge) => Some(value + step.value),
-        _ => says(Money::Discount).then(|| value - step.value),
+        _ if says(AmountLabel::Charge) => Some(value + step.value),
+        _ => says(AmountLabel::Discount).then(|| value - step.value),
     };
     let is_due = due.caption == Caption::Due && !due.is_weak && due.value > Decimal::ZERO;
     (is_due && changed == Some(due.value))

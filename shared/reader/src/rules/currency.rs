@@ -7,7 +7,7 @@ use docket_core::reading::Area;
 
 use super::Survey;
 use super::rank::{Choice, Features, Paper};
-use super::region::Sign;
+use super::region::CountrySign;
 use super::total::Total;
 use crate::countries::{self, Country};
 use crate::layout::Layout;
@@ -27,9 +27,9 @@ struct Printing {
 }
 
 /// By ISO code, or by a sign that several currencies share.
-pub struct Marks(BTreeMap<&'static str, Printing>);
+pub struct CurrencyMarks(BTreeMap<&'static str, Printing>);
 
-impl Marks {
+impl CurrencyMarks {
     pub fn find(layout: &Layout) -> Self {
         let mut marks: BTreeMap<_, Printing> = BTreeMap::new();
         for line in &layout.lines {
@@ -122,7 +122,7 @@ pub fn choices(survey: &Survey<'_>, total: Option<&Total>) -> Vec<Choice<Currenc
             features.oppose("another_is_spelt_out", printing.is_none());
         }
         // A bill in `$` from Canada or Australia to a customer abroad may be in either dollar.
-        let is_abroad = region.count(Sign::Address, |country| !is_local(country)) > 0;
+        let is_abroad = region.count(CountrySign::Address, |country| !is_local(country)) > 0;
         let crosses_border = is_abroad && region.locates(is_local);
         features.oppose("crosses_border", is_abroad && printing.is_none() && code != "USD");
         features.oppose(
@@ -135,8 +135,8 @@ pub fn choices(survey: &Survey<'_>, total: Option<&Total>) -> Vec<Choice<Currenc
             is_only_place && (printing.is_some() || uses_sign(code) || marks.0.is_empty()),
         );
         let is_home = home.is_some_and(is_local) && !is_spelt_out;
-        let is_unplaced =
-            !region.locates(|_| true) && region.count(Sign::Language, |it| !is_local(it)) < 3;
+        let is_unplaced = !region.locates(|_| true)
+            && region.count(CountrySign::Language, |it| !is_local(it)) < 3;
         features.settle(is_home && is_unplaced && (uses_sign(code) || marks.0.is_empty()));
         features.favour("locale", is_home);
         features.favour("locale_and_sign", is_home && uses_sign(code) && !is_abroad);
@@ -149,8 +149,8 @@ pub fn choices(survey: &Survey<'_>, total: Option<&Total>) -> Vec<Choice<Currenc
 pub fn guesswork(survey: &Survey<'_>, currency: Currency) -> Option<String> {
     let Survey { marks, region, home, paper, .. } = survey;
     let is_local = |country: &Country| currency_in(country, survey.year()) == currency.code();
-    let has_habits = *paper == Paper::Till && region.count(Sign::Habit, is_local) > 1;
-    let has_language = region.count(Sign::Language, is_local) > 2;
+    let has_habits = *paper == Paper::Till && region.count(CountrySign::Habit, is_local) > 1;
+    let has_language = region.count(CountrySign::Language, is_local) > 2;
     if marks.has(currency.code()) || region.locates(is_local) || home.is_some_and(is_local) {
         return None;
     }

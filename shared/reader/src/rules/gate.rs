@@ -4,7 +4,7 @@ use docket_core::bill::Field;
 use docket_core::reading::{Doubt, DoubtKind, Reading};
 
 use super::kind::{self, Nature};
-use super::rank::{Features, Question, Weights};
+use super::rank::{Features, Topic, Weights};
 use super::{Rankings, Survey, total};
 use crate::validate::spell;
 
@@ -49,7 +49,7 @@ pub fn features(rankings: &Rankings) -> Features {
 }
 
 pub fn confidence(survey: &Survey<'_>, rankings: &Rankings, weights: &Weights) -> f32 {
-    weights.chances(Question::Gate, survey.paper, [&features(rankings)])[0]
+    weights.chances(Topic::Gate, survey.paper, [&features(rankings)])[0]
 }
 
 /// Doubts the weakest fields, until the rest would pass if a person confirmed those.

@@ -4,59 +4,64 @@ use docket_core::bill::Kind;
 
 use super::vendor::BuyerBlock;
 use crate::countries;
-use crate::layout::lexicon::{Hint, Money, Reference, Term, Title};
+use crate::layout::lexicon::{AmountLabel, Hint, NumberLabel, Term, Title};
 use crate::layout::{Label, Layout, Line, Value};
 
 const NUMBER_CHARS_MAX: usize = 40;
 
-pub struct Number {
+pub struct DocumentNumber {
     pub text: String,
-    pub of: Reference,
+    pub of: NumberLabel,
     pub page: usize,
     /// It follows "Invoice number", and not just "Invoice".
     pub is_explicit: bool,
 }
 
 /// Every labelled document number, in reading order.
-pub fn numbers(layout: &Layout) -> Vec<Number> {
+pub fn numbers(layout: &Layout) -> Vec<DocumentNumber> {
     let mut found = Vec::new();
     for (index, line) in layout.lines.iter().enumerate() {
         for label in &line.labels {
             let starts_cell = line.cell_of(label.tokens.start).tokens.start == label.tokens.start;
             let is_quoted = line.labels.iter().any(|other| {
-                matches!(other.term, Term::Reference(Reference::Quoted | Reference::Replaced))
+                matches!(other.term, Term::Reference(NumberLabel::Quoted | NumberLabel::Replaced))
                     && other.tokens.contains(&label.tokens.start)
             });
             let (of, is_explicit) = match label.term {
                 Term::Reference(
-                    of @ (Reference::Quoted | Reference::Replaced | Reference::Payment),
+                    of @ (NumberLabel::Quoted | NumberLabel::Replaced | NumberLabel::Payment),
                 ) => (of, true),
                 _ if is_quoted => continue,
                 Term::Reference(
-                    of @ (Reference::Invoice
-                    | Reference::Receipt
-                    | Reference::CreditNote
-                    | Reference::Document),
+                    of @ (NumberLabel::Invoice
+                    | NumberLabel::Receipt
+                    | NumberLabel::CreditNote
+                    | NumberLabel::Document),
                 ) => (of, true),
-                Term::Reference(Reference::Number)
+                Term::Reference(NumberLabel::Number)
                     if starts_cell && follows_title(layout, index, label) =>
                 {
-                    (Reference::Document, false)
+                    (NumberLabel::Document, false)
                 }
                 // "Less deposit (invoice 730)"
-                Term::Title(Title::Invoice) if line.has(Term::Money(Money::Prepaid)) => {
-                    (Reference::Replaced, false)
+                Term::Title(Title::Invoice) if line.has(Term::Money(AmountLabel::Prepaid)) => {
+                    (NumberLabel::Replaced, false)
                 }
-                Term::Title(Title::Invoice) if starts_cell => (Reference::Invoice, false),
-                Term::Title(Title::Receipt) if starts_cell => (Reference::Receipt, false),
+                Term::Title(Title::Invoice) if starts_cell => (NumberLabel::Invoice, false),
+                Term::Title(Title::Receipt) if starts_cell => (NumberLabel::Receipt, false),
                 Term::Title(Title::CreditNote | Title::Correction) if starts_cell => {
-                    (Reference::CreditNote, false)
+                    (NumberLabel::CreditNote, false)
                 }
                 _ => continue,
             };
             let text = beside(line, label, is_explicit)
                 .or_else(|| under(layout, index, label).filter(|_| is_explicit));
-            found.extend(text.map(|text| Number { text, of, page: line.page, is_explicit }));
+            found.extend(text.map(|text| DocumentNumber {
+                text,
+                of,
+                page: line.page,
+                is_explicit,
+            }));
         }
     }
     found
@@ -75,47 +80,47 @@ fn follows_title(layout: &Layout, index: usize, label: &Label) -> bool {
 }
 
 /// The bill's own number, and that of the invoice which a receipt or credit note refers to.
-pub fn choose(numbers: &[Number], kind: Kind) -> (Option<String>, Option<String>) {
-    let first = |of: Reference| {
+pub fn choose(numbers: &[DocumentNumber], kind: Kind) -> (Option<String>, Option<String>) {
+    let first = |of: NumberLabel| {
         let mut matching = numbers.iter().filter(move |number| number.of == of);
         let explicit = matching.clone().find(|number| number.is_explicit && number.page == 0);
         explicit.or_else(|| matching.next()).map(|number| number.text.clone())
     };
-    let invoice = first(Reference::Invoice);
+    let invoice = first(NumberLabel::Invoice);
     let own = match kind {
-        Kind::Receipt => first(Reference::Receipt),
-        Kind::CreditNote => first(Reference::CreditNote).or_else(|| first(Reference::Receipt)),
-        Kind::Invoice | Kind::Other => invoice.clone().or_else(|| first(Reference::CreditNote)),
+        Kind::Receipt => first(NumberLabel::Receipt),
+        Kind::CreditNote => first(NumberLabel::CreditNote).or_else(|| first(NumberLabel::Receipt)),
+        Kind::Invoice | Kind::Other => invoice.clone().or_else(|| first(NumberLabel::CreditNote)),
     };
     let number = own
         .or_else(|| invoice.clone())
-        .or_else(|| first(Reference::Document))
-        .or_else(|| first(Reference::Receipt));
-    let quoted = first(Reference::Quoted)
+        .or_else(|| first(NumberLabel::Document))
+        .or_else(|| first(NumberLabel::Receipt));
+    let quoted = first(NumberLabel::Quoted)
         .or(invoice)
         .filter(|quoted| kind != Kind::Invoice && Some(quoted) != number.as_ref());
     (number, quoted)
 }
 
 /// The invoice that this one replaces, follows or credits.
-pub fn preceding(numbers: &[Number], kind: Kind, own: Option<&str>) -> Option<String> {
-    let is_earlier = |number: &&Number| match number.of {
-        Reference::Replaced => true,
-        Reference::Quoted => kind == Kind::CreditNote,
+pub fn preceding(numbers: &[DocumentNumber], kind: Kind, own: Option<&str>) -> Option<String> {
+    let is_earlier = |number: &&DocumentNumber| match number.of {
+        NumberLabel::Replaced => true,
+        NumberLabel::Quoted => kind == Kind::CreditNote,
         _ => false,
     };
     let mut earlier = numbers.iter().filter(is_earlier).map(|number| &number.text);
     earlier.find(|text| Some(text.as_str()) != own).cloned()
 }
 
-pub fn payment_reference(numbers: &[Number]) -> Option<String> {
-    numbers.iter().find(|it| it.of == Reference::Payment).map(|number| number.text.clone())
+pub fn payment_reference(numbers: &[DocumentNumber]) -> Option<String> {
+    numbers.iter().find(|it| it.of == NumberLabel::Payment).map(|number| number.text.clone())
 }
 
 fn beside(line: &Line, label: &Label, is_explicit: bool) -> Option<String> {
     // "Invoice (380) no. 42": step over a type code and the word for "number".
     let sign = line.labels.iter().find(|other| {
-        other.term == Term::Reference(Reference::Number)
+        other.term == Term::Reference(NumberLabel::Number)
             && (label.tokens.end..label.tokens.end + 4).contains(&other.tokens.start)
             && line.tokens[other.tokens.start].cell == line.tokens[label.tokens.start].cell
             && !is_explicit
@@ -136,7 +141,7 @@ fn beside(line: &Line, label: &Label, is_explicit: bool) -> Option<String> {
     // "replaces invoice no. 42"
     let is_sign = |it: &&Label| {
         it.tokens.start == last.tokens.end
-            && it.term == Term::Reference(Reference::Number)
+            && it.term == Term::Reference(NumberLabel::Number)
             && line.after(it).starts_with([' ', '.', ':', '\t'])
     };
     identifier(line.after(line.labels.iter().find(is_sign).unwrap_or(last)))
@@ -176,14 +181,14 @@ pub fn tax_id(layout: &Layout, buyer: &BuyerBlock) -> Option<String> {
     let mut found: Vec<(bool, bool, String)> = Vec::new();
     for (index, line) in layout.lines.iter().enumerate() {
         for label in line.labels.iter().filter(|label| {
-            matches!(label.term, Term::Reference(Reference::TaxId | Reference::LocalTaxId))
+            matches!(label.term, Term::Reference(NumberLabel::TaxId | NumberLabel::LocalTaxId))
         }) {
             let cell = line.cell_of(label.tokens.start);
             let is_buyers = buyer.holds(index, cell)
                 || line
                     .labels_in(cell.tokens.clone())
                     .any(|label| label.term == Term::Hint(Hint::Yours));
-            let is_local = label.term == Term::Reference(Reference::LocalTaxId);
+            let is_local = label.term == Term::Reference(NumberLabel::LocalTaxId);
             found.extend(registration(line, label).map(|id| (is_buyers, is_local, id)));
         }
     }

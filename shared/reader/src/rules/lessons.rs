@@ -3,9 +3,9 @@
 use docket_core::bill::Field;
 
 use super::kind::Nature;
-use super::rank::{Choice, Features, Paper, Question, Weights};
+use super::rank::{Choice, Features, Paper, Topic, Weights};
 use super::{Rankings, Survey, bill_pages, currency, dates, gate, kind, tax, total, vendor};
-use crate::{Context, Text};
+use crate::{ReadingContext, Text};
 
 /// How a value compares with a document's label.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,13 +21,13 @@ pub enum Grade {
 pub type Labels<'a> = &'a dyn Fn(Field, &str) -> Option<Grade>;
 
 pub struct Lesson {
-    pub question: Question,
+    pub question: Topic,
     pub paper: Paper,
     pub candidates: Vec<(Features, Grade)>,
 }
 
 /// For every question but the gate's.
-pub fn for_rankers(text: &Text, context: Context<'_>, labels: Labels<'_>) -> Vec<Lesson> {
+pub fn for_rankers(text: &Text, context: ReadingContext<'_>, labels: Labels<'_>) -> Vec<Lesson> {
     Survey::of(&bill_pages(text), context, |survey| {
         let Survey { layout, paper, sums, buyer, .. } = survey;
         let grade = |field, value: &dyn ToString| labels(field, &value.to_string());
@@ -47,20 +47,20 @@ pub fn for_rankers(text: &Text, context: Context<'_>, labels: Labels<'_>) -> Vec
         });
         let grade_nature = |nature: &Nature| grade(Field::Kind, &format!("{nature:?}"));
         let lessons = [
-            (Question::Kind, graded(&kind::choices(survey, right), grade_nature)),
+            (Topic::Kind, graded(&kind::choices(survey, right), grade_nature)),
             (
-                Question::Vendor,
+                Topic::Vendor,
                 graded(&vendor::choices(layout, buyer, *paper), |it| grade(Field::Vendor, it)),
             ),
-            (Question::Date, sightings.collect()),
-            (Question::Order, order),
+            (Topic::Date, sightings.collect()),
+            (Topic::Order, order),
             (
-                Question::Currency,
+                Topic::Currency,
                 graded(&currency::choices(survey, right), |it| grade(Field::Currency, it)),
             ),
-            (Question::Total, graded(&totals, grade_total)),
+            (Topic::Total, graded(&totals, grade_total)),
             (
-                Question::Tax,
+                Topic::Tax,
                 right.and_then(|total| {
                     graded(&tax::choices(total, survey), |it| grade(Field::Tax, it))
                 }),
@@ -83,7 +83,7 @@ fn graded<T>(
 /// `weights` must not have been learned from this document.
 pub fn for_gate(
     text: &Text,
-    context: Context<'_>,
+    context: ReadingContext<'_>,
     weights: &Weights,
     labels: Labels<'_>,
 ) -> Lesson {
@@ -101,7 +101,7 @@ pub fn for_gate(
             values.map(|(field, value)| value.map_or(Some(Grade::Wrong), |it| labels(field, &it)));
         let grade = if grades.contains(&Some(Grade::Wrong)) { Grade::Wrong } else { Grade::Exact };
         Lesson {
-            question: Question::Gate,
+            question: Topic::Gate,
             paper: survey.paper,
             candidates: vec![(gate::features(&rankings), grade)],
         }

@@ -41,19 +41,19 @@ use jiff::civil::Date;
 use rust_decimal::Decimal;
 
 use self::kind::Nature;
-use self::rank::{Paper, Question, Ranking, Weights};
+use self::rank::{Paper, Ranking, Topic, Weights};
 use self::sums::Sums;
 use self::total::Total;
 use crate::countries::{self, Country};
 use crate::layout::Layout;
-use crate::{Context, Text, validate};
+use crate::{ReadingContext, Text, validate};
 
 /// Reads and validates a bill from its words alone.
-pub fn read(text: &Text, context: Context<'_>) -> Reading {
+pub fn read(text: &Text, context: ReadingContext<'_>) -> Reading {
     read_with(text, context, Weights::built_in())
 }
 
-pub fn read_with(text: &Text, context: Context<'_>, weights: &Weights) -> Reading {
+pub fn read_with(text: &Text, context: ReadingContext<'_>, weights: &Weights) -> Reading {
     let mut reading = read_whole(text, context, weights);
     if reading.verdict == Verdict::Bill && text.has_words() {
         pieces::find(&mut reading, text, context, weights);
@@ -62,7 +62,7 @@ pub fn read_with(text: &Text, context: Context<'_>, weights: &Weights) -> Readin
 }
 
 /// Takes all of the text for one document.
-fn read_whole(text: &Text, context: Context<'_>, weights: &Weights) -> Reading {
+fn read_whole(text: &Text, context: ReadingContext<'_>, weights: &Weights) -> Reading {
     if !text.has_words() {
         return Reading::unreadable("No text could be read from the file.");
     }
@@ -93,24 +93,28 @@ pub(crate) fn is_labelled(number: &str, layout: &Layout) -> bool {
 /// What is found on the pages before any weight applies.
 struct Survey<'a> {
     layout: &'a Layout,
-    context: Context<'a>,
+    context: ReadingContext<'a>,
     paper: Paper,
     headings: Vec<kind::Heading>,
     sums: Sums<'a>,
-    numbers: Vec<identifiers::Number>,
+    numbers: Vec<identifiers::DocumentNumber>,
     dates: Vec<dates::Sighting>,
-    marks: currency::Marks,
-    region: region::Region,
+    marks: currency::CurrencyMarks,
+    region: region::CountrySigns,
     /// The country of the user's locale.
     home: Option<&'static Country>,
     buyer: vendor::BuyerBlock,
 }
 
 impl<'a> Survey<'a> {
-    fn of<T>(layout: &Layout, context: Context<'_>, then: impl FnOnce(&Survey<'_>) -> T) -> T {
+    fn of<T>(
+        layout: &Layout,
+        context: ReadingContext<'_>,
+        then: impl FnOnce(&Survey<'_>) -> T,
+    ) -> T {
         let figures = total::realign(layout, figures::find(layout));
         let locale = context.preferences.locale.as_ref();
-        let region = region::Region::find(layout);
+        let region = region::CountrySigns::find(layout);
         let home = locale.and_then(|locale| countries::find(locale.country));
         then(&Survey {
             paper: kind::paper(layout),
@@ -118,7 +122,7 @@ impl<'a> Survey<'a> {
             sums: Sums::new(layout, &figures),
             numbers: identifiers::numbers(layout),
             dates: dates::sightings(layout, region.countries().chain(home)),
-            marks: currency::Marks::find(layout),
+            marks: currency::CurrencyMarks::find(layout),
             buyer: vendor::BuyerBlock::find(layout),
             region,
             home,
@@ -149,12 +153,11 @@ impl Rankings {
     fn new(survey: &Survey<'_>, weights: &Weights, witness: Option<&Bill>) -> Self {
         let Survey { layout, paper, sums, buyer, context, .. } = survey;
         let totals = total::choices(layout, sums);
-        let mut total =
-            weights.rank(Question::Total, *paper, &totals, |a, b| a.value() == b.value());
+        let mut total = weights.rank(Topic::Total, *paper, &totals, |a, b| a.value() == b.value());
         witness.inspect(|witness| witness::heed_total(&mut total, witness, survey));
         let vendors = vendor::choices(layout, buyer, *paper);
         let mut vendor =
-            weights.rank(Question::Vendor, *paper, &vendors, |a, b| names::same_company(a, b));
+            weights.rank(Topic::Vendor, *paper, &vendors, |a, b| names::same_company(a, b));
         let is_own = |name: &String| context.preferences.own_names.includes(name);
         let own_issuer = vendor.best().filter(|name| is_own(name)).cloned();
         vendor.reweigh(0.0, is_own);
@@ -162,8 +165,8 @@ impl Rankings {
         let (natures, currencies) =
             (kind::choices(survey, total.best()), currency::choices(survey, total.best()));
         let mut rankings = Self {
-            nature: weights.rank(Question::Kind, *paper, &natures, Nature::eq),
-            currency: weights.rank(Question::Currency, *paper, &currencies, Currency::eq),
+            nature: weights.rank(Topic::Kind, *paper, &natures, Nature::eq),
+            currency: weights.rank(Topic::Currency, *paper, &currencies, Currency::eq),
             date: dates::rank(survey, weights),
             vendor,
             total,
@@ -198,7 +201,7 @@ impl Rankings {
 pub(crate) fn assess(
     layout: &Layout,
     pages_unread: usize,
-    context: Context<'_>,
+    context: ReadingContext<'_>,
     weights: &Weights,
     witness: Option<&Bill>,
 ) -> Reading {

@@ -16,7 +16,7 @@ use docket_core::reading::{Area, CANDIDATES_MAX, Candidate, Permille};
 const DECISIVE: f32 = 9.0;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Question {
+pub enum Topic {
     Kind,
     Vendor,
     /// Which printed date is the bill's.
@@ -30,7 +30,7 @@ pub enum Question {
     Gate,
 }
 
-impl Question {
+impl Topic {
     pub const ALL: [Self; 8] = [
         Self::Kind,
         Self::Vendor,
@@ -101,7 +101,7 @@ pub(crate) struct Choice<T> {
 
 /// For each feature: its weight on any paper, then what a till adds, then what a page adds.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Weights(pub BTreeMap<Question, BTreeMap<String, [f32; 3]>>);
+pub struct Weights(pub BTreeMap<Topic, BTreeMap<String, [f32; 3]>>);
 
 impl Weights {
     pub fn built_in() -> &'static Self {
@@ -113,7 +113,7 @@ impl Weights {
     /// They add up to less than 1. The rest is the chance that no candidate is right.
     pub(crate) fn chances<'a>(
         &self,
-        question: Question,
+        question: Topic,
         paper: Paper,
         candidates: impl IntoIterator<Item = &'a Features>,
     ) -> Vec<f32> {
@@ -133,7 +133,7 @@ impl Weights {
 
     pub(crate) fn rank<T: Clone>(
         &self,
-        question: Question,
+        question: Topic,
         paper: Paper,
         choices: &[Choice<T>],
         are_same: impl Fn(&T, &T) -> bool,
@@ -175,7 +175,7 @@ impl FromStr for Weights {
                 else {
                     return None;
                 };
-                let question = Question::ALL.into_iter().find(|it| format!("{it:?}") == name)?;
+                let question = Topic::ALL.into_iter().find(|it| format!("{it:?}") == name)?;
                 let weight = [any.parse().ok()?, till.parse().ok()?, page.parse().ok()?];
                 weights.0.entry(question).or_default().insert(feature.to_owned(), weight);
                 Some(())
@@ -273,14 +273,14 @@ mod tests {
     #[test]
     fn the_built_in_weights_answer_every_question_and_print_as_they_are_stored() {
         let weights = Weights::built_in();
-        assert_eq!(weights.0.keys().copied().collect::<Vec<_>>(), Question::ALL);
+        assert_eq!(weights.0.keys().copied().collect::<Vec<_>>(), Topic::ALL);
         assert_eq!(weights.to_string(), include_str!("../../data/weights.txt"));
     }
 
     #[test]
     fn chances_leave_room_for_none_of_the_candidates() {
         let weights: Weights = "Total any 0.00 1.10 0.00".parse().unwrap();
-        let chances = |paper| weights.chances(Question::Total, paper, [&Features::new()]);
+        let chances = |paper| weights.chances(Topic::Total, paper, [&Features::new()]);
         assert_eq!(chances(Paper::Page), [0.5]);
         assert_eq!(permille(chances(Paper::Till)[0]), 750);
     }

@@ -3,7 +3,7 @@
 use docket_core::bill::TaxLine;
 use rust_decimal::{Decimal, dec};
 
-use crate::layout::lexicon::{Money, Term};
+use crate::layout::lexicon::{AmountLabel, Term};
 use crate::layout::{Layout, Line, Value};
 use crate::rules::figures::{Caption, Figure};
 
@@ -24,9 +24,9 @@ pub fn table(layout: &Layout, figures: &[Figure]) -> Vec<TaxLine> {
                 || (figure.caption == Caption::Ignored && !figure.is_qualified)
         };
         let is_heading = |line: &Line| {
-            line.has(Term::Money(Money::Tax))
-                || (line.has(Term::Money(Money::Subtotal))
-                    && line.has(Term::Money(Money::Including)))
+            line.has(Term::Money(AmountLabel::Tax))
+                || (line.has(Term::Money(AmountLabel::Subtotal))
+                    && line.has(Term::Money(AmountLabel::Including)))
         };
         if on_line.iter().any(is_other) || !near.iter().any(is_heading) {
             continue;
@@ -131,7 +131,7 @@ pub fn labelled(layout: &Layout, figures: &[Figure]) -> Vec<(Decimal, Option<Dec
 pub fn included_rate(layout: &Layout) -> Option<Decimal> {
     let says_so = |line: &&Line| {
         let has = |word| line.has(Term::Money(word));
-        has(Money::Tax) && (has(Money::Contained) || has(Money::Including))
+        has(AmountLabel::Tax) && (has(AmountLabel::Contained) || has(AmountLabel::Including))
     };
     let tokens = layout.lines.iter().filter(says_so).flat_map(|line| &line.tokens);
     let mut rates = tokens.filter_map(|token| match token.value {
@@ -143,8 +143,10 @@ pub fn included_rate(layout: &Layout) -> Option<Decimal> {
 
 /// The tax on `net`, where a line gives its rate and no amount.
 pub fn from_rate_alone(layout: &Layout, net: Decimal) -> Option<Decimal> {
-    let mut lines =
-        layout.lines.iter().filter(|line| line.has(Term::Money(Money::Tax)) && !line.has_price());
+    let mut lines = layout
+        .lines
+        .iter()
+        .filter(|line| line.has(Term::Money(AmountLabel::Tax)) && !line.has_price());
     lines.find_map(|line| match line.tokens.last()?.value {
         Value::Percent(percent) if percent <= PERCENT_MAX => {
             Some((net * percent / Decimal::ONE_HUNDRED).round_dp(2))

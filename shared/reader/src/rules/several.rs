@@ -5,11 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use rust_decimal::Decimal;
 
 use super::figures::{Caption, Figure};
-use super::identifiers::Number;
-use crate::layout::lexicon::{Hint, Reference, Term, Title};
+use super::identifiers::DocumentNumber;
+use crate::layout::lexicon::{Hint, NumberLabel, Term, Title};
 use crate::layout::{Layout, Value};
 
-pub fn holds_several_bills(layout: &Layout, figures: &[Figure], numbers: &[Number]) -> bool {
+pub fn holds_several_bills(
+    layout: &Layout,
+    figures: &[Figure],
+    numbers: &[DocumentNumber],
+) -> bool {
     let mut totals: BTreeMap<usize, BTreeSet<Decimal>> = BTreeMap::new();
     for figure in figures.iter().filter(|figure| figure.claims_total() && !figure.value.is_zero()) {
         totals.entry(layout.lines[figure.line].page).or_default().insert(figure.value);
@@ -30,7 +34,7 @@ pub fn holds_several_bills(layout: &Layout, figures: &[Figure], numbers: &[Numbe
             [Term::Title(Title::Receipt), Term::Title(Title::Invoice), Term::Hint(Hint::Till)];
         let is_scanned = lines[0].origin == crate::TextSource::Ocr;
         has_date
-            && first_number(lines[0].page, Reference::Invoice).is_none()
+            && first_number(lines[0].page, NumberLabel::Invoice).is_none()
             && (is_scanned || lines.iter().any(|line| starts.iter().any(|term| line.has(*term))))
     });
     let unnumbered_totals = pages.filter_map(|lines| totals.get(&lines[0].page)?.last());
@@ -43,10 +47,12 @@ pub fn holds_several_bills(layout: &Layout, figures: &[Figure], numbers: &[Numbe
     };
     let final_amounts =
         figures.iter().filter(|figure| figure.claims_total() && figure.caption != Caption::Due);
-    [Reference::Invoice, Reference::Receipt, Reference::CreditNote].into_iter().any(pages_differ_in)
+    [NumberLabel::Invoice, NumberLabel::Receipt, NumberLabel::CreditNote]
+        .into_iter()
+        .any(pages_differ_in)
         || layout.envelope.holds_other_bill
         || differ(unnumbered_totals)
-        || (differ(on_first_page(Reference::Invoice))
+        || (differ(on_first_page(NumberLabel::Invoice))
             && differ(final_amounts.map(|figure| figure.value)))
 }
 

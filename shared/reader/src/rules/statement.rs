@@ -6,8 +6,8 @@ use super::Survey;
 use super::figures::Figure;
 use super::identifiers::identifier;
 use super::wording::Wording;
-use crate::layout::lexicon::{Reference, Term, Title};
-use crate::layout::{Cell, Label, Line, Value};
+use crate::layout::lexicon::{NumberLabel, Term, Title};
+use crate::layout::{Label, Line, Segment, Value};
 
 const LISTED_MAX: usize = 200;
 const TITLE_LINES_MAX: usize = 15;
@@ -39,12 +39,12 @@ pub fn listed(survey: &Survey<'_>) -> Vec<ListedInvoice> {
 }
 
 fn names_invoice(label: &Label) -> bool {
-    matches!(label.term, Term::Title(Title::Invoice) | Term::Reference(Reference::Invoice))
+    matches!(label.term, Term::Title(Title::Invoice) | Term::Reference(NumberLabel::Invoice))
 }
 
 /// The number follows the word "invoice", or stands in the `column` of that name. The first amount
 /// is the invoice's, and any other a balance.
-fn row(line: &Line, figures: &[Figure], column: Option<&Cell>) -> Option<ListedInvoice> {
+fn row(line: &Line, figures: &[Figure], column: Option<&Segment>) -> Option<ListedInvoice> {
     let is_dated = line.tokens.iter().any(|token| matches!(token.value, Value::Date(_)));
     if !is_dated || Wording::of(&line.text).says("no invoice row") {
         return None;
@@ -57,7 +57,8 @@ fn row(line: &Line, figures: &[Figure], column: Option<&Cell>) -> Option<ListedI
         }
         Some(label) => {
             let sign = line.labels.iter().find(|it| {
-                it.term == Term::Reference(Reference::Number) && it.tokens.start == label.tokens.end
+                it.term == Term::Reference(NumberLabel::Number)
+                    && it.tokens.start == label.tokens.end
             });
             sign.unwrap_or(label).tokens.end
         }

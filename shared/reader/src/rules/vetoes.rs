@@ -8,7 +8,7 @@ use super::rank::Paper;
 use super::total::{self, Total};
 use super::wording::Wording;
 use super::{Rankings, Survey, accounts, contradictions, currency, dates, several, tax, vendor};
-use crate::layout::lexicon::{Hint, Money, Party, Term, Title};
+use crate::layout::lexicon::{AmountLabel, Hint, Party, Term, Title};
 use crate::layout::{Layout, Line};
 use crate::validate;
 use docket_core::names;
@@ -177,12 +177,11 @@ fn has_lines_to_fill_in(layout: &Layout, total: &Total) -> bool {
     };
     let below = &layout.lines[total.figure.line + 1..];
     let is_tip = |line: &Line| {
-        line.has(Term::Money(Money::Tip))
+        line.has(Term::Money(AmountLabel::Tip))
             && line.tokens.len() <= 4
             && !line.has(Term::Hint(Hint::TipSuggestion))
     };
-    below
-        .iter()
-        .position(is_tip)
-        .is_some_and(|tip| below[tip + 1..].iter().take(3).any(|line| is_blank(line, Money::Total)))
+    below.iter().position(is_tip).is_some_and(|tip| {
+        below[tip + 1..].iter().take(3).any(|line| is_blank(line, AmountLabel::Total))
+    })
 }

@@ -5,10 +5,10 @@ use docket_core::reading::{Doubt, DoubtKind};
 
 use super::{is_printed, shows_iban};
 use crate::validate::spell;
-use crate::{Context, Text, rules};
+use crate::{ReadingContext, Text, rules};
 
 /// The page's reader can be wrong, so a value is doubted only if the page does not show it at all.
-pub fn page_against_xml(xml: &Bill, text: &Text, context: Context<'_>) -> Vec<Doubt> {
+pub fn page_against_xml(xml: &Bill, text: &Text, context: ReadingContext<'_>) -> Vec<Doubt> {
     let page = rules::read(text, context).bill;
     let mut doubts = Vec::new();
     let mut doubt = |field, name: &str, shown: String, stated: String| {

@@ -20,7 +20,7 @@ fn read_case(name: &str, preferences: &Preferences) -> Reading {
     } else {
         serde_json::from_slice(&bytes).unwrap()
     };
-    rules::read(&text, docket_reader::Context { preferences, today: date(2026, 12, 29) })
+    rules::read(&text, docket_reader::ReadingContext { preferences, today: date(2026, 12, 29) })
 }
 
 /// As Fernhill Studio in Britain reads it.

@@ -4,7 +4,7 @@ use docket_core::bill::{Bill, Field};
 use docket_core::reading::{DoubtKind, Reading, Verdict};
 use docket_core::tax::TaxNote;
 use docket_reader::Preferences;
-use docket_reader::model::{self, Answer};
+use docket_reader::model::{self, ModelAnswer};
 use rust_decimal::dec;
 
 use crate::einvoices::{UBL, read_xml};
@@ -108,7 +108,7 @@ fn a_model_hides_none_of_it() {
     let by_rules = read(&page);
     let (iban, tax_notes) = (Some(BRITISH.to_owned()), Default::default());
     let bill = Bill { iban, other_accounts: Vec::new(), tax_notes, ..by_rules.bill.clone() };
-    let answer = Answer {
+    let answer = ModelAnswer {
         model: "m".into(),
         bill,
         line_items: Vec::new(),

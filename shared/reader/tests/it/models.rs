@@ -1,6 +1,6 @@
 use docket_core::bill::{Bill, Field, Kind, TaxLine};
 use docket_core::reading::{DoubtKind, Reading};
-use docket_reader::model::{self, Answer};
+use docket_reader::model::{self, ModelAnswer};
 use docket_reader::{Preferences, Text};
 use jiff::civil::date;
 use rust_decimal::{Decimal, dec};
@@ -9,7 +9,7 @@ use crate::support::*;
 
 const GAS_ROW: &str = "invoice | Acme Gas | 0042 | 2026-03-04 | 119.00 EUR | tax 19.00";
 
-fn answer(change: impl FnOnce(&mut Bill)) -> Answer {
+fn answer(change: impl FnOnce(&mut Bill)) -> ModelAnswer {
     let mut bill = Bill {
         kind: Kind::Invoice,
         vendor: Some("Acme Gas".to_owned()),
@@ -22,14 +22,14 @@ fn answer(change: impl FnOnce(&mut Bill)) -> Answer {
         ..Bill::default()
     };
     change(&mut bill);
-    Answer { model: "test-model".to_owned(), bill, ..Answer::default() }
+    ModelAnswer { model: "test-model".to_owned(), bill, ..ModelAnswer::default() }
 }
 
-fn check(answer: &Answer, page: &str) -> Reading {
+fn check(answer: &ModelAnswer, page: &str) -> Reading {
     model::check(answer, None, &text(page), context(&Preferences::default()))
 }
 
-fn check_blind(first: &Answer, second: Option<&Answer>) -> Reading {
+fn check_blind(first: &ModelAnswer, second: Option<&ModelAnswer>) -> Reading {
     model::check(first, second, &Text::default(), context(&Preferences::default()))
 }
 

@@ -1,7 +1,7 @@
 use std::io::Write;
 
 use docket_core::reading::Reading;
-use docket_reader::pdf::{self, Contents, Layer, PAGE_BYTES_MAX, PAGES_MAX, PdfError};
+use docket_reader::pdf::{self, Layer, PAGE_BYTES_MAX, PAGES_MAX, PdfContents, PdfError};
 use docket_reader::{Preferences, Text, einvoice, rules};
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
@@ -54,11 +54,11 @@ fn build(pages: &[&[u8]], attachments: &[&str]) -> Vec<u8> {
     pdf.finish()
 }
 
-fn extract(instructions: &str) -> Contents {
+fn extract(instructions: &str) -> PdfContents {
     pdf::extract(&build(&[instructions.as_bytes()], &[])).unwrap()
 }
 
-fn read_pages(contents: Contents) -> String {
+fn read_pages(contents: PdfContents) -> String {
     let pages = contents.pages.into_iter().map(|page| page.page).collect();
     row(&rules::read(
         &Text { pages, pages_unread: contents.pages_unread },

@@ -129,8 +129,9 @@ fn a_forwarders_signature_is_not_filed_as_the_vendor() {
 fn a_till_whose_date_is_only_recent_in_the_other_order_is_doubted() {
     let page = photo(&CAFE.replace("21 May 2026", "11/03/2026"), 0.0);
     let preferences = Preferences::default();
-    let read_on =
-        |today| rules::read(&page, docket_reader::Context { preferences: &preferences, today });
+    let read_on = |today| {
+        rules::read(&page, docket_reader::ReadingContext { preferences: &preferences, today })
+    };
     assert_eq!(doubts(&read_on(date(2026, 3, 12))), []);
     assert_eq!(doubts(&read_on(date(2026, 11, 4))), [DoubtKind::Unconfirmed]);
 }

@@ -1,9 +1,9 @@
 use docket_core::reading::{DoubtKind, Reading, Verdict};
-use docket_reader::{Context, Preferences, Text, TextSource, rules};
+use docket_reader::{Preferences, ReadingContext, Text, TextSource, rules};
 use jiff::civil::date;
 
-pub fn context(preferences: &Preferences) -> Context<'_> {
-    Context { preferences, today: date(2026, 12, 1) }
+pub fn context(preferences: &Preferences) -> ReadingContext<'_> {
+    ReadingContext { preferences, today: date(2026, 12, 1) }
 }
 
 pub fn read(page: &str) -> Reading {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::decisions::record_id;
-use super::request::{Caller, Id, Params, bytes, json};
+use super::request::{Id, KeyHolder, Params, bytes, json};
 use super::schemas::{FileSchema, ImportSchema, TransactionSchema};
 use super::{Api, Problem};
 
@@ -21,7 +21,7 @@ const STATEMENT_BYTES_MAX: usize = 4 << 20;
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]
-pub struct Statement {
+pub struct StatementQuery {
     /// Your name for the account, such as `main`.
     #[param(required = true, value_type = String, min_length = 1, max_length = 60)]
     account: Option<String>,
@@ -41,19 +41,19 @@ pub struct Statement {
 ///
 /// The body is the file, of up to 4 MB. The same file is imported once.
 #[utoipa::path(
-    post, path = "/v1/bank/imports", tag = "decide", params(Statement),
+    post, path = "/v1/bank/imports", tag = "decide", params(StatementQuery),
     request_body(content((FileSchema = "application/octet-stream"))),
     responses((status = 202, description = "It is stored and queued.", body = ImportSchema)),
 )]
 pub async fn post_import(
     State(api): State<Api>,
-    caller: Caller,
-    Params(statement): Params<Statement>,
+    caller: KeyHolder,
+    Params(statement): Params<StatementQuery>,
     headers: HeaderMap,
     body: Body,
 ) -> Result<(StatusCode, Json<ImportView>), Problem> {
     let credential = caller.with_scope(Scope::Decide)?;
-    let Statement { account, name, currency, date_order, spending, fees } = statement;
+    let StatementQuery { account, name, currency, date_order, spending, fees } = statement;
     let account = account
         .ok_or_else(|| Error::invalid("account", "Name the account, as in `?account=main`."))?;
     let mut answers = Answers::default();
@@ -85,7 +85,7 @@ pub async fn post_import(
 )]
 pub async fn get_import(
     State(api): State<Api>,
-    caller: Caller,
+    caller: KeyHolder,
     Id(id): Id,
 ) -> Result<Json<ImportView>, Problem> {
     let (books, actor) = api.books_to_read(caller).await?;
@@ -103,7 +103,7 @@ fn blame(field: &str) -> impl Fn(Mistyped) -> Error {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]
-pub struct Filter {
+pub struct TransactionQuery {
     account: Option<String>,
     /// `2026-03`, `2026-Q1`, `2026` or `FROM..TO`.
     period: Option<String>,
@@ -124,13 +124,13 @@ pub struct TransactionPage {
 
 /// List bank transactions, oldest first
 #[utoipa::path(
-    get, path = "/v1/bank/transactions", tag = "books", params(Filter),
+    get, path = "/v1/bank/transactions", tag = "books", params(TransactionQuery),
     responses((status = 200, description = "One page.", body = TransactionPage)),
 )]
 pub async fn list_transactions(
     State(api): State<Api>,
-    caller: Caller,
-    Params(Filter { account, period, status, limit, cursor }): Params<Filter>,
+    caller: KeyHolder,
+    Params(TransactionQuery { account, period, status, limit, cursor }): Params<TransactionQuery>,
 ) -> Result<Json<TransactionPage>, Problem> {
     let (books, actor) = api.books_to_read(caller).await?;
     let paging = Paging::new(limit, cursor.as_deref())?;
@@ -178,7 +178,7 @@ pub struct TransactionDecision {
 )]
 pub async fn post_transaction_decision(
     State(api): State<Api>,
-    caller: Caller,
+    caller: KeyHolder,
     Id(id): Id,
     headers: HeaderMap,
     body: Body,

@@ -6,13 +6,13 @@ use docket_api::claims::{
     Claim, ClaimBody, ClaimState, CompleteBody, ReleaseBody, RenewBody, list,
 };
 use docket_api::{Error, Paging, Scope};
-use docket_core::claims::{self, Change, Changed, ClaimId, ClaimRecord};
+use docket_core::claims::{self, Changed, ClaimChange, ClaimId, ClaimRecord};
 use docket_core::ids::Token;
 use http::{HeaderMap, StatusCode};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::request::{Caller, Id, Params, json};
+use super::request::{Id, KeyHolder, Params, json};
 use super::{Api, Problem};
 
 #[derive(Serialize, ToSchema)]
@@ -50,7 +50,7 @@ fn conflict(problem: Problem, Claim { claim_id, holder, expires_at, .. }: Claim)
 )]
 pub async fn take_claim(
     State(api): State<Api>,
-    caller: Caller,
+    caller: KeyHolder,
     headers: HeaderMap,
     body: Body,
 ) -> Result<Response, Problem> {
@@ -85,7 +85,7 @@ pub async fn take_claim(
 )]
 pub async fn renew_claim(
     State(api): State<Api>,
-    caller: Caller,
+    caller: KeyHolder,
     Id(id): Id,
     headers: HeaderMap,
     body: Body,
@@ -104,7 +104,7 @@ pub async fn renew_claim(
 )]
 pub async fn complete_claim(
     State(api): State<Api>,
-    caller: Caller,
+    caller: KeyHolder,
     Id(id): Id,
     headers: HeaderMap,
     body: Body,
@@ -123,7 +123,7 @@ pub async fn complete_claim(
 )]
 pub async fn release_claim(
     State(api): State<Api>,
-    caller: Caller,
+    caller: KeyHolder,
     Id(id): Id,
     headers: HeaderMap,
     body: Body,
@@ -135,7 +135,7 @@ pub async fn release_claim(
 async fn apply(
     api: &Api,
     id: String,
-    asked: Result<(Token, Change), Error>,
+    asked: Result<(Token, ClaimChange), Error>,
 ) -> Result<Response, Problem> {
     let (token, change) = asked?;
     match claims::change(api.intake.journal(), &ClaimId::new(id), &token, change).await? {
@@ -159,7 +159,7 @@ async fn apply(
 )]
 pub async fn get_claim(
     State(api): State<Api>,
-    caller: Caller,
+    caller: KeyHolder,
     Id(id): Id,
 ) -> Result<Json<Claim>, Problem> {
     caller.with_scope(Scope::Claims)?;
@@ -173,7 +173,7 @@ fn view(api: &Api, record: ClaimRecord) -> Result<Claim, Problem> {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]
-pub struct Filter {
+pub struct ClaimQuery {
     #[param(inline)]
     status: Option<ClaimState>,
     sender: Option<String>,
@@ -191,13 +191,13 @@ pub struct ClaimPage {
 
 /// List every key's claims, newest first
 #[utoipa::path(
-    get, path = "/v1/claims", tag = "claims", params(Filter),
+    get, path = "/v1/claims", tag = "claims", params(ClaimQuery),
     responses((status = 200, description = "One page.", body = ClaimPage)),
 )]
 pub async fn list_claims(
     State(api): State<Api>,
-    caller: Caller,
-    Params(filter): Params<Filter>,
+    caller: KeyHolder,
+    Params(filter): Params<ClaimQuery>,
 ) -> Result<Json<ClaimPage>, Problem> {
     caller.with_scope(Scope::Claims)?;
     let paging = Paging::new(filter.limit, filter.cursor.as_deref())?;

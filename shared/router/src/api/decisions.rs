@@ -4,7 +4,7 @@ use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
 use docket_api::input::read_object;
-use docket_api::{Credential, Error, Reference, Scope};
+use docket_api::{Credential, Error, IdempotencyKey, Scope};
 use docket_books::{Actor, Books};
 use docket_core::bill::Field;
 use docket_core::correction::TypedCorrection;
@@ -20,7 +20,7 @@ use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
 use super::records::find;
-use super::request::{Caller, Id, json_bytes, reference};
+use super::request::{Id, KeyHolder, json_bytes, reference};
 use super::schemas::RecordSchema;
 use super::{Api, Problem};
 
@@ -73,7 +73,7 @@ pub struct SeenRecord {
 )]
 pub async fn post_decision(
     State(api): State<Api>,
-    caller: Caller,
+    caller: KeyHolder,
     Id(id): Id,
     headers: HeaderMap,
     body: Body,
@@ -126,7 +126,7 @@ pub struct PaymentBody {
 )]
 pub async fn post_payment(
     State(api): State<Api>,
-    caller: Caller,
+    caller: KeyHolder,
     Id(id): Id,
     headers: HeaderMap,
     body: Body,
@@ -143,8 +143,12 @@ pub async fn post_payment(
 
 /// The body always counts, so that a reference used again cannot pass off one decision as done by
 /// answering for another.
-fn request_id(credential: &Credential, reference: Option<&Reference>, body: &[u8]) -> RequestId {
-    let reference = reference.map_or("", Reference::as_str);
+fn request_id(
+    credential: &Credential,
+    reference: Option<&IdempotencyKey>,
+    body: &[u8],
+) -> RequestId {
+    let reference = reference.map_or("", IdempotencyKey::as_str);
     let key = hashed_key([&credential.id, reference, &ContentHash::of(body).to_string()]);
     RequestId::new(format!("api/{key}"))
 }

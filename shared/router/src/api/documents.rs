@@ -3,7 +3,8 @@ use axum::body::{Body, Bytes};
 use axum::extract::State;
 use axum::response::Response;
 use docket_api::{
-    Contents, DocumentOutcome, DocumentReceipt, Error, RequestKey, Scope, Submission, UploadTicket,
+    DocumentOutcome, DocumentReceipt, Error, RequestKey, Scope, Submission, SubmittedFile,
+    UploadTicket,
 };
 use docket_core::media::{FILE_BYTES_MAX, Refusal};
 use http::header::{CONTENT_DISPOSITION, CONTENT_TYPE, HOST};
@@ -13,7 +14,7 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::events::stored_answer;
-use super::request::{Caller, Id, Params, bytes, reference, too_large};
+use super::request::{Id, KeyHolder, Params, bytes, reference, too_large};
 use super::schemas::{DocumentSchema, FileSchema, FormSchema};
 use super::{Api, Problem};
 
@@ -44,7 +45,7 @@ pub struct Details {
 )]
 pub async fn post_document(
     State(api): State<Api>,
-    caller: Caller,
+    caller: KeyHolder,
     Params(mut details): Params<Details>,
     headers: HeaderMap,
     body: Body,
@@ -68,8 +69,8 @@ pub async fn post_document(
         return Err(too_large(&if_larger));
     }
     let contents = match details.upload_id {
-        None => Contents::Inline(file),
-        Some(upload_id) if file.is_empty() => Contents::Staged { upload_id },
+        None => SubmittedFile::Inline(file),
+        Some(upload_id) if file.is_empty() => SubmittedFile::Staged { upload_id },
         Some(_) => Err(Error::invalid("upload_id", "Send a file or an `upload_id`, not both."))?,
     };
     let submission = Submission { contents, name: details.name, memo: details.memo };
@@ -128,7 +129,7 @@ fn encoded_file_name(part: &HeaderMap) -> Option<String> {
 )]
 pub async fn get_document(
     State(api): State<Api>,
-    caller: Caller,
+    caller: KeyHolder,
     Id(id): Id,
 ) -> Result<Json<DocumentOutcome>, Problem> {
     let credential = caller.with_scope(Scope::Documents)?;
@@ -145,7 +146,7 @@ pub async fn get_document(
 )]
 pub async fn create_upload(
     State(api): State<Api>,
-    caller: Caller,
+    caller: KeyHolder,
     uri: Uri,
     headers: HeaderMap,
 ) -> Result<(StatusCode, Json<UploadTicket>), Problem> {

@@ -6,7 +6,7 @@ use docket_events::{EventBody, EventReceipt};
 use http::header::CONTENT_TYPE;
 use http::{HeaderMap, StatusCode};
 
-use super::request::{Caller, json_bytes, reference};
+use super::request::{KeyHolder, json_bytes, reference};
 use super::{Api, Problem};
 
 /// Send an event
@@ -18,7 +18,7 @@ use super::{Api, Problem};
 )]
 pub async fn post_event(
     State(api): State<Api>,
-    caller: Caller,
+    caller: KeyHolder,
     headers: HeaderMap,
     body: Body,
 ) -> Result<Response, Problem> {

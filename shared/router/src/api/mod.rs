@@ -19,7 +19,7 @@ use std::sync::Arc;
 use axum::middleware::from_extractor;
 use axum::routing::{get, post, put};
 use axum::{Json, Router};
-use docket_api::{Documents, Keys};
+use docket_api::{ApiKeys, DocumentIntake};
 use docket_books::BooksPorts;
 use docket_core::ports::{Store, UploadUrls};
 use docket_events::Intake;
@@ -31,9 +31,9 @@ use self::request::NoParams;
 
 #[derive(Clone)]
 struct Api {
-    keys: Keys,
+    keys: ApiKeys,
     intake: Intake,
-    documents: Documents,
+    documents: DocumentIntake,
     books: BooksPorts,
     store: Arc<dyn Store>,
 }
@@ -47,8 +47,8 @@ pub fn routes(
 ) -> Router {
     let takes_uploads = upload_urls.is_none();
     let api = Api {
-        keys: Keys::new(intake.journal().clone()),
-        documents: Documents::new(books.clone(), store.clone(), upload_urls),
+        keys: ApiKeys::new(intake.journal().clone()),
+        documents: DocumentIntake::new(books.clone(), store.clone(), upload_urls),
         books,
         store,
         intake,

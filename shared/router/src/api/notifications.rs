@@ -5,13 +5,13 @@ use docket_events::{Notification, NotificationId};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::request::{Caller, Id, Params};
+use super::request::{Id, KeyHolder, Params};
 use super::{Api, Problem};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]
-pub struct Filter {
+pub struct NotificationQuery {
     /// With `true`, only those not yet marked read.
     unread: Option<bool>,
     #[param(minimum = 1, maximum = 100)]
@@ -28,13 +28,13 @@ pub struct NotificationPage {
 
 /// List notifications, newest first
 #[utoipa::path(
-    get, path = "/v1/notifications", tag = "notifications", params(Filter),
+    get, path = "/v1/notifications", tag = "notifications", params(NotificationQuery),
     responses((status = 200, description = "One page.", body = NotificationPage)),
 )]
 pub async fn list_notifications(
     State(api): State<Api>,
-    caller: Caller,
-    Params(filter): Params<Filter>,
+    caller: KeyHolder,
+    Params(filter): Params<NotificationQuery>,
 ) -> Result<Json<NotificationPage>, Problem> {
     let credential = caller.with_scope(Scope::Notifications)?;
     let notifications = api.intake.notifications().seen_by(&credential);
@@ -50,7 +50,7 @@ pub async fn list_notifications(
 )]
 pub async fn get_notification(
     State(api): State<Api>,
-    caller: Caller,
+    caller: KeyHolder,
     Id(id): Id,
 ) -> Result<Json<Notification>, Problem> {
     let credential = caller.with_scope(Scope::Notifications)?;
@@ -65,7 +65,7 @@ pub async fn get_notification(
 )]
 pub async fn mark_read(
     State(api): State<Api>,
-    caller: Caller,
+    caller: KeyHolder,
     Id(id): Id,
 ) -> Result<Json<Notification>, Problem> {
     let credential = caller.with_scope(Scope::Notifications)?;
@@ -80,7 +80,7 @@ pub async fn mark_read(
 )]
 pub async fn retry_channels(
     State(api): State<Api>,
-    caller: Caller,
+    caller: KeyHolder,
     Id(id): Id,
 ) -> Result<Json<Notification>, Problem> {
     let credential = caller.with_scope(Scope::Notifications)?;

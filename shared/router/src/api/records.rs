@@ -11,14 +11,14 @@ use http::header::{CONTENT_DISPOSITION, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::request::{Caller, Id, Params};
+use super::request::{Id, KeyHolder, Params};
 use super::schemas::{FileSchema, RecordSchema};
 use super::{Api, Problem};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]
-pub struct Search {
+pub struct RecordQuery {
     /// Words, as `docket list` takes them.
     #[param(max_length = 500)]
     q: Option<String>,
@@ -54,13 +54,13 @@ pub struct RecordPage {
 
 /// List or search records, newest first
 #[utoipa::path(
-    get, path = "/v1/records", tag = "books", params(Search),
+    get, path = "/v1/records", tag = "books", params(RecordQuery),
     responses((status = 200, description = "One page.", body = RecordPage)),
 )]
 pub async fn list_records(
     State(api): State<Api>,
-    caller: Caller,
-    Params(search): Params<Search>,
+    caller: KeyHolder,
+    Params(search): Params<RecordQuery>,
 ) -> Result<Json<RecordPage>, Problem> {
     let (books, actor) = api.books_to_read(caller).await?;
     let named = [
@@ -93,7 +93,7 @@ pub async fn list_records(
 )]
 pub async fn get_record(
     State(api): State<Api>,
-    caller: Caller,
+    caller: KeyHolder,
     Id(id): Id,
 ) -> Result<Json<RecordSummary>, Problem> {
     let (books, actor) = api.books_to_read(caller).await?;
@@ -110,7 +110,7 @@ pub async fn get_record(
 )]
 pub async fn get_file(
     State(api): State<Api>,
-    caller: Caller,
+    caller: KeyHolder,
     Id(id): Id,
 ) -> Result<Response, Problem> {
     let (books, actor) = api.books_to_read(caller).await?;
@@ -129,7 +129,7 @@ pub async fn get_file(
 }
 
 impl Api {
-    pub(super) async fn books_to_read(&self, caller: Caller) -> Result<(Books, Actor), Problem> {
+    pub(super) async fn books_to_read(&self, caller: KeyHolder) -> Result<(Books, Actor), Problem> {
         let credential = caller.with_scope(Scope::Books)?;
         let books = Books::open(&self.books).await?;
         // A record lists the actions that this key may take.

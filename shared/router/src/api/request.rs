@@ -5,7 +5,7 @@ use std::io::Read;
 use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::{FromRequestParts, Path};
 use docket_api::input::{BODY_BYTES_MAX, read_object};
-use docket_api::{Credential, Error, Reference, Scope};
+use docket_api::{Credential, Error, IdempotencyKey, Scope};
 use docket_core::text::one_line;
 use flate2::read::MultiGzDecoder;
 use http::header::{AUTHORIZATION, CONTENT_ENCODING};
@@ -20,9 +20,9 @@ use super::{Api, Problem};
 const ID_BYTES_MAX: usize = 64;
 
 /// A valid key. It is extracted first, so nothing is parsed or written for anyone else.
-pub struct Caller(Credential);
+pub struct KeyHolder(Credential);
 
-impl Caller {
+impl KeyHolder {
     pub fn with_scope(self, scope: Scope) -> Result<Credential, Problem> {
         if self.0.key.scopes.contains(&scope) {
             return Ok(self.0);
@@ -34,7 +34,7 @@ impl Caller {
     }
 }
 
-impl FromRequestParts<Api> for Caller {
+impl FromRequestParts<Api> for KeyHolder {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, api: &Api) -> Result<Self, Problem> {
@@ -110,8 +110,9 @@ fn unknown_parameter(name: &str) -> Problem {
 }
 
 /// Of several headers, the one that is named first here wins.
-pub fn reference(headers: &HeaderMap) -> Result<Option<Reference>, Error> {
-    let read = |name| headers.get(name).map(|value| Reference::parse(value.as_bytes())).transpose();
+pub fn reference(headers: &HeaderMap) -> Result<Option<IdempotencyKey>, Error> {
+    let read =
+        |name| headers.get(name).map(|value| IdempotencyKey::parse(value.as_bytes())).transpose();
     Ok(read("idempotency-key")?.or(read("x-idempotency-key")?).or(read("webhook-id")?))
 }
 

@@ -5,13 +5,13 @@ use docket_events::{Run, RunId, RunStatus};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::request::{Caller, Id, Params};
+use super::request::{Id, KeyHolder, Params};
 use super::{Api, Problem};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]
-pub struct Filter {
+pub struct RunQuery {
     #[param(inline)]
     status: Option<RunStatus>,
     #[param(minimum = 1, maximum = 100)]
@@ -28,13 +28,13 @@ pub struct RunPage {
 
 /// List workflow runs, newest first
 #[utoipa::path(
-    get, path = "/v1/runs", tag = "runs", params(Filter),
+    get, path = "/v1/runs", tag = "runs", params(RunQuery),
     responses((status = 200, description = "One page.", body = RunPage)),
 )]
 pub async fn list_runs(
     State(api): State<Api>,
-    caller: Caller,
-    Params(filter): Params<Filter>,
+    caller: KeyHolder,
+    Params(filter): Params<RunQuery>,
 ) -> Result<Json<RunPage>, Problem> {
     let credential = caller.with_scope(Scope::Runs)?;
     let runs = api.intake.runs().seen_by(&credential);
@@ -50,7 +50,7 @@ pub async fn list_runs(
 )]
 pub async fn get_run(
     State(api): State<Api>,
-    caller: Caller,
+    caller: KeyHolder,
     Id(id): Id,
 ) -> Result<Json<Run>, Problem> {
     let credential = caller.with_scope(Scope::Runs)?;
@@ -67,7 +67,7 @@ pub async fn get_run(
 )]
 pub async fn retry_run(
     State(api): State<Api>,
-    caller: Caller,
+    caller: KeyHolder,
     Id(id): Id,
 ) -> Result<Json<Run>, Problem> {
     let credential = caller.with_scope(Scope::Runs)?;

@@ -5,14 +5,14 @@ use docket_books::SupplierView;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::request::{Caller, Params};
+use super::request::{KeyHolder, Params};
 use super::schemas::SupplierSchema;
 use super::{Api, Problem};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]
-pub struct Place {
+pub struct SupplierQuery {
     #[param(minimum = 1, maximum = 100)]
     limit: Option<usize>,
     cursor: Option<String>,
@@ -28,13 +28,13 @@ pub struct SupplierPage {
 
 /// List suppliers, by name
 #[utoipa::path(
-    get, path = "/v1/suppliers", tag = "books", params(Place),
+    get, path = "/v1/suppliers", tag = "books", params(SupplierQuery),
     responses((status = 200, description = "One page.", body = SupplierPage)),
 )]
 pub async fn list_suppliers(
     State(api): State<Api>,
-    caller: Caller,
-    Params(Place { limit, cursor }): Params<Place>,
+    caller: KeyHolder,
+    Params(SupplierQuery { limit, cursor }): Params<SupplierQuery>,
 ) -> Result<Json<SupplierPage>, Problem> {
     let (books, actor) = api.books_to_read(caller).await?;
     let paging = Paging::new(limit, cursor.as_deref())?;

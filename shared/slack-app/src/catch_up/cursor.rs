@@ -5,22 +5,22 @@ use docket_core::journal::Stream;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::pass::Pass;
+use super::pass::CatchUpPass;
 
 /// It needs no lease: each entry is true by itself, so two sweeps at once only repeat some reading.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Cursor {
+pub struct CatchUpCursor {
     /// Every upload up to here is journalled.
     pub reached: Option<Timestamp>,
-    pub paused: Option<Pass>,
+    pub paused: Option<CatchUpPass>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-pub enum CursorEvent {
+pub enum CatchUpEvent {
     Paused {
-        pass: Pass,
+        pass: CatchUpPass,
     },
     Reached {
         time: Timestamp,
@@ -29,22 +29,22 @@ pub enum CursorEvent {
     Distrusted,
 }
 
-impl Cursor {
+impl CatchUpCursor {
     pub fn latest(&self) -> Option<Timestamp> {
         self.reached.max(self.paused.as_ref().map(|pass| pass.until))
     }
 }
 
-impl Stream for Cursor {
+impl Stream for CatchUpCursor {
     const KIND: &'static str = "catch-up";
     type Id = ChannelId;
-    type Event = CursorEvent;
+    type Event = CatchUpEvent;
 
-    fn apply(&mut self, _: Timestamp, event: &CursorEvent) {
+    fn apply(&mut self, _: Timestamp, event: &CatchUpEvent) {
         match event {
-            CursorEvent::Paused { pass } => self.paused = Some(pass.clone()),
-            CursorEvent::Distrusted => *self = Self::default(),
-            CursorEvent::Reached { time } => {
+            CatchUpEvent::Paused { pass } => self.paused = Some(pass.clone()),
+            CatchUpEvent::Distrusted => *self = Self::default(),
+            CatchUpEvent::Reached { time } => {
                 self.reached = self.reached.max(Some(*time));
                 self.paused.take_if(|pass| pass.until <= *time);
             }

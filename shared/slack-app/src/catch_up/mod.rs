@@ -8,7 +8,7 @@ mod pass;
 
 use std::sync::PoisonError;
 
-pub(crate) use cursor::Cursor;
+pub(crate) use cursor::CatchUpCursor;
 use docket_books::Books;
 use docket_core::ids::ChannelId;
 use docket_core::job::{Deadline, EFFECT_TIME};
@@ -18,8 +18,8 @@ use docket_slack::Slack;
 use jiff::{SignedDuration, Timestamp};
 pub use pass::{Backfilled, THREAD_WINDOW};
 
-use self::cursor::CursorEvent;
-use self::pass::{Pass, Scan};
+use self::cursor::CatchUpEvent;
+use self::pass::{CatchUpPass, ChannelScan};
 use crate::SlackApp;
 use crate::channels::joined_channels;
 
@@ -83,15 +83,15 @@ impl SlackApp {
         deadline: Deadline,
     ) -> Result<(), Fault> {
         let journal = self.journal();
-        let distrust = |seen: &State<Cursor>| {
+        let distrust = |seen: &State<CatchUpCursor>| {
             let is_ahead = seen.facts.latest().is_some_and(|time| journal.is_in_the_future(time));
-            is_ahead.then_some(CursorEvent::Distrusted)
+            is_ahead.then_some(CatchUpEvent::Distrusted)
         };
-        let (seen, _) = journal.append_if::<Cursor>(channel, distrust).await?;
+        let (seen, _) = journal.append_if::<CatchUpCursor>(channel, distrust).await?;
         let reached = seen.facts.reached.unwrap_or(start);
-        let fresh = Pass::new(start.max(reached - OVERLAP), journal.now());
+        let fresh = CatchUpPass::new(start.max(reached - OVERLAP), journal.now());
         let begun = seen.facts.paused.clone().filter(|pass| pass.from >= start).unwrap_or(fresh);
-        let mut scan = Scan::new(&self.slack, &self.books, channel, begun.clone()).await?;
+        let mut scan = ChannelScan::new(&self.slack, &self.books, channel, begun.clone()).await?;
         scan.is_unasked = true;
 
         let result = async {
@@ -119,8 +119,8 @@ impl SlackApp {
             || found.new.len() + found.known.len() > 0
             || pass.until.duration_since(reached) >= stride;
         let event = match pass.is_done() {
-            true if is_worth_noting => CursorEvent::Reached { time: pass.until },
-            false if pass != begun => CursorEvent::Paused { pass },
+            true if is_worth_noting => CatchUpEvent::Reached { time: pass.until },
+            false if pass != begun => CatchUpEvent::Paused { pass },
             _ => return result,
         };
         journal.update_from(channel, seen, |_| (vec![event.clone()], ())).await?;
@@ -140,7 +140,8 @@ pub async fn backfill(
     mut progress: impl FnMut(&Backfilled, Option<SignedDuration>) + Send,
 ) -> Result<Backfilled, Fault> {
     let journal = books.journal();
-    let mut scan = Scan::new(slack, books, channel, Pass::new(since, journal.now())).await?;
+    let mut scan =
+        ChannelScan::new(slack, books, channel, CatchUpPass::new(since, journal.now())).await?;
     let mut retries = 0;
     while !scan.pass.is_done() {
         let wait = match scan.step().await {

@@ -5,7 +5,7 @@ use docket_core::Fault;
 use docket_core::ids::{ChannelId, DeliveryKey, MessageTs};
 use docket_slack::channel::before_sharing;
 use docket_slack::message::Installation;
-use docket_slack::{Fields, Slack};
+use docket_slack::{JsonFields, Slack};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -21,7 +21,7 @@ const PAGE_SIZE: usize = 200;
 
 /// What remains to be read. Positions are times, since Slack's own cursors expire.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Pass {
+pub struct CatchUpPass {
     pub from: Timestamp,
     pub until: Timestamp,
     /// History is read newest first, and is unread before this. `None` once all of it is read.
@@ -40,7 +40,7 @@ fn ts(time: Timestamp) -> MessageTs {
     MessageTs::new(format!("{}.{:06}", micros / 1_000_000, micros % 1_000_000))
 }
 
-impl Pass {
+impl CatchUpPass {
     pub fn new(from: Timestamp, until: Timestamp) -> Self {
         let unread_before = (from <= until).then(|| ts(until + CLOCK_SKEW_MAX));
         Self { from, until, unread_before, threads: Vec::new() }
@@ -68,12 +68,12 @@ pub struct Backfilled {
     pub known: Vec<DeliveryKey>,
 }
 
-pub struct Scan<'a> {
+pub struct ChannelScan<'a> {
     slack: &'a Slack,
     books: &'a Books,
     channel: &'a ChannelId,
     ours: Installation,
-    pub pass: Pass,
+    pub pass: CatchUpPass,
     pub found: Backfilled,
     /// Nobody asked for this channel, so it must be or become an intake channel.
     pub is_unasked: bool,
@@ -82,12 +82,12 @@ pub struct Scan<'a> {
     next_of_thread: Option<Value>,
 }
 
-impl<'a> Scan<'a> {
+impl<'a> ChannelScan<'a> {
     pub async fn new(
         slack: &'a Slack,
         books: &'a Books,
         channel: &'a ChannelId,
-        pass: Pass,
+        pass: CatchUpPass,
     ) -> Result<Self, Fault> {
         let ours = slack.identity().await?.installation;
         let (found, is_unasked, next_of_history, next_of_thread) = Default::default();

@@ -16,7 +16,7 @@ use docket_core::record::Status;
 use docket_core::upload::Thread;
 use docket_core::{Fault, FaultKind};
 use docket_jobs::Resume;
-use docket_slack::blocks::{Post, Text, shortened};
+use docket_slack::blocks::{Post, RichText, shortened};
 use docket_slack::reply::{gist, status_words};
 use jiff::{SignedDuration, Timestamp};
 
@@ -35,13 +35,13 @@ const REVIEW_ADVICE: &str = "/docket review has the oldest first.";
 /// Each sweep looks at this many of the latest days, for any that has not come yet.
 const DAYS_AHEAD_MAX: usize = 10;
 
-struct Item {
+struct DigestLine {
     channel: Option<ChannelId>,
     /// `None` where it may be counted, but not named.
-    line: Option<Text>,
+    line: Option<RichText>,
 }
 
-impl Item {
+impl DigestLine {
     fn of(waiting: &Waiting, now: Timestamp) -> Option<Self> {
         let waited = now.duration_since(waiting.since());
         let (what, message) = match waiting {
@@ -52,13 +52,13 @@ impl Item {
                     Status::Failed { .. } => "failed",
                     _ => "filing unfinished",
                 };
-                let icon = Text::new(status_words(&record.status).0).text(" ");
+                let icon = RichText::new(status_words(&record.status).0).text(" ");
                 let line = icon.then(gist(record)).text(" · ");
                 (line.link(record.origin.permalink.as_deref(), state), &record.origin.message)
             }
             Waiting::Upload { upload, .. } => {
                 let line = format!("⚠️ {} · could not be fetched", shortened(&upload.name, 80));
-                (Text::new(line), &upload.message)
+                (RichText::new(line), &upload.message)
             }
         };
         let age = match waited.as_hours() / 24 {
@@ -143,10 +143,10 @@ impl SlackApp {
         let heading = format!("Still waiting for a person: {}", counted(items.len(), "document"));
         let lines: Vec<_> = items.iter().filter_map(|item| item.line.clone()).collect();
         let post = fitted(lines.len().min(LINES_MAX), |shown| {
-            let post = Post::default().section(Text::default().bold(&heading));
+            let post = Post::default().section(RichText::default().bold(&heading));
             let post = post.lines(lines[..shown].iter().cloned());
             match shown {
-                0 => post.context(Text::new(REVIEW_ADVICE)),
+                0 => post.context(RichText::new(REVIEW_ADVICE)),
                 _ => noting_rest(post, shown, items.len(), REVIEW_ADVICE),
             }
         });
@@ -157,18 +157,19 @@ impl SlackApp {
     }
 
     /// What needs a person, oldest first, each with the channel to name it in.
-    async fn items(&self) -> Result<Vec<Item>, Fault> {
+    async fn items(&self) -> Result<Vec<DigestLine>, Fault> {
         let now = self.journal().now();
         let waiting = self.waiting(&self.books.docket_itself()).await?;
-        let mut items: Vec<_> = waiting.iter().filter_map(|it| Item::of(it, now)).collect();
+        let mut items: Vec<_> = waiting.iter().filter_map(|it| DigestLine::of(it, now)).collect();
         self.address(&mut items).await?;
         Ok(items)
     }
 
     /// A bill is named only where it was posted, unless the operator chose a channel. One that came
     /// another way is counted in an intake channel. Another organisation hears of neither.
-    async fn address(&self, items: &mut [Item]) -> Result<(), Fault> {
-        let is_homeless = |item: &Item| item.channel.as_ref().is_none_or(ChannelId::is_direct);
+    async fn address(&self, items: &mut [DigestLine]) -> Result<(), Fault> {
+        let is_homeless =
+            |item: &DigestLine| item.channel.as_ref().is_none_or(ChannelId::is_direct);
         if let Some(chosen) = &self.books.settings().digest_channel
             && !items.is_empty()
             && self.is_internal(chosen).await?
@@ -181,7 +182,7 @@ impl SlackApp {
             let mut internal = joined.iter().filter(|it| !it.is_shared);
             let home = internal.find(|it| is_the_only || settings.is_intake_channel(&it.id));
             for item in items.iter_mut().filter(|item| is_homeless(item)) {
-                *item = Item { channel: home.map(|it| it.id.clone()), line: None };
+                *item = DigestLine { channel: home.map(|it| it.id.clone()), line: None };
             }
         }
         Ok(())

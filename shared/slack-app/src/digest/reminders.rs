@@ -6,8 +6,8 @@ use docket_books::{Error, TransactionFilter, TransactionStatus};
 use docket_core::Fault;
 use docket_core::ids::UserId;
 use docket_core::journal::{State, Stream};
-use docket_slack::blocks::Text;
-use docket_slack::task::Place;
+use docket_slack::blocks::RichText;
+use docket_slack::task::Surface;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
@@ -75,8 +75,8 @@ impl SlackApp {
         missing.retain(|it| cards.contains(&it.account));
         let remind = |seen: &_| is_due(seen).then_some(ReminderEvent::Reminding { on });
         if !missing.is_empty() && self.journal().append_if(&id, remind).await?.1 {
-            let post = missing_receipts(&missing).context(Text::new(ADVICE));
-            self.slack.tell(holder, &Place::default(), &post).await?;
+            let post = missing_receipts(&missing).context(RichText::new(ADVICE));
+            self.slack.tell(holder, &Surface::default(), &post).await?;
         }
         Ok(())
     }

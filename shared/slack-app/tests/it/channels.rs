@@ -1,4 +1,4 @@
-use docket_books::settings::Source;
+use docket_books::settings::SettingSource;
 use docket_core::ids::ChannelId;
 use docket_core::job::Job;
 use docket_slack_app::backfill;
@@ -31,7 +31,7 @@ async fn the_first_channel_to_deliver_becomes_a_setting_with_a_history() {
     let listed = books.settings().all.iter().find(|it| it.name == "intake-channels").unwrap();
     assert_eq!(
         (listed.value.as_deref(), listed.source),
-        (Some("C0BILLS, C0RANDOM"), Source::Books)
+        (Some("C0BILLS, C0RANDOM"), SettingSource::Books)
     );
     let changes = books.setting_changes(&books.docket_itself()).await.unwrap();
     let changes: Vec<_> = changes.iter().map(|it| (it.by.as_str(), it.from.as_deref())).collect();

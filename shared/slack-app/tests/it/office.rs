@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use async_trait::async_trait;
 use bytes::Bytes;
 use docket_app::{Adapters, App, Ports};
-use docket_bank::{Answers, Statement, Unread};
+use docket_bank::{Answers, Statement, UnreadStatement};
 use docket_books::originals::store_original;
 use docket_books::settings::{Variables, variable_of};
 use docket_books::{Books, Settings, StatementReader};
@@ -150,7 +150,7 @@ impl StatementReader for Scripted {
         &self,
         file: Bytes,
         answers: Answers,
-    ) -> Result<Result<Statement, Unread>, Fault> {
+    ) -> Result<Result<Statement, UnreadStatement>, Fault> {
         Ok(docket_bank::read(&file, answers))
     }
 }
@@ -166,7 +166,7 @@ impl Adapters for Scripts {
         Arc::new(Scripted)
     }
 
-    fn google_tokens(&self, _: &docket_google::Settings, _: &Ports) -> Arc<dyn Tokens> {
+    fn google_tokens(&self, _: &docket_google::GoogleSettings, _: &Ports) -> Arc<dyn Tokens> {
         Arc::new(FixedToken("unused"))
     }
 }

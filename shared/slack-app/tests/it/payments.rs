@@ -11,7 +11,8 @@ async fn card(office: &Office, account: &str, shop: &str, holder: &str) {
     let file = format!(
         "Date,Description,Amount,Currency\n2026-03-20,{shop},-12.50,EUR\n2026-03-21,TOP UP,50.00,EUR\n"
     );
-    let answers = Answers { spending: Some(docket_bank::Spending::Negative), ..Answers::default() };
+    let answers =
+        Answers { spending: Some(docket_bank::SpendingSign::Negative), ..Answers::default() };
     let books = office.books().await;
     let actor = books.docket_itself();
     books

@@ -1,7 +1,7 @@
 //! Payloads in the shapes that Slack documents, or that others have captured. Values are invented.
 
 use docket_core::upload::{Source, Upload};
-use docket_slack::event::Event;
+use docket_slack::event::SlackEvent;
 use docket_slack::message::without_markup;
 use serde_json::{Value, json};
 
@@ -22,10 +22,10 @@ fn file(id: &str) -> Value {
 }
 
 fn uploads(envelope: &Value) -> Vec<Upload> {
-    match Event::of(envelope) {
-        Event::Uploads(uploads) => uploads,
+    match SlackEvent::of(envelope) {
+        SlackEvent::Uploads(uploads) => uploads,
         other => {
-            assert_eq!(other, Event::Nothing);
+            assert_eq!(other, SlackEvent::Nothing);
             Vec::new()
         }
     }

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use docket_core::job::{Deadline, JOB_TIME};
 use docket_core::journal::{
     Acquisition, Append, Appended, HEAD_BYTES_MAX, Head, Index, Journal, JournalStore,
-    LEASE_MARGIN, Lease, Listing, Page, Query, State, StoredEntry, Stream, StreamKey, backoff,
+    LEASE_MARGIN, Lease, Listing, Paged, Query, State, StoredEntry, Stream, StreamKey, backoff,
 };
 use docket_core::{Fault, FaultKind};
 use futures::future::join_all;
@@ -340,7 +340,7 @@ impl JournalStore for Lossy {
         self.store.entries(key).await
     }
 
-    async fn list(&self, query: &Query) -> Result<Page<Head>, Fault> {
+    async fn list(&self, query: &Query) -> Result<Paged<Head>, Fault> {
         self.store.list(query).await
     }
 }

@@ -12,7 +12,7 @@ use docket_core::reading::DoubtKind;
 use docket_core::record::Record;
 use docket_core::typed::Month;
 use docket_core::upload::{Person, Route};
-use docket_pipeline::Report;
+use docket_pipeline::VerifyReport;
 use docket_simulation::chaos::{Mishap, Plan};
 use docket_simulation::office::{Office, Setup};
 use docket_simulation::papers::Paper;
@@ -226,7 +226,7 @@ impl Story {
         self.office.outside.reader.0.all().len()
     }
 
-    pub fn verify(&self, repair: bool) -> Report {
+    pub fn verify(&self, repair: bool) -> VerifyReport {
         self.run(|office| async move { office.verify(repair).await })
     }
 }

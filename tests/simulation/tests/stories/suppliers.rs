@@ -1,6 +1,6 @@
 //! The supplier register.
 
-use docket_books::{Error, booked_twice};
+use docket_books::Error;
 use docket_core::decision::Action;
 use docket_core::reading::DoubtKind;
 use docket_simulation::chaos::Mishap;
@@ -122,7 +122,7 @@ fn a_merge_names_the_cost_that_it_shows_to_be_booked_twice() {
     let history = story.ask(|books, actor| async move {
         books.supplier_history(&actor, &books.supplier(&actor, "Acme Gas").await.unwrap()).await
     });
-    let [note] = &booked_twice(&history.unwrap())[..] else { panic!("one pair is one cost") };
+    let [note] = &history.unwrap().warnings[..] else { panic!("one pair is one cost") };
     assert!(twins.iter().all(|it| note.contains(it.record().as_str())), "{note}");
 }
 

@@ -10,7 +10,7 @@ use clap::Subcommand;
 use comfy_table::CellAlignment;
 use docket_analyser::{Analyser, Preferences};
 use docket_app::{Finishing, SystemClock};
-use docket_bank::{Answers, Balances, Question, Statement, Transaction, Unread};
+use docket_bank::{Answers, Balances, Question, StatedTransaction, Statement, UnreadStatement};
 use docket_books::{Import, ImportId, ImportView, TransactionFilter, TransactionStatus};
 use docket_core::journal::StreamKey;
 use docket_core::money::Currency;
@@ -85,7 +85,7 @@ impl AnswerFlags {
 }
 
 #[derive(Serialize)]
-struct Line<'a> {
+struct TransactionOutput<'a> {
     row: usize,
     date: jiff::civil::Date,
     amount: String,
@@ -127,7 +127,7 @@ pub async fn run(context: &Context, command: Command) -> anyhow::Result<ExitCode
 
 async fn bytes_of(input: &Input) -> anyhow::Result<Bytes> {
     let bytes = input.read().await.with_context(|| format!("{} could not be read", input.name))?;
-    bytes.map_err(|_| anyhow!("{}: {}", input.name, Unread::too_large()))
+    bytes.map_err(|_| anyhow!("{}: {}", input.name, UnreadStatement::too_large()))
 }
 
 fn asking(file: &str, questions: &[Question]) -> String {
@@ -146,13 +146,14 @@ fn asking(file: &str, questions: &[Question]) -> String {
 async fn read(context: &Context, input: &Input, answers: Answers) -> anyhow::Result<()> {
     let analyser = Analyser::new(Preferences::default(), Arc::new(SystemClock));
     let statement = match analyser.statement(bytes_of(input).await?, answers).await? {
-        Err(Unread::Open { questions, .. }) => bail!(asking(&input.name, &questions)),
+        Err(UnreadStatement::Open { questions, .. }) => bail!(asking(&input.name, &questions)),
         read => read.map_err(|refusal| anyhow!("{}: {refusal}", input.name))?,
     };
     if context.json {
-        for Transaction { row, date, amount, currency, description, .. } in &statement.transactions
+        for StatedTransaction { row, date, amount, currency, description, .. } in
+            &statement.transactions
         {
-            output::json(&Line {
+            output::json(&TransactionOutput {
                 row: *row,
                 date: *date,
                 amount: amount.to_string(),

@@ -5,7 +5,7 @@ use docket_books::Settings;
 use docket_core::Fault;
 use docket_core::ports::{HttpLimits, SecretName, SecretString};
 use docket_core::text::one_line;
-use docket_slack::{Identity, SCOPES, Slack, signature};
+use docket_slack::{SCOPES, Slack, TokenOwner, signature};
 use docket_slack_app::joined_channels;
 use http::StatusCode;
 use serde_json::json;
@@ -114,12 +114,12 @@ impl Checks<'_> {
     }
 }
 
-fn token(identity: &Identity) -> Check {
+fn token(identity: &TokenOwner) -> Check {
     let workspace = identity.team_name.as_deref().unwrap_or(identity.installation.team.as_str());
     Check::ok("slack", format!("Slack accepts the bot token, for the workspace {workspace}."))
 }
 
-fn scopes(identity: &Identity) -> Check {
+fn scopes(identity: &TokenOwner) -> Check {
     let is_granted = |scope: &&str| identity.scopes.iter().any(|granted| granted == scope);
     let missing: Vec<_> = SCOPES.into_iter().filter(|scope| !is_granted(scope)).collect();
     match missing.as_slice() {

@@ -7,7 +7,7 @@ use docket_app::App;
 use docket_core::Fault;
 use docket_core::job::{Deadline, JOB_TIME, Job};
 use docket_core::journal::backoff;
-use docket_embedded::{Lane, Message, SqliteQueue};
+use docket_embedded::{HeldJob, Lane, SqliteQueue};
 use jiff::Timestamp;
 use tokio::sync::Notify;
 use tokio::task::JoinSet;
@@ -17,7 +17,7 @@ use super::{Stop, stopped};
 
 const PAUSE_AFTER_QUEUE_FAULT: Duration = Duration::from_secs(1);
 
-pub struct Jobs {
+pub struct JobLoop {
     app: App,
     queue: Arc<SqliteQueue>,
     stop: Stop,
@@ -25,7 +25,7 @@ pub struct Jobs {
     recovered: Notify,
 }
 
-impl Jobs {
+impl JobLoop {
     pub fn new(app: App, queue: Arc<SqliteQueue>, stop: Stop) -> Self {
         Self { app, queue, stop, recovered: Notify::new() }
     }
@@ -57,7 +57,7 @@ impl Jobs {
         running.join_all().await;
     }
 
-    async fn work_on(self: Arc<Self>, message: Message) {
+    async fn work_on(self: Arc<Self>, message: HeldJob) {
         let result = self.run(message.job.clone()).await;
         let delay = result.err().map(|fault| fault.retry_after.unwrap_or(backoff(1)));
         // A message that stayed held would be hidden for minutes after a full disk was freed.

@@ -17,12 +17,12 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 
-use self::jobs::Jobs;
+use self::jobs::JobLoop;
 use crate::config_file;
 use crate::context::Context;
 use crate::inputs::cores;
 use crate::output;
-use crate::site::Target;
+use crate::site::BooksLocation;
 
 /// Most of a job is spent waiting for Slack, so even one core has use for several.
 const WORKERS_MIN: usize = 4;
@@ -45,7 +45,7 @@ type Stop = watch::Receiver<bool>;
 
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     let only_a_folder = "A stack serves itself. `docket serve` takes --data, not --stack.";
-    anyhow::ensure!(matches!(context.target()?, Target::Folder(_)), only_a_folder);
+    anyhow::ensure!(matches!(context.target()?, BooksLocation::Folder(_)), only_a_folder);
     let config = config_file::checked_from_variable()?;
     let site = context.new_or_existing_site().await?;
     let (root, folder) = site.folder().context(only_a_folder)?;
@@ -88,7 +88,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
 
     let (stopping, stop) = watch::channel(false);
     let mut tasks = JoinSet::new();
-    let jobs = Arc::new(Jobs::new(app, folder.queue.clone(), stop.clone()));
+    let jobs = Arc::new(JobLoop::new(app, folder.queue.clone(), stop.clone()));
     tasks.spawn(jobs.clone().sweep(Duration::from_secs(args.sweep_every)));
     tasks.spawn(jobs.clone().work(Lane::Books, cores().max(WORKERS_MIN)));
     tasks.spawn(jobs.work(Lane::Outbound, OUTBOUND_WORKERS));

@@ -9,10 +9,10 @@ use clap::ValueHint;
 use dialoguer::{Confirm, Input};
 use docket_app::Ports;
 use docket_app::secrets::text_file;
-use docket_books::settings::{Source, values};
+use docket_books::settings::{SettingSource, values};
 use docket_core::ports::{ExposeSecret, FixedSecrets, SecretName, SecretString};
 use docket_google::auth::Credentials;
-use docket_google::{FolderId, InvalidTarget, Settings, SpreadsheetId};
+use docket_google::{FolderId, GoogleSettings, InvalidTarget, SpreadsheetId};
 
 use super::sign_in::sign_in;
 use crate::context::Context;
@@ -125,20 +125,20 @@ fn as_a_shell_would(typed: &str) -> String {
 }
 
 /// Whatever is not given stays as it is.
-fn targets(site: &Site, args: Args, asks: bool) -> anyhow::Result<Settings> {
+fn targets(site: &Site, args: Args, asks: bool) -> anyhow::Result<GoogleSettings> {
     let current = site.settings();
     let api_url = current
         .text("google-api-url")
         .map(str::to_owned)
         .or_else(|| variable("DOCKET_GOOGLE_API_URL"));
-    let mut settings = Settings {
+    let mut settings = GoogleSettings {
         drive_folder: args.folder.or_else(|| current.parse_unless_off("drive-folder").ok()?),
         sheet: args.sheet.or_else(|| current.parse_unless_off("sheet").ok()?),
         audit_tab: args
             .audit_tab
             .unwrap_or(current.read("audit-tab", values::switch)?.unwrap_or(false)),
         api_url: api_url.map(|url| url.parse()).transpose().context("DOCKET_GOOGLE_API_URL")?,
-        ..Settings::default()
+        ..GoogleSettings::default()
     };
     if asks {
         settings.drive_folder = ask("The Drive folder's address", &settings.drive_folder)?;
@@ -168,7 +168,11 @@ fn ask<T: std::str::FromStr<Err = InvalidTarget> + ToString>(
     Ok(parse(&typed)?)
 }
 
-async fn check(site: &Site, settings: &Settings, credentials: &SecretString) -> anyhow::Result<()> {
+async fn check(
+    site: &Site,
+    settings: &GoogleSettings,
+    credentials: &SecretString,
+) -> anyhow::Result<()> {
     let secrets =
         FixedSecrets::default().with(SecretName::GoogleCredentials, credentials.expose_secret());
     let ports = Ports { secrets: Arc::new(secrets), ..site.ports.clone() };
@@ -184,12 +188,16 @@ async fn check(site: &Site, settings: &Settings, credentials: &SecretString) -> 
     Ok(())
 }
 
-async fn save(site: &Site, settings: &Settings, credentials: &SecretString) -> anyhow::Result<()> {
+async fn save(
+    site: &Site,
+    settings: &GoogleSettings,
+    credentials: &SecretString,
+) -> anyhow::Result<()> {
     let folder = text(&settings.drive_folder).unwrap_or_default();
     let sheet = text(&settings.sheet).unwrap_or_default();
     let audit_tab = if settings.audit_tab { "yes" } else { "no" };
     let journalled =
-        site.settings().all.iter().filter(|it| it.source == Source::Books).map(|it| it.name);
+        site.settings().all.iter().filter(|it| it.source == SettingSource::Books).map(|it| it.name);
     for name in journalled.filter(|name| ["drive-folder", "sheet", "audit-tab"].contains(name)) {
         output::note(format!(
             "The books' own {name} wins over this. Run `docket settings unset {name}`."

@@ -34,7 +34,7 @@ and DOCKET_MODEL_KEY. If none is set, they are read from standard input, one a l
 #[command(after_help = WITHOUT_TERMINAL)]
 pub struct Args {
     #[command(subcommand)]
-    service: Option<Service>,
+    service: Option<Command>,
     /// The public address of `docket serve`, or a domain in front of the stack
     #[arg(long)]
     url: Option<PublicUrl>,
@@ -47,7 +47,7 @@ pub struct Args {
 }
 
 #[derive(Subcommand)]
-enum Service {
+enum Command {
     /// Connect a Drive folder and a Sheet
     Google(google::Args),
     /// Try and store the mailbox's app password or OAuth credentials, from a prompt or standard input
@@ -55,7 +55,7 @@ enum Service {
 }
 
 #[derive(Default, Serialize)]
-struct Outcome {
+struct SetupOutput {
     manifest: Option<Value>,
     stored: Vec<&'static str>,
     missing: Vec<&'static str>,
@@ -69,8 +69,8 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
             "Run `docket setup` and the setup of Google or a mailbox one after the other."
         );
         return match service {
-            Service::Google(google_args) => google::run(context, google_args).await,
-            Service::Mailbox => mailbox::run(context).await,
+            Command::Google(google_args) => google::run(context, google_args).await,
+            Command::Mailbox => mailbox::run(context).await,
         };
     }
     if args.manifest {
@@ -89,7 +89,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
         business::ask(&site).await?;
     }
 
-    let mut outcome = Outcome::default();
+    let mut outcome = SetupOutput::default();
     if let Some(url) = args.url.clone().or_else(|| PublicUrl::of(&site)) {
         let manifest = url.manifest()?;
         if !context.json && !is_config_only {

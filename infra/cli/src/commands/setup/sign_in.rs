@@ -3,7 +3,7 @@
 use anyhow::Context as _;
 use axum::extract::RawQuery;
 use docket_core::ports::SecretString;
-use docket_google::Settings;
+use docket_google::GoogleSettings;
 use docket_google::auth::{Consent, OAuthClient};
 use tokio::net::TcpListener;
 use tokio::sync::mpsc;
@@ -16,7 +16,7 @@ use crate::site::Site;
 pub async fn sign_in(
     client: OAuthClient,
     site: &Site,
-    settings: &Settings,
+    settings: &GoogleSettings,
 ) -> anyhow::Result<SecretString> {
     let listener = TcpListener::bind("127.0.0.1:0").await?;
     let home: Url = format!("http://{}/", listener.local_addr()?).parse()?;

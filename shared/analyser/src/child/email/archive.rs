@@ -7,7 +7,7 @@ use docket_core::reading::Reading;
 use zip::CompressionMethod::{Deflated, Stored};
 use zip::{ZipArchive, ZipWriter};
 
-use super::{Part, Unpacker};
+use super::{InnerFile, Unpacker};
 
 /// A small firm's bills of a year.
 const MEMBERS_MAX: usize = 500;
@@ -15,7 +15,7 @@ const MEMBERS_MAX: usize = 500;
 const UNPACKED_BYTES_MAX: usize = 200 << 20;
 const DEPTH_MAX: usize = 3;
 
-type Archive<'a> = ZipArchive<Cursor<&'a [u8]>>;
+type ZipReader<'a> = ZipArchive<Cursor<&'a [u8]>>;
 
 #[derive(Debug, Clone, Copy)]
 pub enum Unopened {
@@ -53,7 +53,7 @@ impl Allowance {
 
 impl Unpacker {
     /// Emails and archives among the members give their own parts.
-    pub(super) fn members(&mut self, file: &[u8]) -> Result<Vec<Part>, Unopened> {
+    pub(super) fn members(&mut self, file: &[u8]) -> Result<Vec<InnerFile>, Unopened> {
         self.allowance.was_too_deep |= self.allowance.depth == DEPTH_MAX;
         self.allowance.check()?;
         let mut archive = ZipArchive::new(Cursor::new(file)).map_err(|_| Unopened::Damaged)?;
@@ -73,7 +73,7 @@ impl Unpacker {
         parts
     }
 
-    fn take_members(&mut self, archive: &mut Archive) -> Result<Vec<Part>, Unopened> {
+    fn take_members(&mut self, archive: &mut ZipReader) -> Result<Vec<InnerFile>, Unopened> {
         let wanted = |(index, path): (usize, Result<_, _>)| {
             let path: std::borrow::Cow<str> = path.unwrap_or_default();
             let name = path.rsplit(['/', '\\']).next().unwrap_or_default();
@@ -91,10 +91,10 @@ impl Unpacker {
             let unpacked = unpack(archive, *index, &mut bytes);
             self.allowance.bytes += bytes.len();
             match unpacked {
-                Ok(()) => self.open(Part::new(name, bytes), &mut parts),
+                Ok(()) => self.open(InnerFile::new(name, bytes), &mut parts),
                 Err(cause) => {
                     let checksum = archive.by_index_raw(*index).map_or(0, |member| member.crc32());
-                    parts.push(Part::new(name, stand_in(cause, name, checksum)));
+                    parts.push(InnerFile::new(name, stand_in(cause, name, checksum)));
                 }
             }
             self.allowance.check()?;
@@ -107,7 +107,7 @@ impl Unpacker {
         }
     }
 
-    fn open(&mut self, part: Part, parts: &mut Vec<Part>) {
+    fn open(&mut self, part: InnerFile, parts: &mut Vec<InnerFile>) {
         let Ok(media @ (Media::Email | Media::Zip)) = Media::of(&part.bytes) else {
             return parts.push(part);
         };
@@ -123,7 +123,7 @@ impl Unpacker {
 }
 
 /// The size that a member claims is not trusted.
-fn unpack(archive: &mut Archive, index: usize, bytes: &mut Vec<u8>) -> Result<(), Unopened> {
+fn unpack(archive: &mut ZipReader, index: usize, bytes: &mut Vec<u8>) -> Result<(), Unopened> {
     let bytes_max = FILE_BYTES_MAX as u64;
     match archive.by_index_raw(index).map_err(|_| Unopened::Damaged)? {
         member if member.encrypted() => return Err(Unopened::Locked),
@@ -154,7 +154,7 @@ impl Unopened {
         format!("Docket: {self:?} ")
     }
 
-    fn of_stand_in(archive: &Archive) -> Option<Self> {
+    fn of_stand_in(archive: &ZipReader) -> Option<Self> {
         let causes = [Self::Damaged, Self::Locked, Self::Unsupported, Self::MemberTooLarge];
         causes
             .into_iter()

@@ -6,11 +6,11 @@ use docket_core::bill::Bill;
 use docket_core::media::Media;
 use docket_core::names::numbers_clearly_differ;
 use docket_core::reading::{DoubtKind, Reading, Verdict};
-use docket_reader::{Context, Preferences, Text, einvoice, pdf, rules};
+use docket_reader::{Preferences, ReadingContext, Text, einvoice, pdf, rules};
 
-use super::{BODY_BYTES_MAX, Unread, body};
+use super::{BODY_BYTES_MAX, UnreadEmail, body};
 
-pub enum Holds {
+pub enum PartContents {
     Bill {
         bill: Box<Bill>,
         /// From an e-invoice's fields.
@@ -23,7 +23,7 @@ pub enum Holds {
     NoBill,
 }
 
-impl Holds {
+impl PartContents {
     pub fn of(file: &[u8]) -> Self {
         match Media::of(file) {
             Ok(Media::Pdf) => Self::of_pdf(file),
@@ -32,7 +32,7 @@ impl Holds {
                 Ok(body) => {
                     Some(bill_in(&body.text)).filter(is_a_bill).map_or(Self::NoBill, Self::written)
                 }
-                Err(Unread::Damaged | Unread::OnlyPictures(_)) => Self::NoBill,
+                Err(UnreadEmail::Damaged | UnreadEmail::OnlyPictures(_)) => Self::NoBill,
                 Err(_) => Self::Unknown,
             },
             Ok(_) => Self::Unknown,
@@ -95,7 +95,7 @@ impl Holds {
     }
 }
 
-impl From<Reading> for Holds {
+impl From<Reading> for PartContents {
     fn from(Reading { verdict, bill, doubts, sources, .. }: Reading) -> Self {
         match verdict {
             Verdict::Bill if bill.total.is_some() || bill.number.is_some() => {
@@ -123,6 +123,9 @@ pub fn is_a_bill(bill: &Bill) -> bool {
     bill.total.is_some() && (bill.number.is_some() || bill.date.is_some())
 }
 
-fn impartially<T>(read: impl FnOnce(Context<'_>) -> T) -> T {
-    read(Context { preferences: &Preferences::default(), today: jiff::civil::date(2099, 12, 31) })
+fn impartially<T>(read: impl FnOnce(ReadingContext<'_>) -> T) -> T {
+    read(ReadingContext {
+        preferences: &Preferences::default(),
+        today: jiff::civil::date(2099, 12, 31),
+    })
 }

@@ -5,11 +5,13 @@ use std::cell::LazyCell;
 use docket_core::media::Media;
 use mail_parser::{Message, MessageParser, MessagePart, MimeHeaders};
 
-use super::contents::Holds;
+use super::contents::PartContents;
 use super::encodings::{exact_contents, signed_content, split_uuencoded};
 use super::text::{Writing, as_email, headers};
 use super::trimmings::{is_banner, is_picture, is_trimming};
-use super::{LOGOS_HEADER, PARTS_MAX, Part, TEXT_HEADER, Unpacker, Unread, bank_change, mailbox};
+use super::{
+    InnerFile, LOGOS_HEADER, PARTS_MAX, TEXT_HEADER, Unpacker, UnreadEmail, bank_change, mailbox,
+};
 use crate::remarks::Logos;
 
 /// An email forwarded deeper than this is passed on whole.
@@ -17,12 +19,12 @@ const FORWARDS_MAX: usize = 8;
 
 pub struct Letter {
     /// With those of the emails and archives inside it.
-    pub parts: Vec<Part>,
+    pub parts: Vec<InnerFile>,
     pub logos: Option<Logos>,
 }
 
 impl Unpacker {
-    pub(super) fn letter(&mut self, message: &Message) -> Result<Letter, Unread> {
+    pub(super) fn letter(&mut self, message: &Message) -> Result<Letter, UnreadEmail> {
         self.enclosed_letter(message, 0, &mut 0)
     }
 
@@ -32,7 +34,7 @@ impl Unpacker {
         message: &Message,
         depth: usize,
         count: &mut usize,
-    ) -> Result<Letter, Unread> {
+    ) -> Result<Letter, UnreadEmail> {
         let writing = LazyCell::new(|| Writing::of(message));
         let (mut parts, mut logos) = (Vec::new(), Vec::new());
         for attached in message.attachments() {
@@ -55,7 +57,7 @@ impl Unpacker {
         }
         for text in message.text_bodies().filter_map(MessagePart::text_contents) {
             for (name, bytes) in split_uuencoded(text).1 {
-                parts.extend(self.file(Part::new(&name, bytes), count)?);
+                parts.extend(self.file(InnerFile::new(&name, bytes), count)?);
             }
         }
         let logos = Logos::named(&logos.join(", "));
@@ -76,27 +78,29 @@ impl Unpacker {
         name: &str,
         depth: usize,
         count: &mut usize,
-    ) -> Result<Vec<Part>, Unread> {
+    ) -> Result<Vec<InnerFile>, UnreadEmail> {
         let contents = exact_contents(message, attached);
         let Some(signed) = signed_content(&contents).filter(|_| depth < FORWARDS_MAX) else {
-            return self.file(Part::new(name, contents), count);
+            return self.file(InnerFile::new(name, contents), count);
         };
         if Media::of(&signed).is_ok_and(|media| media != Media::Email) {
-            return self.file(Part::new(name.trim_end_matches(".p7m"), signed), count);
+            return self.file(InnerFile::new(name.trim_end_matches(".p7m"), signed), count);
         }
         let email = [headers(message).as_bytes(), &signed].concat();
-        let inner = MessageParser::default().parse(&email).ok_or(Unread::Damaged)?;
+        let inner = MessageParser::default().parse(&email).ok_or(UnreadEmail::Damaged)?;
         match self.enclosed_letter(&inner, depth + 1, count)?.parts {
-            parts if parts.is_empty() => self.file(Part::new("signed email", email.clone()), count),
+            parts if parts.is_empty() => {
+                self.file(InnerFile::new("signed email", email.clone()), count)
+            }
             parts => Ok(parts),
         }
     }
 
     /// An archive that cannot be opened is passed on whole, to be refused by itself.
-    fn file(&mut self, part: Part, count: &mut usize) -> Result<Vec<Part>, Unread> {
+    fn file(&mut self, part: InnerFile, count: &mut usize) -> Result<Vec<InnerFile>, UnreadEmail> {
         *count += 1;
         if *count > PARTS_MAX {
-            return Err(Unread::TooManyAttachments);
+            return Err(UnreadEmail::TooManyAttachments);
         }
         let is_archive = Media::of(&part.bytes) == Ok(Media::Zip);
         let members = is_archive.then(|| self.members(&part.bytes).ok()).flatten();
@@ -110,32 +114,32 @@ impl Unpacker {
         message: &Message,
         writing: &Writing,
         logos: Option<&Logos>,
-        parts: &[Part],
-    ) -> Option<Part> {
+        parts: &[InnerFile],
+    ) -> Option<InnerFile> {
         let enclosed = || parts.iter().map(|part| self.holds(part));
-        let has_no_bill = || enclosed().all(|holds| matches!(holds, Holds::NoBill));
+        let has_no_bill = || enclosed().all(|holds| matches!(holds, PartContents::NoBill));
         let written = &writing.bill;
         let is_priced = written.money().is_some();
         let part = if writing.is_a_bill() || (is_priced && has_no_bill()) {
-            if Holds::account_for(enclosed(), written) {
+            if PartContents::account_for(enclosed(), written) {
                 return None;
             }
             let header = format!("{TEXT_HEADER}: beside attachments\r\n");
-            let part = Part::new(
+            let part = InnerFile::new(
                 "email text",
                 as_email(message, &header, writing.subtype, &writing.source),
             );
-            part.holds.get_or_init(|| Holds::written(written.clone()));
+            part.holds.get_or_init(|| PartContents::written(written.clone()));
             part
         } else {
             let header =
                 format!("{LOGOS_HEADER}: {}\r\n", logos.filter(|_| has_no_bill())?.names());
-            Part::new("small pictures", as_email(message, &header, "plain", ""))
+            InnerFile::new("small pictures", as_email(message, &header, "plain", ""))
         };
-        Some(Part { is_made: true, ..part })
+        Some(InnerFile { is_made: true, ..part })
     }
 
-    fn add_bank_change(&self, message: &Message, writing: &Writing, parts: &mut [Part]) {
+    fn add_bank_change(&self, message: &Message, writing: &Writing, parts: &mut [InnerFile]) {
         let announced = bank_change::announced(message.subject().unwrap_or_default())
             .or_else(|| bank_change::announced(&writing.text))
             .or_else(|| bank_change::announced(&writing.other_text));

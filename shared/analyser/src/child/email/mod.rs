@@ -20,7 +20,7 @@ use docket_core::text::one_line;
 use mail_parser::MessageParser;
 
 use self::archive::{Allowance, Unopened};
-use self::contents::Holds;
+use self::contents::PartContents;
 use self::text::Writing;
 use crate::remarks::{Logos, Remarks};
 
@@ -34,16 +34,16 @@ const LOGOS_HEADER: &str = "X-Docket-Logos";
 const TEXT_HEADER: &str = "X-Docket-Text";
 
 /// A file that came inside another.
-pub struct Part {
+pub struct InnerFile {
     pub name: String,
     pub bytes: Bytes,
     pub doubts: Vec<Doubt>,
     /// Made here from an email's text or logos, and not attached by its sender.
     is_made: bool,
-    holds: OnceCell<Holds>,
+    holds: OnceCell<PartContents>,
 }
 
-impl Part {
+impl InnerFile {
     fn new(name: &str, bytes: impl Into<Bytes>) -> Self {
         let (name, bytes) = (one_line(name, FIELD_CHARS_MAX), bytes.into());
         Self { name, bytes, doubts: Vec::new(), is_made: false, holds: OnceCell::new() }
@@ -61,21 +61,21 @@ struct Unpacker {
 /// A mailbox's emails, an archive's members, or an email's attachments and then whatever else in it
 /// may be a bill. A kind of file that Docket does not read is included, so that it is refused in
 /// plain sight. Past a limit there are none, and reading the file then refuses it.
-pub fn parts(file: &[u8], opens_attachments: bool) -> Vec<Part> {
+pub fn parts(file: &[u8], opens_attachments: bool) -> Vec<InnerFile> {
     Unpacker { opens_attachments, ..Unpacker::default() }.parts(file)
 }
 
 impl Unpacker {
-    fn parts(&mut self, file: &[u8]) -> Vec<Part> {
+    fn parts(&mut self, file: &[u8]) -> Vec<InnerFile> {
         if Media::of(file) == Ok(Media::Zip) {
             return self.members(file).unwrap_or_default();
         }
         if Media::of(file) == Ok(Media::Signed) {
             let signed = encodings::signed_content(file);
-            return Vec::from_iter(signed.map(|bytes| Part::new("signed document", bytes)));
+            return Vec::from_iter(signed.map(|bytes| InnerFile::new("signed document", bytes)));
         }
         if let Some(emails) = mailbox::emails(file, PARTS_MAX + 1) {
-            let named = |(number, email)| Part::new(&format!("email {number}"), email);
+            let named = |(number, email)| InnerFile::new(&format!("email {number}"), email);
             let is_within_limit = emails.len() <= PARTS_MAX;
             return (1..).zip(emails).filter(|_| is_within_limit).map(named).collect();
         }
@@ -87,13 +87,19 @@ impl Unpacker {
         parts
     }
 
-    fn holds<'a>(&self, part: &'a Part) -> &'a Holds {
-        let look = || if self.opens_attachments { Holds::of(&part.bytes) } else { Holds::NoBill };
+    fn holds<'a>(&self, part: &'a InnerFile) -> &'a PartContents {
+        let look = || {
+            if self.opens_attachments {
+                PartContents::of(&part.bytes)
+            } else {
+                PartContents::NoBill
+            }
+        };
         part.holds.get_or_init(look)
     }
 
     /// Leaves one of an e-invoice and the PDF that shows it: the PDF if it has the XML inside it.
-    fn drop_twins(&self, parts: &mut Vec<Part>) {
+    fn drop_twins(&self, parts: &mut Vec<InnerFile>) {
         let of = |media| {
             let parts = parts.iter().enumerate();
             parts.filter(|(_, part)| Media::of(&part.bytes) == Ok(media)).collect::<Vec<_>>()
@@ -104,7 +110,8 @@ impl Unpacker {
                 pdfs.iter().position(|(_, pdf)| self.holds(xml).is_twin(self.holds(pdf)))
             {
                 let (pdf_at, pdf) = pdfs.remove(at);
-                let is_hybrid = matches!(self.holds(pdf), Holds::Bill { is_exact: true, .. });
+                let is_hybrid =
+                    matches!(self.holds(pdf), PartContents::Bill { is_exact: true, .. });
                 dropped.push(if is_hybrid { (xml_at, pdf_at) } else { (pdf_at, xml_at) });
             }
         }
@@ -121,7 +128,7 @@ pub fn unopened_archive(file: &[u8]) -> Reading {
 }
 
 /// Why an email's text is not read.
-pub enum Unread {
+pub enum UnreadEmail {
     Damaged,
     TooManyAttachments,
     TooLong,
@@ -131,28 +138,30 @@ pub enum Unread {
     OnlyPictures(Logos),
 }
 
-impl From<Unread> for Reading {
-    fn from(cause: Unread) -> Self {
+impl From<UnreadEmail> for Reading {
+    fn from(cause: UnreadEmail) -> Self {
         match cause {
-            Unread::Damaged => Self::refused("The email is damaged. Save it again as a .eml file."),
-            Unread::TooManyAttachments => Self::refused(
+            UnreadEmail::Damaged => {
+                Self::refused("The email is damaged. Save it again as a .eml file.")
+            }
+            UnreadEmail::TooManyAttachments => Self::refused(
                 "The email has more than 100 attachments. Send them in several emails.",
             ),
-            Unread::TooLong => Self::refused(
+            UnreadEmail::TooLong => Self::refused(
                 "The email's text is longer than 200 KB. Print the bill to PDF and send that.",
             ),
-            Unread::HasAttachments => Self::unreadable(
+            UnreadEmail::HasAttachments => Self::unreadable(
                 "The email's attachments could not be taken out. Save them and send those.",
             ),
-            Unread::TooManyEmails => Self::refused(
+            UnreadEmail::TooManyEmails => Self::refused(
                 "The mailbox has more than 100 emails, and none was read. \
                  Split it, or save them as .eml files.",
             ),
-            Unread::IsMailbox => Self::refused(
+            UnreadEmail::IsMailbox => Self::refused(
                 "The mailbox's emails could not be taken out, and none was read. \
                  Send it by itself, or save them as .eml files.",
             ),
-            Unread::OnlyPictures(logos) => {
+            UnreadEmail::OnlyPictures(logos) => {
                 Self { verdict: Verdict::NotABill { reason: logos.note() }, ..Self::default() }
             }
         }
@@ -166,23 +175,23 @@ pub struct Body {
 
 /// The text of an email without attachments. The sender and the date are left out: on a forwarded
 /// receipt they are the user's own.
-pub fn body(email: &[u8]) -> Result<Body, Unread> {
+pub fn body(email: &[u8]) -> Result<Body, UnreadEmail> {
     if let Some(emails) = mailbox::emails(email, PARTS_MAX + 1) {
         let is_too_large = emails.len() > PARTS_MAX;
-        return Err(if is_too_large { Unread::TooManyEmails } else { Unread::IsMailbox });
+        return Err(if is_too_large { UnreadEmail::TooManyEmails } else { UnreadEmail::IsMailbox });
     }
-    let message = MessageParser::default().parse(email).ok_or(Unread::Damaged)?;
+    let message = MessageParser::default().parse(email).ok_or(UnreadEmail::Damaged)?;
     let letter = Unpacker::default().letter(&message)?;
     if !letter.parts.is_empty() {
-        return Err(Unread::HasAttachments);
+        return Err(UnreadEmail::HasAttachments);
     }
     let writing = Writing::of(&message);
     if writing.text.len() > BODY_BYTES_MAX {
-        return Err(Unread::TooLong);
+        return Err(UnreadEmail::TooLong);
     }
     let stood_for = message.header_raw(LOGOS_HEADER).filter(|_| writing.text.trim().is_empty());
     if let Some(logos) = stood_for.and_then(Logos::named) {
-        return Err(Unread::OnlyPictures(logos));
+        return Err(UnreadEmail::OnlyPictures(logos));
     }
     let logos = letter.logos.filter(|_| !writing.is_a_bill());
     let is_beside_attachments = message.header_raw(TEXT_HEADER).is_some();

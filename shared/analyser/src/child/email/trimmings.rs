@@ -1,7 +1,7 @@
 //! What mail programs and signatures add to an email.
 
 use docket_core::media::Media;
-use docket_ocr::{Picture, Pictures};
+use docket_ocr::{Picture, PictureFile};
 use mail_parser::{MessagePart, MimeHeaders};
 
 use crate::child::pages::picture_format;
@@ -42,7 +42,7 @@ fn is_embedded(part: &MessagePart) -> bool {
 fn light_picture(part: &MessagePart, media: Media) -> Option<Picture> {
     const DECORATION_BYTES_MAX: usize = 500_000;
     let format = picture_format(media).filter(|_| part.contents().len() <= DECORATION_BYTES_MAX)?;
-    Pictures::open(part.contents(), format).ok()?.page(0).ok()
+    PictureFile::open(part.contents(), format).ok()?.page(0).ok()
 }
 
 pub fn is_picture(part: &MessagePart) -> bool {

@@ -10,7 +10,7 @@ use docket_core::Fault;
 use docket_core::media::{FILE_BYTES_MAX, Media};
 use docket_core::ports::Rework;
 use docket_core::reading::{Area, Piece};
-use docket_ocr::{DecodeError, Picture, Pictures};
+use docket_ocr::{DecodeError, Picture, PictureFile};
 use docket_reader::pdf::{self, Layer, PAGES_MAX};
 use hayro::hayro_syntax::Pdf;
 
@@ -23,32 +23,32 @@ const PICTURES_MAX: usize = 30;
 const PICTURE_WIDTH: u32 = 1600;
 const PICTURE_BYTES_MAX: usize = 2 << 20;
 
-pub enum Failure {
+pub enum ReworkFailure {
     /// Why the files do not allow it.
     Refused(String),
     Fault(Fault),
 }
 
-impl From<DecodeError> for Failure {
+impl From<DecodeError> for ReworkFailure {
     fn from(error: DecodeError) -> Self {
         Self::Refused(error.to_string())
     }
 }
 
-fn refuse<T>(reason: impl Into<String>) -> Result<T, Failure> {
-    Err(Failure::Refused(reason.into()))
+fn refuse<T>(reason: impl Into<String>) -> Result<T, ReworkFailure> {
+    Err(ReworkFailure::Refused(reason.into()))
 }
 
-enum Source<'a> {
+enum PagedFile<'a> {
     Pdf { pdf: Box<Pdf>, layers: Vec<Layer> },
-    Pictures(Pictures<'a>),
+    Pictures(PictureFile<'a>),
 }
 
-impl<'a> Source<'a> {
-    fn open(file: &'a [u8]) -> Result<Self, Failure> {
+impl<'a> PagedFile<'a> {
+    fn open(file: &'a [u8]) -> Result<Self, ReworkFailure> {
         let media = Media::of(file).ok();
         if let Some(format) = media.and_then(pages::picture_format) {
-            return Ok(Self::Pictures(Pictures::open(file, format)?));
+            return Ok(Self::Pictures(PictureFile::open(file, format)?));
         }
         if media != Some(Media::Pdf) {
             return refuse("Only PDFs and pictures have pages, and this file is neither.");
@@ -95,11 +95,12 @@ pub struct Workshop<'a> {
 }
 
 impl Workshop<'_> {
-    pub fn rework(&mut self, files: &[Bytes], how: &Rework) -> Result<Vec<Bytes>, Failure> {
-        let sources = files.iter().map(|file| Source::open(file)).collect::<Result<Vec<_>, _>>()?;
+    pub fn rework(&mut self, files: &[Bytes], how: &Rework) -> Result<Vec<Bytes>, ReworkFailure> {
+        let sources =
+            files.iter().map(|file| PagedFile::open(file)).collect::<Result<Vec<_>, _>>()?;
         let made = match (how, &sources[..]) {
             (Rework::Pictures, [source]) => self.pictures(source)?,
-            _ if sources.iter().map(Source::count).sum::<usize>() > PAGES_MAX => {
+            _ if sources.iter().map(PagedFile::count).sum::<usize>() > PAGES_MAX => {
                 return refuse(format!(
                     "Docket splits and joins up to {PAGES_MAX} pages. Use a PDF editor for more."
                 ));
@@ -114,13 +115,13 @@ impl Workshop<'_> {
         Ok(made.into_iter().map(Bytes::from).collect())
     }
 
-    fn join(&mut self, sources: &[Source<'_>]) -> Result<Vec<u8>, Failure> {
+    fn join(&mut self, sources: &[PagedFile<'_>]) -> Result<Vec<u8>, ReworkFailure> {
         let mut binder = Binder::new();
         for source in sources {
             let indices: Vec<usize> = (0..source.count()).collect();
             match source {
-                Source::Pdf { pdf, .. } => binder.add_pages(pdf, &indices)?,
-                Source::Pictures(_) => {
+                PagedFile::Pdf { pdf, .. } => binder.add_pages(pdf, &indices)?,
+                PagedFile::Pictures(_) => {
                     for index in indices {
                         binder.add_picture(&self.upright(source, index)?)?;
                     }
@@ -131,7 +132,7 @@ impl Workshop<'_> {
     }
 
     /// On a slow machine the last pages are left out, as they are left unread.
-    fn pictures(&mut self, source: &Source<'_>) -> Result<Vec<Vec<u8>>, Failure> {
+    fn pictures(&mut self, source: &PagedFile<'_>) -> Result<Vec<Vec<u8>>, ReworkFailure> {
         let started = Instant::now();
         let indices = 0..source.count().min(PICTURES_MAX);
         let jpegs = indices.take_while(|_| started.elapsed() < PAGE_WORK_TIME_MAX).map(|index| {
@@ -143,18 +144,19 @@ impl Workshop<'_> {
         jpegs.collect()
     }
 
-    fn upright(&mut self, source: &Source<'_>, index: usize) -> Result<Picture, Failure> {
+    fn upright(&mut self, source: &PagedFile<'_>, index: usize) -> Result<Picture, ReworkFailure> {
         let picture = source.picture(index)?;
         let models = self.ocr_models.filter(|_| Ocr::IS_BUILT_IN);
         let Some(models) = models.filter(|_| source.layer(index).needs_ocr()) else {
             return Ok(picture);
         };
-        let quarter_turns = self.ocr.quarter_turns(models, &picture).map_err(Failure::Fault)?;
+        let quarter_turns =
+            self.ocr.quarter_turns(models, &picture).map_err(ReworkFailure::Fault)?;
         Ok(picture.turned(quarter_turns))
     }
 }
 
-fn split(source: &Source<'_>, pieces: &[Piece]) -> Result<Vec<Vec<u8>>, Failure> {
+fn split(source: &PagedFile<'_>, pieces: &[Piece]) -> Result<Vec<Vec<u8>>, ReworkFailure> {
     let pages_of = |piece: &Piece| match piece {
         Piece::Pages(pages) => pages.iter().map(|page| usize::from(*page)).collect(),
         Piece::Crop { area, .. } => vec![usize::from(area.page)],
@@ -183,8 +185,8 @@ fn split(source: &Source<'_>, pieces: &[Piece]) -> Result<Vec<Vec<u8>>, Failure>
         let indices: Vec<usize> = pages_of(piece).into_iter().map(|page| page - 1).collect();
         let mut binder = Binder::new();
         match source {
-            Source::Pdf { pdf, .. } => binder.add_pages(pdf, &indices)?,
-            Source::Pictures(_) => {
+            PagedFile::Pdf { pdf, .. } => binder.add_pages(pdf, &indices)?,
+            PagedFile::Pictures(_) => {
                 indices.into_iter().try_for_each(|it| binder.add_picture(&source.picture(it)?))?;
             }
         }
@@ -193,7 +195,7 @@ fn split(source: &Source<'_>, pieces: &[Piece]) -> Result<Vec<Vec<u8>>, Failure>
     pieces.iter().map(make).collect()
 }
 
-fn crop(source: &Source<'_>, area: Area, quarter_turns: u8) -> Result<Vec<u8>, Failure> {
+fn crop(source: &PagedFile<'_>, area: Area, quarter_turns: u8) -> Result<Vec<u8>, ReworkFailure> {
     let picture = source.picture(usize::from(area.page) - 1)?.turned(quarter_turns);
     let Some(part) = picture.cropped([area.left, area.top, area.right, area.bottom]) else {
         return refuse("That part of the picture is empty.");

@@ -9,7 +9,7 @@ use jiff::civil::Date;
 use rust_decimal::Decimal;
 
 use super::names::mentions;
-use super::numbers::Runs;
+use super::numbers::NumberParts;
 
 /// A shop may charge the card some days before it issues the bill.
 pub const EARLY_DAYS: i32 = 3;
@@ -18,10 +18,10 @@ pub const PROMPT_DAYS: i32 = 14;
 /// After this, only a quoted number links a payment.
 pub const LATE_DAYS: i32 = 120;
 
-pub struct Claim {
+pub struct Payable {
     pub record: RecordId,
     pub supplier: usize,
-    pub number: Runs,
+    pub number: NumberParts,
     pub date: Date,
     pub total: Money,
     /// What no transaction accounts for.
@@ -36,7 +36,7 @@ pub struct Claim {
     pub offers_discount: bool,
 }
 
-impl Claim {
+impl Payable {
     /// `None` unless the bank is to show a payment for it.
     pub fn of(record: &Record, supplier: usize) -> Option<Self> {
         let (bill, settlement) = (&record.bill, record.settlement()?);
@@ -66,7 +66,7 @@ impl Claim {
         let mut trades = [&bill.vendor, &bill.trading_name].into_iter().flatten();
         (!open.is_zero() && bill.payer.is_none()).then(|| Self {
             record: record.id.clone(),
-            number: bill.number.as_deref().map(Runs::of).unwrap_or_default(),
+            number: bill.number.as_deref().map(NumberParts::of).unwrap_or_default(),
             possible: likely.with(Period::around(date, 0, late)),
             is_tipped: !is_on_terms
                 && bill.tip.is_none()

@@ -5,17 +5,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use docket_core::money::Currency;
 use rust_decimal::Decimal;
 
-use super::names::Naming;
+use super::names::NameMatch;
 use super::{Matcher, Proposal, Reason};
 
 /// A supplier and a sum.
-type Likeness = (usize, Currency, Decimal);
+type SupplierSum = (usize, Currency, Decimal);
 /// Each row, with the bills that it could be for.
 type Choices = Vec<(usize, Vec<usize>)>;
 
 impl Matcher<'_> {
     pub(super) fn link_equal(&mut self) {
-        let mut bills = BTreeMap::<Likeness, Vec<usize>>::new();
+        let mut bills = BTreeMap::<SupplierSum, Vec<usize>>::new();
         for (at, claim) in self.claims.iter().enumerate() {
             let amounts = claim.expected.iter().map(|(amount, _)| *amount).chain([claim.open]);
             for amount in amounts.filter(|it| it.abs() <= claim.open.abs()).collect::<BTreeSet<_>>()
@@ -23,10 +23,11 @@ impl Matcher<'_> {
                 bills.entry((claim.supplier, claim.total.currency, amount)).or_default().push(at);
             }
         }
-        let mut rows = BTreeMap::<Likeness, Vec<usize>>::new();
+        let mut rows = BTreeMap::<SupplierSum, Vec<usize>>::new();
         for row in self.unlinked() {
             let outlay = &self.outlays[row];
-            let suppliers = self.named[row].iter().filter(|(_, naming)| **naming == Naming::Full);
+            let suppliers =
+                self.named[row].iter().filter(|(_, naming)| **naming == NameMatch::Full);
             let moneys = |supplier: usize| {
                 outlay
                     .original

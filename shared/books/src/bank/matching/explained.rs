@@ -7,7 +7,7 @@ use docket_core::money::Money;
 use docket_core::typed::Period;
 use rust_decimal::{Decimal, dec};
 
-use super::names::{Naming, mentions};
+use super::names::{NameMatch, mentions};
 use super::{Matcher, Proposal, Reason};
 
 /// A bank's margin, and the rate's drift over some days.
@@ -46,7 +46,7 @@ impl Matcher<'_> {
         let (mut explained, mut wanted) = (Vec::new(), HashMap::<usize, usize>::new());
 
         for row in self.unlinked() {
-            let mut bills = self.of_named(row, Naming::Full);
+            let mut bills = self.of_named(row, NameMatch::Full);
             bills.retain(|bill| !self.is_for_another(row, *bill));
             let proposals = explain(self, row, &bills);
             proposals
@@ -159,7 +159,7 @@ impl Matcher<'_> {
         for row in self.unlinked() {
             let outlay = &self.outlays[row];
             let mut proposals = Vec::new();
-            for bill in self.of_named(row, Naming::Partial).into_iter().rev() {
+            for bill in self.of_named(row, NameMatch::Partial).into_iter().rev() {
                 let claim = &self.claims[bill];
                 let is_foreign = claim.total.currency != outlay.paid.currency;
                 let is_same_way =

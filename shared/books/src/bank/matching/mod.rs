@@ -21,11 +21,11 @@ use jiff::civil::Date;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 
-use self::claim::Claim;
 pub use self::claim::LATE_DAYS;
 use self::claim::PROMPT_DAYS;
-use self::names::{Names, Naming};
-use self::numbers::Runs;
+use self::claim::Payable;
+use self::names::{NameMatch, Names};
+use self::numbers::NumberParts;
 use crate::rates::Rates;
 
 const SUGGESTIONS_MAX: usize = 3;
@@ -82,7 +82,7 @@ pub struct Proposal {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Verdict {
+pub struct MatchResult {
     pub link: Option<Proposal>,
     pub suggestions: Vec<Proposal>,
 }
@@ -90,12 +90,12 @@ pub struct Verdict {
 struct Matcher<'a> {
     outlays: &'a [Outlay],
     /// By date.
-    claims: Vec<Claim>,
+    claims: Vec<Payable>,
     by_supplier: Vec<Vec<usize>>,
     rates: &'a Rates,
-    named: Vec<BTreeMap<usize, Naming>>,
-    runs: Vec<Runs>,
-    verdicts: Vec<Verdict>,
+    named: Vec<BTreeMap<usize, NameMatch>>,
+    runs: Vec<NumberParts>,
+    verdicts: Vec<MatchResult>,
 }
 
 /// A verdict for each of the `outlays`, which are in order of date. Its parts index `bills`.
@@ -105,7 +105,7 @@ pub fn propose(
     bills: &[Record],
     bank_names: impl Fn(&Record) -> Vec<String>,
     rates: &Rates,
-) -> Vec<Verdict> {
+) -> Vec<MatchResult> {
     let (mut suppliers, mut names, mut claims) =
         (BTreeMap::new(), Vec::<BTreeSet<String>>::new(), Vec::new());
     for (at, record) in bills.iter().enumerate() {
@@ -119,7 +119,7 @@ pub fn propose(
         ];
         names[supplier]
             .extend(own.into_iter().flatten().map(str::to_owned).chain(bank_names(record)));
-        claims.extend(Claim::of(record, supplier).map(|claim| (at, claim)));
+        claims.extend(Payable::of(record, supplier).map(|claim| (at, claim)));
     }
     claims
         .sort_by(|(_, one), (_, other)| (one.date, &one.record).cmp(&(other.date, &other.record)));
@@ -130,8 +130,8 @@ pub fn propose(
     let names = Names::new(&names);
     let mut matcher = Matcher {
         named: outlays.iter().map(|it| names.in_text(&it.text)).collect(),
-        runs: outlays.iter().map(|it| Runs::of(&it.text)).collect(),
-        verdicts: vec![Verdict::default(); outlays.len()],
+        runs: outlays.iter().map(|it| NumberParts::of(&it.text)).collect(),
+        verdicts: vec![MatchResult::default(); outlays.len()],
         outlays,
         claims,
         by_supplier,
@@ -143,7 +143,7 @@ pub fn propose(
     matcher.suggest_the_rest();
 
     let Matcher { mut verdicts, claims, .. } = matcher;
-    for Verdict { link, suggestions } in &mut verdicts {
+    for MatchResult { link, suggestions } in &mut verdicts {
         let is_open = |it: &Proposal| {
             it.parts.iter().all(|(at, settles)| settles.abs() <= claims[*at].open.abs())
         };
@@ -180,7 +180,7 @@ impl Matcher<'_> {
     }
 
     /// The open bills of the suppliers that the row names at least so well.
-    fn of_named(&self, row: usize, least: Naming) -> Vec<usize> {
+    fn of_named(&self, row: usize, least: NameMatch) -> Vec<usize> {
         let suppliers = self.named[row].iter().filter(|(_, naming)| **naming >= least);
         let bills =
             suppliers.flat_map(|(supplier, _)| self.around(row, &self.by_supplier[*supplier]));

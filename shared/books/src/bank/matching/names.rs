@@ -62,13 +62,13 @@ pub fn payee_in(text: &str) -> Option<String> {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Naming {
+pub enum NameMatch {
     /// Some of the words that tell it from others.
     Partial,
     Full,
 }
 
-struct Name {
+struct NameWords {
     supplier: usize,
     telling: Vec<String>,
     lead: String,
@@ -76,7 +76,7 @@ struct Name {
 
 #[derive(Default)]
 pub struct Names {
-    names: Vec<Name>,
+    names: Vec<NameWords>,
     by_stem: HashMap<String, Vec<usize>>,
 }
 
@@ -126,16 +126,16 @@ impl Names {
             {
                 index.by_stem.entry(key.to_owned()).or_default().push(index.names.len());
             }
-            index.names.push(Name { supplier: *supplier, telling, lead });
+            index.names.push(NameWords { supplier: *supplier, telling, lead });
         }
         index
     }
 
     pub fn names_fully(&self, text: &str) -> bool {
-        self.in_text(text).values().any(|it| *it == Naming::Full)
+        self.in_text(text).values().any(|it| *it == NameMatch::Full)
     }
 
-    pub fn in_text(&self, text: &str) -> BTreeMap<usize, Naming> {
+    pub fn in_text(&self, text: &str) -> BTreeMap<usize, NameMatch> {
         let words = words(text);
         let squeezed = words.concat();
         // A short word is found inside others by chance.
@@ -153,14 +153,16 @@ impl Names {
             BTreeMap::new(),
             words.iter().find(|word| is_telling(word)).map_or("", String::as_str),
         );
-        for Name { supplier, telling, lead } in found.into_iter().map(|at| &self.names[*at]) {
+        for NameWords { supplier, telling, lead } in found.into_iter().map(|at| &self.names[*at]) {
             let naming = match telling.iter().filter(|word| has(word)).count() {
-                _ if lead.len() > STEM_CHARS && squeezed.contains(lead) => Naming::Full,
+                _ if lead.len() > STEM_CHARS && squeezed.contains(lead) => NameMatch::Full,
                 // One word of a longer name may be a town, unless the text starts with it.
-                1 if *lead != telling[0] && !payee.contains(stem(&telling[0])) => Naming::Partial,
-                count if count == telling.len() => Naming::Full,
+                1 if *lead != telling[0] && !payee.contains(stem(&telling[0])) => {
+                    NameMatch::Partial
+                }
+                count if count == telling.len() => NameMatch::Full,
                 0 => continue,
-                _ => Naming::Partial,
+                _ => NameMatch::Partial,
             };
             let best = named.entry(*supplier).or_insert(naming);
             *best = naming.max(*best);

@@ -10,7 +10,7 @@ const GROUPS_MAX: usize = 4;
 
 /// A text as its runs of letters and of digits.
 #[derive(Debug, Clone, Default)]
-pub struct Runs(Vec<String>);
+pub struct NumberParts(Vec<String>);
 
 fn is_digits(run: &str) -> bool {
     run.starts_with(|c: char| c.is_ascii_digit())
@@ -20,7 +20,7 @@ fn unpadded(digits: &str) -> String {
     digits.trim_start_matches('0').to_owned()
 }
 
-impl Runs {
+impl NumberParts {
     pub fn of(text: &str) -> Self {
         let mut runs = Vec::new();
         for word in text.split(|c: char| !c.is_ascii_alphanumeric()) {
@@ -100,7 +100,7 @@ pub enum Quote {
 pub struct Numbers(HashMap<String, Vec<(usize, Quote)>>);
 
 impl Numbers {
-    pub fn add(&mut self, bill: usize, number: &Runs, year: i16) {
+    pub fn add(&mut self, bill: usize, number: &NumberParts, year: i16) {
         let digits = unpadded(&number.digits());
         let quote = if digits.len() >= SURE_DIGITS_MIN { Quote::Digits } else { Quote::Short };
         let serial = number.serial(year).filter(|serial| *serial != digits);
@@ -117,8 +117,8 @@ impl Numbers {
     /// `number_of` gives a bill's number.
     pub fn in_text<'a>(
         &self,
-        text: &Runs,
-        number_of: impl Fn(usize) -> &'a Runs,
+        text: &NumberParts,
+        number_of: impl Fn(usize) -> &'a NumberParts,
     ) -> BTreeMap<usize, Quote> {
         let (mut quoted, squeezed) = (BTreeMap::new(), text.0.concat());
         for start in 0..text.0.len() {

@@ -3,7 +3,7 @@
 use docket_core::typed::Period;
 use rust_decimal::Decimal;
 
-use super::names::Naming;
+use super::names::NameMatch;
 use super::numbers::{Numbers, Quote};
 use super::{Matcher, PROMPT_DAYS, Proposal, Reason};
 
@@ -71,7 +71,7 @@ impl Matcher<'_> {
             return None;
         };
         let claim = &self.claims[*bill];
-        if self.named[row].get(&claim.supplier) != Some(&Naming::Full) {
+        if self.named[row].get(&claim.supplier) != Some(&NameMatch::Full) {
             return None;
         }
         if self.is_discounted(row, *bill) {

@@ -3,8 +3,8 @@
 use docket_core::typed::DateOrder;
 use jiff::civil::Date;
 
-use crate::layout::lexicon::{Dated, Money, Reference, Term, Title};
-use crate::layout::{Cell, Layout, Line, Value};
+use crate::layout::lexicon::{AmountLabel, Dated, NumberLabel, Term, Title};
+use crate::layout::{Layout, Line, Segment, Value};
 
 pub fn label(layout: &Layout, index: usize, at: usize) -> Option<Dated> {
     let line = &layout.lines[index];
@@ -38,16 +38,16 @@ pub fn label(layout: &Layout, index: usize, at: usize) -> Option<Dated> {
         let is_heading =
             above.tokens[heading.tokens.clone()].iter().all(|token| token.word().is_some())
                 && heading.tokens.len() <= 4
-                && !above.has(Term::Money(Money::Change));
+                && !above.has(Term::Money(AmountLabel::Change));
         // "Date" over a column of items or payments is not the bill's date.
-        let is_item = line.has_price() && !above.has(Term::Reference(Reference::Invoice));
+        let is_item = line.has_price() && !above.has(Term::Reference(NumberLabel::Invoice));
         meaning_of(above, heading.tokens.clone())
             .filter(|dated| is_heading && (*dated != Dated::Plain || !is_item))
     })
 }
 
 /// "Invoice date / Delivery date", wrapped at the slash.
-fn continues_issue_label(layout: &Layout, index: usize, cell: &Cell) -> bool {
+fn continues_issue_label(layout: &Layout, index: usize, cell: &Segment) -> bool {
     layout.above(index, cell).next().is_some_and(|(above, start)| {
         let (line, above) = (&layout.lines[index], &layout.lines[above]);
         let has_slash = line.text[cell.span.clone()].starts_with('/')
@@ -83,7 +83,7 @@ fn meaning_of(line: &Line, tokens: std::ops::Range<usize>) -> Option<Dated> {
         _ => None,
     });
     let dated: Vec<(Dated, usize)> = dated.collect();
-    if labels().any(|label| label.term == Term::Reference(Reference::Quoted)) {
+    if labels().any(|label| label.term == Term::Reference(NumberLabel::Quoted)) {
         return Some(Dated::Unrelated);
     }
     // "Invoice no. 42 of 3 May"
@@ -92,7 +92,7 @@ fn meaning_of(line: &Line, tokens: std::ops::Range<usize>) -> Option<Dated> {
         let is_bill = matches!(
             label.term,
             Term::Title(Title::Invoice | Title::Receipt | Title::CreditNote | Title::Correction)
-                | Term::Reference(Reference::Invoice | Reference::CreditNote)
+                | Term::Reference(NumberLabel::Invoice | NumberLabel::CreditNote)
         );
         is_bill
             && starts_cell

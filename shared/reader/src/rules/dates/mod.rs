@@ -15,9 +15,9 @@ use self::labels::label;
 pub use self::order::meanings;
 use super::Survey;
 use super::figures::stray_words;
-use super::rank::{Features, Paper, Question, Ranked, Ranking, Weights};
+use super::rank::{Features, Paper, Ranked, Ranking, Topic, Weights};
 use crate::countries::Country;
-use crate::layout::lexicon::{Dated, Reference, Term};
+use crate::layout::lexicon::{Dated, NumberLabel, Term};
 use crate::layout::{Layout, Line, Value};
 use docket_core::typed::{DateOrder, WrittenDate};
 
@@ -72,7 +72,7 @@ pub fn sightings(
 }
 
 pub fn rank(survey: &Survey<'_>, weights: &Weights) -> Ranking<Date> {
-    let chances = weights.chances(Question::Date, survey.paper, &features(survey));
+    let chances = weights.chances(Topic::Date, survey.paper, &features(survey));
     let mut days = Vec::new();
     for (sighting, chance) in survey.dates.iter().zip(chances) {
         let area = survey.layout.lines[sighting.line].area(sighting.token..sighting.token + 1);
@@ -117,7 +117,7 @@ fn features_of(sighting: &Sighting, index: usize, survey: &Survey<'_>) -> Featur
     features.favour("above_amounts", survey.sums.figures.iter().all(|it| it.line > sighting.line));
     let near = &layout.lines[sighting.line.saturating_sub(1)..=sighting.line];
     let is_numbered = |line: &Line| {
-        [Reference::Invoice, Reference::Receipt].iter().any(|it| line.has(Term::Reference(*it)))
+        [NumberLabel::Invoice, NumberLabel::Receipt].iter().any(|it| line.has(Term::Reference(*it)))
     };
     features.favour("by_number", near.iter().any(is_numbered));
     features.favour("names_month_or_year_first", sighting.printed.separator.is_none());

@@ -8,7 +8,7 @@ use super::labels::printed_on;
 use crate::countries::Country;
 use crate::layout::lexicon::Dated;
 use crate::rules::Survey;
-use crate::rules::rank::{Choice, Features, Question, Ranking, Weights};
+use crate::rules::rank::{Choice, Features, Ranking, Topic, Weights};
 use docket_core::typed::{DateOrder, WrittenDate};
 
 /// Most bills are sent in within this many days.
@@ -16,7 +16,7 @@ pub const RECENT_DAYS: i32 = 14;
 
 pub fn rank(printed: &WrittenDate, survey: &Survey<'_>, weights: &Weights) -> Ranking<Date> {
     let mut ranking =
-        weights.rank(Question::Order, survey.paper, &meanings(printed, survey), Date::eq);
+        weights.rank(Topic::Order, survey.paper, &meanings(printed, survey), Date::eq);
     // One of the meanings is right, so none of the chance goes elsewhere.
     let sum = ranking.chance_of(|_| true).max(f32::MIN_POSITIVE);
     ranking.0.iter_mut().for_each(|meaning| meaning.chance /= sum);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Caption, Figure};
-use crate::layout::lexicon::{Money, Term};
+use crate::layout::lexicon::{AmountLabel, Term};
 use crate::layout::{Layout, Line};
 
 /// More words than this around a label make it a sentence or a product's name.
@@ -122,10 +122,10 @@ pub fn caption_of(line: &Line, tokens: Range<usize>) -> Caption {
 }
 
 /// What a label's words mean together. The first rule that fits decides.
-fn combine(words: &[Money]) -> Caption {
-    use Money::*;
+fn combine(words: &[AmountLabel]) -> Caption {
+    use AmountLabel::*;
     let has = |word| words.contains(&word);
-    let position = |wanted: &[Money]| words.iter().position(|word| wanted.contains(word));
+    let position = |wanted: &[AmountLabel]| words.iter().position(|word| wanted.contains(word));
     let total = position(&[Grand, Total, Due, Amount]);
     let is_total = has(Grand) || has(Total);
     // "Total incl. VAT" is a total, and "incl. VAT" is the tax in one.

@@ -9,7 +9,7 @@ use rust_decimal::Decimal;
 pub use self::labels::stray_words;
 use self::labels::{caption_of, label_from_line, label_from_neighbours};
 use self::printed::{amounts, decimal_mark};
-use crate::layout::lexicon::{Hint, Money, Term};
+use crate::layout::lexicon::{AmountLabel, Hint, Term};
 use crate::layout::{Layout, Line, Value};
 
 const ROUNDING_MAX: Decimal = Decimal::TWO;
@@ -90,7 +90,7 @@ pub fn find(layout: &Layout) -> Vec<Figure> {
         }
         let follows_tip = layout.lines[index.saturating_sub(3)..=index]
             .iter()
-            .any(|line| line.has(Term::Money(Money::Tip)));
+            .any(|line| line.has(Term::Money(AmountLabel::Tip)));
         if is_tip_suggestion(line, suggestions_until.is_some_and(|last| index <= last), follows_tip)
         {
             on_line.iter_mut().for_each(|figure| figure.caption = Caption::Ignored);
@@ -127,5 +127,7 @@ fn is_tip_suggestion(line: &Line, is_announced: bool, follows_tip: bool) -> bool
     let has_percent = line.tokens.iter().any(|token| matches!(token.value, Value::Percent(_)));
     let has = |word| line.has(Term::Money(word));
     line.has(Term::Hint(Hint::TipSuggestion))
-        || (has_percent && !has(Money::Tax) && (is_announced || (follows_tip && has(Money::Total))))
+        || (has_percent
+            && !has(AmountLabel::Tax)
+            && (is_announced || (follows_tip && has(AmountLabel::Total))))
 }

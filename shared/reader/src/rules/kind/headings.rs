@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::layout::lexicon::{Reference, Term, Title};
+use crate::layout::lexicon::{NumberLabel, Term, Title};
 use crate::layout::{Label, Layout, Line};
 use crate::page::TextSource;
 use crate::rules::figures::Figure;
@@ -104,7 +104,7 @@ fn prominence(layout: &Layout, line: &Line, label: &Label) -> Option<f32> {
     let is_other_phrase = line.labels.iter().any(|other| {
         matches!(
             other.term,
-            Term::Party(_) | Term::Date(_) | Term::Money(_) | Term::Reference(Reference::Quoted)
+            Term::Party(_) | Term::Date(_) | Term::Money(_) | Term::Reference(NumberLabel::Quoted)
         ) && other.tokens.contains(&label.tokens.start)
             && other.tokens.len() > label.tokens.len()
     });

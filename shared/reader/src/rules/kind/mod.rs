@@ -10,7 +10,7 @@ use super::Survey;
 use super::figures::{Caption, Figure};
 use super::rank::{Choice, Features, Paper};
 use super::total::Total;
-use crate::layout::lexicon::{Dated, Hint, Money, Reference, Term, Title};
+use crate::layout::lexicon::{AmountLabel, Dated, Hint, NumberLabel, Term, Title};
 use crate::layout::{Layout, Value};
 use crate::page::TextSource;
 
@@ -35,8 +35,8 @@ pub fn paper(layout: &Layout) -> Paper {
     let has_amount_of = |word| narrow().any(|line| line.has(Term::Money(word)) && line.has_price());
     let signs = [
         has_time,
-        has_amount_of(Money::Change),
-        has_amount_of(Money::Cash),
+        has_amount_of(AmountLabel::Change),
+        has_amount_of(AmountLabel::Cash),
         is_narrow && layout.origin() == TextSource::Ocr,
     ];
     let count = signs.into_iter().filter(|sign| *sign).count()
@@ -53,7 +53,7 @@ pub fn choices(survey: &Survey<'_>, total: Option<&Total>) -> Vec<Choice<Nature>
     choices.into_iter().map(|(value, features)| Choice { value, area: None, features }).collect()
 }
 
-fn has(survey: &Survey<'_>, reference: Reference) -> bool {
+fn has(survey: &Survey<'_>, reference: NumberLabel) -> bool {
     survey.layout.count(Term::Reference(reference)) > 0
 }
 
@@ -65,7 +65,7 @@ fn prominence(survey: &Survey<'_>, titles: &[Title]) -> f32 {
 fn cost(survey: &Survey<'_>, total: Option<&Total>) -> Features {
     let mut features = Features::new();
     let title = survey.headings.iter().find(|it| it.is_of_bill()).map_or(0.0, |it| it.prominence);
-    let is_numbered = has(survey, Reference::Invoice) || has(survey, Reference::Receipt);
+    let is_numbered = has(survey, NumberLabel::Invoice) || has(survey, NumberLabel::Receipt);
     features.favour("titled", title > 0.0);
     features.favour("title_stands_alone", title >= STANDING_ALONE - 0.2);
     features.favour("numbered", is_numbered);
@@ -95,7 +95,7 @@ fn credit(survey: &Survey<'_>, total: Option<&Total>) -> Option<Features> {
     features.favour("credit_title_leads", title > 0.0 && title + 0.1 >= rival);
     features.favour("correction", prominence(survey, &[Title::Correction]) > 0.0);
     features
-        .favour("credit_number", survey.numbers.iter().any(|it| it.of == Reference::CreditNote));
+        .favour("credit_number", survey.numbers.iter().any(|it| it.of == NumberLabel::CreditNote));
     if let Some(total) = total {
         let seen = || total.sightings.iter().map(|index| &figures[*index]);
         let charges = || seen().filter(|it| !it.is_payment() && it.caption != Caption::Due);
@@ -125,7 +125,7 @@ fn not_a_bill(survey: &Survey<'_>) -> Option<Features> {
     features.favour("other_title_leads", lead >= 0.0);
     features.favour("other_title_leads_far", lead >= 0.7);
     let is_unopposed =
-        bill.is_none() && !has(survey, Reference::Invoice) && !has(survey, Reference::Receipt);
+        bill.is_none() && !has(survey, NumberLabel::Invoice) && !has(survey, NumberLabel::Receipt);
     features.favour(
         "other_title_is_unopposed",
         is_unopposed && heading.prominence >= STANDING_ALONE - 0.2,
@@ -133,7 +133,7 @@ fn not_a_bill(survey: &Survey<'_>) -> Option<Features> {
     features.favour("only_other_title", bill.is_none());
     let quotes_bills =
         matches!(heading.title, Title::Statement | Title::Reminder | Title::Proforma);
-    features.favour("quotes_invoices", quotes_bills && has(survey, Reference::Invoice));
+    features.favour("quotes_invoices", quotes_bills && has(survey, NumberLabel::Invoice));
     let is_statement = heading.title == Title::Statement;
     features.oppose("statement_with_tax", is_statement && charges_tax(survey.layout));
     features.oppose("other_but_paid", !is_statement && is_paid(survey.layout));
@@ -151,7 +151,7 @@ pub fn kind(survey: &Survey<'_>, is_credit: bool, total: Option<&Total>) -> Kind
     let title =
         survey.headings.iter().find(|it| matches!(it.title, Title::Invoice | Title::Receipt));
     let says_credit = prominence(survey, &[Title::CreditNote, Title::Refund]) > 0.0
-        || (title.is_none() && has(survey, Reference::CreditNote));
+        || (title.is_none() && has(survey, NumberLabel::CreditNote));
     match title.map(|heading| heading.title) {
         // An invoice that prints a negative total stays an invoice.
         _ if is_credit && (says_credit || !total.is_some_and(Total::is_negative)) => {
@@ -160,7 +160,7 @@ pub fn kind(survey: &Survey<'_>, is_credit: bool, total: Option<&Total>) -> Kind
         Some(Title::Receipt) => Kind::Receipt,
         _ if survey.paper == Paper::Till => Kind::Receipt,
         Some(_) => Kind::Invoice,
-        None if has(survey, Reference::Invoice) || layout.count(Term::Date(Dated::Due)) > 0 => {
+        None if has(survey, NumberLabel::Invoice) || layout.count(Term::Date(Dated::Due)) > 0 => {
             Kind::Invoice
         }
         None if is_paid(layout) || layout.origin() == TextSource::Ocr => Kind::Receipt,
@@ -197,8 +197,8 @@ pub fn is_prose(survey: &Survey<'_>) -> bool {
 
 /// Phone and power companies call their bills statements. A true one has no tax and no subtotal.
 fn charges_tax(layout: &Layout) -> bool {
-    let has_subtotal = layout.count(Term::Money(Money::Subtotal)) > 0;
-    layout.lines.iter().filter(|line| line.has(Term::Money(Money::Tax))).any(|line| {
+    let has_subtotal = layout.count(Term::Money(AmountLabel::Subtotal)) > 0;
+    layout.lines.iter().filter(|line| line.has(Term::Money(AmountLabel::Tax))).any(|line| {
         let has_rate = line.tokens.iter().any(|token| matches!(token.value, Value::Percent(_)));
         line.has_price() || (has_subtotal && has_rate)
     })
@@ -207,6 +207,7 @@ fn charges_tax(layout: &Layout) -> bool {
 fn is_paid(layout: &Layout) -> bool {
     layout.lines.iter().any(|line| {
         line.has_price()
-            && (line.has(Term::Money(Money::Paid)) || line.has(Term::Money(Money::Cash)))
+            && (line.has(Term::Money(AmountLabel::Paid))
+                || line.has(Term::Money(AmountLabel::Cash)))
     })
 }

@@ -7,10 +7,10 @@ mod stack;
 use docket_core::reading::Reading;
 
 use super::rank::Weights;
-use crate::{Context, Text, TextSource, validate};
+use crate::{ReadingContext, Text, TextSource, validate};
 
 /// Offers the pieces, with the doubt that keeps the whole out of the books.
-pub fn find(reading: &mut Reading, text: &Text, context: Context<'_>, weights: &Weights) {
+pub fn find(reading: &mut Reading, text: &Text, context: ReadingContext<'_>, weights: &Weights) {
     let pages: Vec<_> = (1..).zip(&text.pages).filter(|(_, page)| !page.words.is_empty()).collect();
     match pages[..] {
         // An unread page may belong to any bill.

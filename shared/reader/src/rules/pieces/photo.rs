@@ -4,10 +4,10 @@ use std::slice;
 
 use docket_core::reading::{Area, Piece, Reading};
 
-use super::sheet::Sheet;
+use super::sheet::PageSummary;
 use crate::rules::rank::Weights;
 use crate::rules::read_whole;
-use crate::{Context, Page, Text, Word};
+use crate::{Page, ReadingContext, Text, Word};
 
 /// In letter heights. The margins of two papers that touch are wider than this.
 const GAP_MIN: f32 = 2.0;
@@ -16,7 +16,12 @@ const GAPS_MAX: usize = 3;
 const WORDS_MIN: usize = 8;
 
 /// The first receipt's reading, with both as its pieces. Their areas are those of the straightened page.
-pub fn part(number: u16, page: &Page, context: Context<'_>, weights: &Weights) -> Option<Reading> {
+pub fn part(
+    number: u16,
+    page: &Page,
+    context: ReadingContext<'_>,
+    weights: &Weights,
+) -> Option<Reading> {
     let cuts = [true, false]
         .map(|is_across| gaps(page, is_across).into_iter().map(move |at| (is_across, at)));
     cuts.into_iter().flatten().find_map(|(is_across, at)| {
@@ -27,7 +32,8 @@ pub fn part(number: u16, page: &Page, context: Context<'_>, weights: &Weights) -
         }
         let sides = [before, after].map(|words| Page { words, ..*page });
         let read = |side| {
-            Some(Sheet::of(slice::from_ref(side), context, weights)).filter(Sheet::is_whole_bill)
+            Some(PageSummary::of(slice::from_ref(side), context, weights))
+                .filter(PageSummary::is_whole_bill)
         };
         let (one, other) = (read(&sides[0])?, read(&sides[1])?);
         let (other_vendor, other_total) =

@@ -7,18 +7,18 @@ use docket_core::names::{same_number, vendors_clearly_differ};
 use docket_core::text::fold;
 use rust_decimal::Decimal;
 
-use crate::layout::lexicon::Reference;
+use crate::layout::lexicon::NumberLabel;
 use crate::layout::{Layout, Line};
 use crate::rules::kind::{Nature, STANDING_ALONE};
 use crate::rules::rank::{Paper, Weights};
 use crate::rules::wording::{Wording, strip};
 use crate::rules::{Rankings, Survey, bill, bill_pages, gate, several};
-use crate::{Context, Page, Text, TextSource};
+use crate::{Page, ReadingContext, Text, TextSource};
 
 /// A shorter number is found on any page by chance.
 const NUMBER_CHARS_MIN: usize = 4;
 
-pub struct Sheet {
+pub struct PageSummary {
     /// Unsigned.
     pub bill: Bill,
     /// Its leading title is a bill's, or a till printed it.
@@ -43,13 +43,13 @@ pub struct Sheet {
     size: Option<[f32; 2]>,
 }
 
-impl Sheet {
-    pub fn of(pages: &[Page], context: Context<'_>, weights: &Weights) -> Self {
+impl PageSummary {
+    pub fn of(pages: &[Page], context: ReadingContext<'_>, weights: &Weights) -> Self {
         let layout = bill_pages(&Text { pages: pages.to_vec(), pages_unread: 0 });
         Survey::of(&layout, context, |survey| {
             let (rankings, figures) = (Rankings::new(survey, weights, None), survey.sums.figures);
             let own = survey.numbers.iter().filter(|it| {
-                !matches!(it.of, Reference::Quoted | Reference::Replaced | Reference::Payment)
+                !matches!(it.of, NumberLabel::Quoted | NumberLabel::Replaced | NumberLabel::Payment)
             });
             let is_proven = rankings.total.best().is_some_and(|it| it.adds_tax() || it.is_paid);
             Self {

@@ -6,9 +6,9 @@ use docket_core::bill::Kind;
 use docket_core::reading::Piece;
 use rust_decimal::Decimal;
 
-use super::sheet::Sheet;
+use super::sheet::PageSummary;
 use crate::rules::rank::Weights;
-use crate::{Context, Text};
+use crate::{ReadingContext, Text};
 
 /// How a page stands to the pages before it.
 #[derive(Clone, Copy)]
@@ -20,8 +20,8 @@ enum Seam {
 }
 
 /// The pieces, if there are several, and whether every page is beyond doubt in the right one.
-pub fn cut(text: &Text, context: Context<'_>, weights: &Weights) -> (Vec<Piece>, bool) {
-    let read = |pages: Range<usize>| Sheet::of(&text.pages[pages], context, weights);
+pub fn cut(text: &Text, context: ReadingContext<'_>, weights: &Weights) -> (Vec<Piece>, bool) {
+    let read = |pages: Range<usize>| PageSummary::of(&text.pages[pages], context, weights);
     let printed = (0..text.pages.len()).filter(|at| !text.pages[*at].words.is_empty());
     let (mut starts, mut is_sure, mut open) = (vec![0], true, Vec::new());
     for (at, page) in printed.map(|at| (at, read(at..at + 1))) {
@@ -42,7 +42,7 @@ pub fn cut(text: &Text, context: Context<'_>, weights: &Weights) -> (Vec<Piece>,
     let ends = starts[1..].iter().copied().chain([text.pages.len()]);
     let ranges: Vec<_> = starts.iter().zip(ends).map(|(start, end)| *start..end).collect();
     let bills: Vec<_> = ranges.iter().cloned().map(read).collect();
-    let stands_alone = |it: &Sheet| {
+    let stands_alone = |it: &PageSummary| {
         it.bill.total.is_some()
             && (it.has_total
                 || it.bill.date.is_some()
@@ -54,11 +54,12 @@ pub fn cut(text: &Text, context: Context<'_>, weights: &Weights) -> (Vec<Piece>,
 }
 
 /// `open` holds the pages of the bill so far.
-fn seam(open: &[Sheet], page: &Sheet) -> Seam {
+fn seam(open: &[PageSummary], page: &PageSummary) -> Seam {
     let Some(last) = open.last() else { return Seam::Continues };
     // A bill that calls itself a statement or an order looks like an enclosure.
     if page.is_enclosure || open.iter().all(|it| it.is_enclosure) {
-        let may_be_a_bill = |it: &Sheet| it.is_enclosure && !it.is_other && it.bill.total.is_some();
+        let may_be_a_bill =
+            |it: &PageSummary| it.is_enclosure && !it.is_other && it.bill.total.is_some();
         return if may_be_a_bill(page) || may_be_a_bill(last) {
             Seam::MayContinue
         } else {
@@ -123,9 +124,9 @@ fn seam(open: &[Sheet], page: &Sheet) -> Seam {
 }
 
 /// Whether no bill may count another in: as a summary does, or a bill with its receipts attached.
-fn are_independent(bills: &[Sheet]) -> bool {
+fn are_independent(bills: &[PageSummary]) -> bool {
     let sum: Decimal = bills.iter().filter_map(|it| it.bill.total).sum();
-    let counts_in = |whole: &Sheet, part: &Sheet| {
+    let counts_in = |whole: &PageSummary, part: &PageSummary| {
         let (Some(total), Some(share)) = (whole.bill.total, part.bill.total) else { return true };
         match total == share {
             true => !whole.has_other_number(part) && !whole.has_other_date(part),
@@ -138,7 +139,8 @@ fn are_independent(bills: &[Sheet]) -> bool {
             }
         }
     };
-    let is_summary = |it: &Sheet| bills.len() > 2 && it.bill.total.is_some_and(|it| it + it == sum);
+    let is_summary =
+        |it: &PageSummary| bills.len() > 2 && it.bill.total.is_some_and(|it| it + it == sum);
     !bills.iter().any(is_summary)
         && bills.iter().enumerate().all(|(at, one)| {
             bills[at + 1..].iter().all(|other| !counts_in(one, other) && !counts_in(other, one))

@@ -2,9 +2,9 @@
 
 use docket_core::typed::DateOrder;
 
-use super::{Evidence, Sign};
+use super::{CountrySign, Evidence};
 use crate::countries::{self, Country};
-use crate::layout::lexicon::{Reference, Term};
+use crate::layout::lexicon::{NumberLabel, Term};
 use crate::layout::{Line, Value};
 
 const US_STATES: &str = "AL AK AZ AR CA CO CT DC DE FL GA HI ID IL IN IA KS KY LA ME MD MA MI MN MS \
@@ -28,7 +28,7 @@ pub fn find(line: &Line) -> Vec<Evidence> {
     let mut found = Vec::new();
     let mut add =
         |country, sign, kind: &str| found.push(Evidence { country, sign, what: kind.to_owned() });
-    let has_tax_id = line.has(Term::Reference(Reference::TaxId));
+    let has_tax_id = line.has(Term::Reference(NumberLabel::TaxId));
     let has_phone = !line.has_price() && line.text.bytes().filter(u8::is_ascii_digit).count() >= 9;
     for cell in line.text.replace("+ ", "+").split('\t') {
         let words: Vec<&str> =
@@ -41,29 +41,29 @@ pub fn find(line: &Line) -> Vec<Evidence> {
             if let Some(country) = dialled.and_then(|digits| {
                 country_where(|country| digits.starts_with(country.calling_code))
             }) {
-                add(country, Sign::Address, "phone");
+                add(country, CountrySign::Address, "phone");
             }
             if let Some(country) = domain(word).and_then(|domain| {
                 country_where(|country| country.domain.eq_ignore_ascii_case(domain))
             }) {
-                add(country, Sign::Locality, "domain");
+                add(country, CountrySign::Locality, "domain");
             }
             // Malaysia's GST numbers have twelve digits, and start with two noughts.
             let digits = word.trim_matches(|c: char| !c.is_ascii_digit());
             if digits.starts_with("00") && fits(digits, "999999999999") && line.text.contains("GST")
             {
-                add("MY", Sign::Address, "tax id");
+                add("MY", CountrySign::Address, "tax id");
             }
             let is_tax_id = has_tax_id && word.bytes().filter(u8::is_ascii_digit).count() >= 8;
             if let Some(country) = word.get(..2).filter(|_| is_tax_id).and_then(countries::find) {
-                add(country.code, Sign::Address, "tax id");
+                add(country.code, CountrySign::Address, "tax id");
             }
         }
     }
     if let Some(area) = area_code(&line.text) {
         add(
             if CANADIAN_AREA_CODES.contains(area) { "CA" } else { "US" },
-            Sign::Locality,
+            CountrySign::Locality,
             "area code",
         );
     }
@@ -75,7 +75,7 @@ pub fn find(line: &Line) -> Vec<Evidence> {
         _ => false,
     };
     if line.tokens.iter().any(|token| is_month_first(&token.value)) {
-        add("US", Sign::Habit, "date");
+        add("US", CountrySign::Habit, "date");
     }
     found
 }
@@ -93,19 +93,19 @@ pub fn has_lettered_postcode(text: &str) -> bool {
     words().zip(words().skip(1)).any(|(word, next)| lettered_postcode(word, next).is_some())
 }
 
-fn lettered_postcode(word: &str, next: &str) -> Option<(&'static str, Sign)> {
+fn lettered_postcode(word: &str, next: &str) -> Option<(&'static str, CountrySign)> {
     if fits(word, "A9A") && fits(next, "9A9") {
-        return Some(("CA", Sign::Address));
+        return Some(("CA", CountrySign::Address));
     }
     let is_british = fits(next, "9AA") && BRITISH_DISTRICTS.iter().any(|shape| fits(word, shape));
-    is_british.then_some(("GB", Sign::Address))
+    is_british.then_some(("GB", CountrySign::Address))
 }
 
 fn country_where(matches: impl Fn(&Country) -> bool) -> Option<&'static str> {
     countries::all().iter().find(|country| matches(country)).map(|country| country.code)
 }
 
-fn postcode(words: &[&str], index: usize, has_comma: bool) -> Option<(&'static str, Sign)> {
+fn postcode(words: &[&str], index: usize, has_comma: bool) -> Option<(&'static str, CountrySign)> {
     let (word, next) = (words[index], words.get(index + 1).copied().unwrap_or_default());
     if let Some(found) = lettered_postcode(word, next) {
         return Some(found);
@@ -120,9 +120,9 @@ fn postcode(words: &[&str], index: usize, has_comma: bool) -> Option<(&'static s
     let state = if word.len() <= 4 { word.replace('.', "") } else { String::new() };
     if follows_town && is_us_state(&state) && (has_comma || state != "ID") {
         let sign = if is_zip(next) && ends_address {
-            Some(Sign::Address)
+            Some(CountrySign::Address)
         } else {
-            (next.is_empty() && has_comma).then_some(Sign::Locality)
+            (next.is_empty() && has_comma).then_some(CountrySign::Locality)
         };
         return sign.map(|sign| ("US", sign));
     }
@@ -132,9 +132,10 @@ fn postcode(words: &[&str], index: usize, has_comma: bool) -> Option<(&'static s
     let starts_with_state =
         word.split_at_checked(2).is_some_and(|(state, zip)| is_us_state(state) && is_zip(zip));
     if follows_town && starts_with_state && has_comma {
-        Some(("US", Sign::Locality))
+        Some(("US", CountrySign::Locality))
     } else {
-        (ends_in_state && is_zip(next) && words.len() == index + 2).then_some(("US", Sign::Habit))
+        (ends_in_state && is_zip(next) && words.len() == index + 2)
+            .then_some(("US", CountrySign::Habit))
     }
 }
 

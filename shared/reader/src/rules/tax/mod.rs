@@ -14,7 +14,7 @@ use super::rates::{PERCENT_MAX, included_rate, is_share};
 use super::sums::Sums;
 use super::total::Total;
 use crate::layout::Value;
-use crate::layout::lexicon::{Money, Term};
+use crate::layout::lexicon::{AmountLabel, Term};
 
 /// Cash rounding may come between the tax and the total.
 const ROUNDING_MAX: Decimal = dec!(0.05);
@@ -24,7 +24,7 @@ const ITEMS_MAX: usize = 12;
 pub fn choices(total: &Total, survey: &Survey<'_>) -> Vec<Choice<Decimal>> {
     let (sums, gross) = (&survey.sums, total.value());
     let figures = sums.figures;
-    let lines = survey.layout.lines.iter().filter(|line| line.has(Term::Money(Money::Tax)));
+    let lines = survey.layout.lines.iter().filter(|line| line.has(Term::Money(AmountLabel::Tax)));
     let rates: BTreeSet<Decimal> = lines
         .flat_map(|line| &line.tokens)
         .filter_map(|token| match token.value {

@@ -1,9 +1,9 @@
 //! What speaks for and against an amount being the total.
 
 use super::relations::{column_goes_on, is_rounded_later, next_two};
-use super::{COIN, Naming, Total, failed_sum, naming};
+use super::{COIN, LabelStrength, Total, failed_sum, naming};
 use crate::layout::Layout;
-use crate::layout::lexicon::{Hint, Money, Term};
+use crate::layout::lexicon::{AmountLabel, Hint, Term};
 use crate::rules::figures::{Caption, Figure};
 use crate::rules::rank::Features;
 use crate::rules::sums::Sums;
@@ -35,9 +35,9 @@ fn labels(features: &mut Features, total: &Total, sums: &Sums<'_>) {
     let is_claimed = total.figure.claims_total() && total.is_named;
     features.favour("named", total.is_named);
     features.favour("claimed", is_claimed);
-    features.favour("grand_total", is(Naming::Grand));
-    features.favour("total", is(Naming::Total));
-    features.favour("due", is(Naming::Due));
+    features.favour("grand_total", is(LabelStrength::Grand));
+    features.favour("total", is(LabelStrength::Total));
+    features.favour("due", is(LabelStrength::Due));
     features.oppose("qualified", is_claimed && total.figure.is_qualified);
     let is_under_heading = |it: &Figure| it.is_weak && matches!(it.caption, Grand | Total | Due);
     features.favour("total_from_afar", seen().any(is_under_heading));
@@ -49,7 +49,7 @@ fn labels(features: &mut Features, total: &Total, sums: &Sums<'_>) {
     features.oppose("tax", (has(Tax) || has(TaxTotal)) && !is_claimed);
     let is_extra = [Tip, Charge, Discount, Rounding, Prepaid, Change].into_iter().any(has);
     features.oppose("extra", is_extra && !is_claimed);
-    features.oppose("not_this_bills", (has(Ignored) || has(Carried)) && !is(Naming::Grand));
+    features.oppose("not_this_bills", (has(Ignored) || has(Carried)) && !is(LabelStrength::Grand));
     let is_part_paid = !sums.values(&[Prepaid, Carried]).is_empty()
         || sums.values(&[Paid]).iter().any(|paid| *paid != total.value() && !total.is_paid);
 
@@ -160,8 +160,8 @@ fn print(features: &mut Features, total: &Total, sums: &Sums<'_>, layout: &Layou
     features.oppose("no_cents_in_ocr", !has_cents && sums.is_ocr);
     let has_empty_total =
         layout.lines[total.last_line + 1..].iter().take(NEARBY_LINES).any(|line| {
-            let is_total =
-                line.has(Term::Money(Money::Grand)) || line.has(Term::Money(Money::Total));
+            let is_total = line.has(Term::Money(AmountLabel::Grand))
+                || line.has(Term::Money(AmountLabel::Total));
             is_total && line.cells.len() == 1 && !line.has_price()
         });
     features.oppose("unread_total_follows", sums.is_ocr && has_empty_total && !total.is_paid);

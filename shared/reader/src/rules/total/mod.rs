@@ -102,7 +102,7 @@ fn candidates(sums: &Sums<'_>) -> Vec<Total> {
     let mut groups: Vec<Vec<usize>> = by_value.into_values().collect();
     groups.sort_by_cached_key(|sightings| {
         let naming = sightings.iter().map(|index| naming(figures, *index)).max();
-        Reverse((naming.max(Some(Naming::Faint)), sightings.last().copied()))
+        Reverse((naming.max(Some(LabelStrength::Faint)), sightings.last().copied()))
     });
     let printed = groups.into_iter().take(CANDIDATES_MAX).filter_map(|it| printed(it, sums));
     let mut totals: Vec<Total> = printed.collect();
@@ -143,7 +143,7 @@ fn implied(sums: &Sums<'_>) -> Vec<Figure> {
 
 /// How directly a label names the total. It only picks among the sightings of one amount.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Naming {
+enum LabelStrength {
     Nothing,
     Faint,
     Due,
@@ -152,17 +152,17 @@ enum Naming {
     Grand,
 }
 
-fn naming(figures: &[Figure], index: usize) -> Naming {
+fn naming(figures: &[Figure], index: usize) -> LabelStrength {
     use Caption::*;
     let figure = &figures[index];
     match figure.caption {
-        _ if shares_label_with_larger(figures, index) => Naming::Nothing,
-        Grand if !figure.is_weak => Naming::Grand,
-        Total if !figure.is_weak && figure.is_qualified => Naming::Qualified,
-        Total if !figure.is_weak => Naming::Total,
-        Due if !figure.is_weak => Naming::Due,
-        Grand | Total | Due | Amount | Paid | Cash | Subtotal => Naming::Faint,
-        _ => Naming::Nothing,
+        _ if shares_label_with_larger(figures, index) => LabelStrength::Nothing,
+        Grand if !figure.is_weak => LabelStrength::Grand,
+        Total if !figure.is_weak && figure.is_qualified => LabelStrength::Qualified,
+        Total if !figure.is_weak => LabelStrength::Total,
+        Due if !figure.is_weak => LabelStrength::Due,
+        Grand | Total | Due | Amount | Paid | Cash | Subtotal => LabelStrength::Faint,
+        _ => LabelStrength::Nothing,
     }
 }
 
@@ -194,7 +194,7 @@ fn printed(sightings: Vec<usize>, sums: &Sums<'_>) -> Option<Total> {
     Some(Total {
         figure,
         derivation,
-        is_named: naming(figures, best) > Naming::Nothing
+        is_named: naming(figures, best) > LabelStrength::Nothing
             || derivation.is_some_and(|step| !step.tax.is_zero()),
         last_line: figures[last].line,
         adds_up: derivation.is_some() || sightings.iter().take(4).chain([&best]).any(is_sum),

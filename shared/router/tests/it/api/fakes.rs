@@ -6,13 +6,13 @@ use std::sync::{Arc, Mutex};
 use async_trait::async_trait;
 use bytes::Bytes;
 use docket_app::{Adapters, Ports};
-use docket_bank::{Answers, Statement, Unread};
+use docket_bank::{Answers, Statement, UnreadStatement};
 use docket_books::{Settings, StatementReader};
 use docket_core::Fault;
 use docket_core::bill::Field;
 use docket_core::job::Job;
 use docket_core::journal::{
-    Append, Appended, Head, JournalStore, Page, Query, StoredEntry, StreamKey,
+    Append, Appended, Head, JournalStore, Paged, Query, StoredEntry, StreamKey,
 };
 use docket_core::ports::Queue;
 use docket_core::ports::{
@@ -70,7 +70,7 @@ impl JournalStore for Backend {
         self.journal.entries(key).await
     }
 
-    async fn list(&self, query: &Query) -> Result<Page<Head>, Fault> {
+    async fn list(&self, query: &Query) -> Result<Paged<Head>, Fault> {
         self.journal.list(query).await
     }
 }
@@ -149,7 +149,7 @@ impl Adapters for ScriptedReader {
         Arc::new(Self)
     }
 
-    fn google_tokens(&self, _: &docket_google::Settings, _: &Ports) -> Arc<dyn Tokens> {
+    fn google_tokens(&self, _: &docket_google::GoogleSettings, _: &Ports) -> Arc<dyn Tokens> {
         Arc::new(FixedToken("unused"))
     }
 }
@@ -203,7 +203,7 @@ impl StatementReader for ScriptedReader {
         &self,
         file: Bytes,
         answers: Answers,
-    ) -> Result<Result<Statement, Unread>, Fault> {
+    ) -> Result<Result<Statement, UnreadStatement>, Fault> {
         Ok(docket_bank::read(&file, answers))
     }
 }

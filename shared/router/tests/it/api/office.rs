@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::Router;
 use axum::body::Body;
 use bytes::Bytes;
-use docket_api::{Keys, Scope};
+use docket_api::{ApiKeys, Scope};
 use docket_app::{App, Ports};
 use docket_books::settings::Variables;
 use docket_core::job::{Deadline, Job};
@@ -30,7 +30,7 @@ pub struct Office {
     pub clock: Arc<ManualClock>,
     pub journal: Journal,
     pub store: Arc<MemoryStore>,
-    pub keys: Keys,
+    pub keys: ApiKeys,
     pub key: String,
     pub intake: Intake,
     pub ports: Ports,
@@ -94,7 +94,7 @@ impl Office {
         ports.sms = Some(phone.clone());
         ports.upload_urls = upload_urls;
 
-        let (keys, intake) = (Keys::new(journal.clone()), ports.intake());
+        let (keys, intake) = (ApiKeys::new(journal.clone()), ports.intake());
         let office = Self {
             app: App::new(ports.clone(), Arc::new(ScriptedReader)),
             router: docket_app::router(&ports).unwrap(),

@@ -2,8 +2,8 @@
 
 use std::io::Write;
 
-use docket_api::request::{Ask, Plan, Question};
-use docket_api::{Reference, RequestKey};
+use docket_api::request::{KeyedRequest, Plan, Requested};
+use docket_api::{IdempotencyKey, RequestKey};
 use docket_core::ids::ContentHash;
 use flate2::Compression;
 use flate2::write::GzEncoder;
@@ -46,11 +46,12 @@ async fn a_request_stored_under_the_hash_of_its_bytes_still_replays() {
     let office = Office::open("").await;
     let credential = office.keys.authenticate(&office.key).await.unwrap().unwrap();
     for headers in [&[("Idempotency-Key", "k")][..], &[]] {
-        let reference = headers.first().map(|(_, it)| Reference::parse(it.as_bytes()).unwrap());
+        let reference =
+            headers.first().map(|(_, it)| IdempotencyKey::parse(it.as_bytes()).unwrap());
         let body_hash = ContentHash::of(BODY.as_bytes());
         let key = RequestKey::event(&credential.id, reference.as_ref(), body_hash);
-        let ask = Ask::Event(json!({"message": "hi"}));
-        let question = Question { sender: "script".into(), reference: None, body_hash, ask };
+        let ask = Requested::Event(json!({"message": "hi"}));
+        let question = KeyedRequest { sender: "script".into(), reference: None, body_hash, ask };
         question.receive(&office.journal, &key, Some(Plan::default()), false).await.unwrap();
 
         let again = office.send(EVENTS, headers, BODY).await;
