@@ -131,6 +131,12 @@ def test_a_receipt_that_quotes_its_invoice_pays_it_unaided(docket, order, names,
     assert receipt["status"] != "review"
 
 
+def test_the_table_of_one_run_shows_one_of_a_pair_as_filed(docket):
+    table = docket.run("file", BILLS / "saas-09-receipt.pdf", BILLS / "saas-09.pdf").stdout
+    outcomes = [line.split()[:2] for line in table.splitlines()[1:3]]
+    assert outcomes == [["duplicate", "saas-09-receipt.pdf"], ["filed", "saas-09.pdf"]]
+
+
 @orders
 def test_a_refund_is_a_credit(docket, order):
     records = arrive(docket, order, "dec-paid.pdf", "refund.pdf")

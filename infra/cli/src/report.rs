@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use comfy_table::{Cell, CellAlignment, Color, ColumnConstraint, Table};
+use docket_core::bill::Kind;
 use docket_core::summary::{Outcome, Summary};
 use docket_pipeline::Previewed;
 use serde::Serialize;
@@ -45,6 +46,13 @@ impl FileReport {
             output::json(&FileOutput { summary: &previewed, path: &path.to_string_lossy() });
         }
         self.summaries.push(previewed.summary);
+    }
+
+    pub fn filed_receipts(&mut self) -> impl Iterator<Item = &mut Summary> {
+        let is_it = |it: &&mut Summary| {
+            (it.outcome, it.kind) == (Some(Outcome::Filed), Some(Kind::Receipt))
+        };
+        self.summaries.iter_mut().filter(is_it)
     }
 
     pub fn first(&self, outcome: Outcome) -> Option<&Summary> {

@@ -194,4 +194,10 @@ impl Doubt {
     pub fn about(self, field: Field) -> Self {
         Self { field: Some(field), ..self }
     }
+
+    /// Whether the page only said too little, of something that a supplier's bills have in common.
+    pub fn yields_to_history(&self) -> bool {
+        matches!(self.kind, DoubtKind::Ambiguous | DoubtKind::Unconfirmed)
+            && matches!(self.field, Some(Field::Vendor | Field::Currency))
+    }
 }

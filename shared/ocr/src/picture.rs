@@ -122,8 +122,19 @@ fn scaled(side: u32, scale: f64) -> u32 {
 impl Samples<'_> {
     /// Works a row at a time, so it needs no memory beyond its result.
     fn resampled(self, width: u32, height: u32) -> Picture {
-        let columns = taps(self.width, width as usize);
         let mut result = RgbImage::new(width, height);
+        let is_same_size = (self.width, self.height) == (width as usize, height as usize);
+        let pixels = || self.data.chunks_exact(self.channels);
+        let is_opaque =
+            || self.channels == 3 || self.channels == 4 && pixels().all(|it| it[3] == u8::MAX);
+        if is_same_size && is_opaque() {
+            result
+                .chunks_exact_mut(3)
+                .zip(pixels())
+                .for_each(|(to, from)| to.copy_from_slice(&from[..3]));
+            return Picture(result);
+        }
+        let columns = taps(self.width, width as usize);
         let mut blend = vec![0.0; self.width * 3];
         let rows = result.chunks_exact_mut(width as usize * 3);
         for (row, (first, weights)) in rows.zip(taps(self.height, height as usize)) {

@@ -104,8 +104,10 @@ pub fn finish(
 }
 
 pub fn own_sale(company: &str) -> Doubt {
-    let text =
-        format!("The issuer seems to be your own company, {company}, so this may be a sale.");
+    let text = format!(
+        "The issuer seems to be your own company, {company}, so this may be a sale. \
+         If that company is not yours, correct the own-company setting."
+    );
     Doubt::new(DoubtKind::NotACost, text).about(Field::Vendor)
 }
 

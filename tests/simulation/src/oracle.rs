@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use docket_core::bill::Field;
 use docket_core::ids::{ContentHash, RecordId};
 use docket_core::reading::Verdict;
 use docket_core::record::Status;
@@ -53,7 +54,7 @@ impl<'a> Oracle<'a> {
             .iter()
             .filter(|(record, paper)| oracle.is_booked_as_told(record, paper))
             .collect();
-        oracle.only_a_person_books_what_is_doubtful(&booked);
+        oracle.only_a_person_books_what_is_doubtful(&papers, &booked);
         oracle.only_a_person_accepts_a_second_account(&papers);
         oracle.a_sound_bill_is_booked(&papers, &booked);
         if office.setup.has_events {
@@ -190,14 +191,30 @@ impl<'a> Oracle<'a> {
             .any(|(on, action)| on == record && actions.contains(&action.as_str()))
     }
 
-    fn only_a_person_books_what_is_doubtful(&mut self, booked: &[(&RecordId, &Paper)]) {
+    fn only_a_person_books_what_is_doubtful(
+        &mut self,
+        papers: &BTreeMap<RecordId, Paper>,
+        booked: &[(&RecordId, &Paper)],
+    ) {
         for (index, (record, Paper { reading, .. })) in booked.iter().enumerate() {
             let is_sound = reading.doubts.is_empty() && reading.verdict == Verdict::Bill;
             let was_vouched_for =
                 self.was_pressed(record, &["approve", "edit", "file_anyway", "replace"]);
-            self.expect(is_sound || was_vouched_for, Promise::NothingDoubtfulFiled, || {
-                format!("{record} was booked unreviewed")
-            });
+            let is_precedent = |(id, other): (&RecordId, &Paper)| {
+                let status = self.office.record(id).map(|it| it.status);
+                // A correction can take a booked bill back to review.
+                let was_booked = matches!(status, Some(Status::Filed | Status::Voided))
+                    || self.was_pressed(id, &["edit"]);
+                id != *record && other.reading.bill.vendor == reading.bill.vendor && was_booked
+            };
+            let is_familiar = reading.verdict == Verdict::Bill
+                && reading.doubts.iter().all(|it| it.field == Some(Field::Vendor))
+                && papers.iter().any(is_precedent);
+            self.expect(
+                is_sound || was_vouched_for || is_familiar,
+                Promise::NothingDoubtfulFiled,
+                || format!("{record} was booked unreviewed"),
+            );
             for (twin, _) in booked[..index].iter().filter(|(_, other)| other.reading == *reading) {
                 let was_meant = self.was_pressed(record, &["file_anyway"])
                     || self.was_pressed(twin, &["file_anyway"]);

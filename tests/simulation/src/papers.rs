@@ -4,7 +4,7 @@ use bytes::Bytes;
 use docket_core::bill::{Bill, Field, Kind};
 use docket_core::ids::{ContentHash, RecordId};
 use docket_core::ports::{Attachment, Rework};
-use docket_core::reading::{Doubt, DoubtKind, Piece, Reading, Verdict};
+use docket_core::reading::{Candidate, Doubt, DoubtKind, Piece, Reading, Verdict};
 use docket_core::{Fault, FaultKind};
 use jiff::civil::date;
 use serde::{Deserialize, Serialize};
@@ -74,6 +74,17 @@ impl Paper {
     pub fn doubtful(mut self) -> Self {
         let doubt = Doubt::new(DoubtKind::Arithmetic, "The sums do not add up.");
         self.reading.doubts.push(doubt.about(Field::Total));
+        self
+    }
+
+    /// The page leaves the field in doubt, and gives each value its chance in thousandths.
+    pub fn unsure_of(mut self, field: Field, values: &[(&str, u16)]) -> Self {
+        let candidate =
+            |&(value, chance): &(&str, u16)| Candidate { value: value.into(), chance, area: None };
+        self.reading.candidates.insert(field, values.iter().map(candidate).collect());
+        let doubt =
+            Doubt::new(DoubtKind::Unconfirmed, format!("Too little confirms the {field:?}."));
+        self.reading.doubts.push(doubt.about(field));
         self
     }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
+use docket_core::bill::Field;
 use docket_core::ids::RecordId;
 use docket_core::ports::Store;
 use docket_core::record::Record;
@@ -106,6 +107,10 @@ impl Cast {
                     let tax_id = (chaos.below(2) == 0).then(|| format!("DE13669597{number}"));
                     let taxed = |paper: Paper| paper.with(|it| it.vendor_tax_id = tax_id.clone());
                     let next = taxed(next).paid_into(["DE-1", "DE-2"][chaos.below(2)]);
+                    let next = match chaos.below(3) {
+                        0 => next.unsure_of(Field::Vendor, &[(vendor, 700)]),
+                        _ => next,
+                    };
                     parts.push(self.clone().send_copies(vec![next]).boxed());
                     taxed(paper).paid_into("DE-1")
                 }

@@ -57,6 +57,16 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     }
     starter.await??;
     bar.finish_and_clear();
+    if !context.json {
+        // An invoice may have taken the place of a receipt that was filed before it.
+        for receipt in report.filed_receipts() {
+            let Some(id) = &receipt.record else { continue };
+            let now = site.books.record(&site.actor, id).await?.as_ref().map(Summary::of_record);
+            if let Some(now) = now.filter(|it| it.outcome == Some(Outcome::Duplicate)) {
+                *receipt = Summary { file: receipt.file.clone(), ..now };
+            }
+        }
+    }
     report.print();
 
     catch_up(&finishing).await;

@@ -66,14 +66,14 @@ fn print(context: &Context, settings: &[SettingValue]) {
         return settings.iter().for_each(output::json);
     }
     let mut table = output::new_table(&["Setting", "Value", "From"]);
-    for SettingValue { name, value, source, overrides } in settings {
+    for SettingValue { name, value, source, overrides, default } in settings {
         let source = match (source, overrides) {
             (SettingSource::Books, None) => "the books".to_owned(),
             (SettingSource::Books, Some(_)) => format!("the books, not {}", variable_of(name)),
             (SettingSource::Variable, _) => variable_of(name),
             (SettingSource::Default, _) => "default".to_owned(),
         };
-        table.add_row([cell(name), optional(value.as_ref()), cell(source)]);
+        table.add_row([cell(name), optional(value.as_deref().or(*default)), cell(source)]);
     }
     keep_whole(&mut table, &[0]);
     output::table(&table);

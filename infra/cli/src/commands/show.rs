@@ -165,12 +165,12 @@ fn parents(record: &Record) -> Option<String> {
 }
 
 fn print_trail(site: &Site, trail: &Trail, all: bool) {
-    let mut table = output::new_table(&["When", "Entry", "What happened"]);
+    let mut table = output::new_table(&["When", "What happened"]);
     for line in trail.iter().filter(|line| all || !line.is_routine) {
         let at = site.settings().local_time(line.at);
-        table.add_row([cell(at.strftime("%F %T %Z")), cell(line.kind), cell(&line.text)]);
+        table.add_row([cell(at.strftime("%F %T %Z")), cell(&line.text)]);
     }
-    keep_whole(&mut table, &[0, 1]);
+    keep_whole(&mut table, &[0]);
     output::table(&table);
 }
 

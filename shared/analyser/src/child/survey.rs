@@ -205,19 +205,19 @@ impl Surveyor<'_> {
         Ok((ChildReport::ForModel(Box::new(findings)), jpegs))
     }
 
-    /// Recognises the date and the total again, if OCR gave them and nothing else is in doubt.
+    /// Recognises the date and the total again, if OCR gave them and the bill may be filed unaided.
     fn look_again(
         &mut self,
         survey: &mut FileWords<'_>,
         reading: &Reading,
     ) -> Result<Vec<Doubt>, Fault> {
         let mut doubts = Vec::new();
+        if !reading.doubts.iter().all(Doubt::yields_to_history) {
+            return Ok(doubts);
+        }
         for (field, name) in [(Field::Date, "date"), (Field::Total, "total")] {
             let best = reading.candidates.get(&field).and_then(|candidates| candidates.first());
-            let Some(area) = best.and_then(|best| best.area).filter(|_| reading.doubts.is_empty())
-            else {
-                continue;
-            };
+            let Some(area) = best.and_then(|best| best.area) else { continue };
             let at = usize::from(area.page).wrapping_sub(1);
             let (Some(Some(scan)), Some(page)) = (survey.scans.get(at), survey.text.pages.get(at))
             else {

@@ -3,6 +3,7 @@
 use docket_core::bill::Field;
 use docket_core::decision::Action;
 use docket_core::reading::{Doubt, DoubtKind, Reading};
+use docket_core::record::Status;
 use docket_core::upload::Person;
 
 use super::{RecordState, Revision};
@@ -21,7 +22,13 @@ impl RecordState {
     /// A correction answers the doubts of the fields that it sets or confirms, and an approval
     /// those that were shown. Rejecting, voiding and reopening answer none.
     pub fn open_doubts(&self) -> Vec<Doubt> {
-        self.unanswered(self.reading.as_ref().map(doubts_as_read).unwrap_or_default())
+        let mut doubts = self.reading.as_ref().map(doubts_as_read).unwrap_or_default();
+        // One that the first review did not show was answered by the supplier's history.
+        let as_read = self.revisions.iter().rfind(|it| it.decided.is_none());
+        if let Some(status @ Status::Review { .. }) = as_read.and_then(|it| it.status.as_ref()) {
+            doubts.retain(|it| !it.yields_to_history() || status.doubts().contains(it));
+        }
+        self.unanswered(doubts)
     }
 
     /// Those of the `doubts` about the reading that no person has answered.

@@ -12,6 +12,7 @@ use docket_core::typed::Month;
 use docket_core::upload::Tie;
 
 use super::approval::{ApprovalLimits, needs_approval};
+use super::learned::Hindsight;
 use super::matches::{self, Rival};
 use super::pairing::{Pair, Withdrawal, inherit};
 use super::status::{set_aside, status_at_once};
@@ -58,10 +59,10 @@ impl RevisionCheck<'_> {
                 }
             }
             (None, ..) => {
-                let doubt;
-                (notes, doubt) =
+                let hindsight;
+                (notes, hindsight) =
                     learned::apply(journal, self.id, reading, &mut bill, own_tax_id).await?;
-                self.weigh(&bill, doubt).await?
+                self.weigh(&bill, hindsight).await?
             }
         };
         if status == Status::Filed {
@@ -94,7 +95,8 @@ impl RevisionCheck<'_> {
                 // this one's way, and from then on nothing can.
                 let withdrawal = self.withdrawal(other, decided);
                 if !withdrawal.is_done().await?
-                    && let status @ Status::Review { .. } = self.weigh(bill, None).await?
+                    && let status @ Status::Review { .. } =
+                        self.weigh(bill, Hindsight::default()).await?
                 {
                     return Ok(status);
                 }
@@ -112,11 +114,12 @@ impl RevisionCheck<'_> {
             action => {
                 return match status_at_once(action) {
                     Some(status) => Ok(status),
-                    None => self.weigh(bill, None).await,
+                    None => self.weigh(bill, Hindsight::default()).await,
                 };
             }
         };
-        self.weigh(bill, Some(Doubt::new(DoubtKind::Reopened, why))).await
+        let doubt = Some(Doubt::new(DoubtKind::Reopened, why));
+        self.weigh(bill, Hindsight { doubt, ..Hindsight::default() }).await
     }
 
     fn withdrawal<'a>(&'a self, other: &'a RecordId, decided: &'a Decided) -> Withdrawal<'a> {
@@ -125,7 +128,7 @@ impl RevisionCheck<'_> {
     }
 
     /// Adds to the reading's open doubts those that only the books can raise.
-    async fn weigh(&self, bill: &Bill, doubt: Option<Doubt>) -> Result<Status, Fault> {
+    async fn weigh(&self, bill: &Bill, hindsight: Hindsight) -> Result<Status, Fault> {
         let Self { journal, id, record, .. } = *self;
         let (register, keys) = (&mut Register::new(journal), &self.keys(bill));
         let (revision, outline) = (record.current_revision(), Outline::of(bill));
@@ -133,7 +136,12 @@ impl RevisionCheck<'_> {
         let siblings = register.siblings(keys, id).await?;
         let rivals = matches::rivals(journal, id, record, bill, keys, &siblings).await?;
 
-        let mut doubts: Vec<_> = doubt.into_iter().chain(record.open_doubts()).collect();
+        let Hindsight { doubt, confirmed } = hindsight;
+        let stands = |it: &Doubt| {
+            !it.yields_to_history() || it.field.is_none_or(|field| !confirmed.contains(&field))
+        };
+        let mut doubts = Vec::from_iter(doubt);
+        doubts.extend(record.open_doubts().into_iter().filter(stands));
         let pair = Pair::of(record, bill, &rivals).filter(|_| doubts.is_empty());
         if let Some(Pair::Supports(of)) = pair {
             return Ok(Status::SameBill { of: of.id.clone() });

@@ -1,32 +1,49 @@
 //! What corrections teach, and what a new bill is given of it.
 
 use docket_core::Fault;
-use docket_core::bill::Bill;
+use docket_core::bill::{Bill, Field};
 use docket_core::decision::Action;
 use docket_core::ids::RecordId;
 use docket_core::journal::Journal;
 use docket_core::reading::{Doubt, DoubtKind, Reading};
 use docket_core::record::Decided;
 
+use super::familiar;
 use crate::lessons::Lessons;
 use crate::record::RecordState;
 use crate::suppliers::learning::Renaming;
 use crate::suppliers::register::{Register, SupplierKeys};
 
-/// Returns a note of each thing that it changed, and any doubt about the vendor's name.
+/// What the books make of a reading, before the rules.
+#[derive(Default)]
+pub struct Hindsight {
+    pub doubt: Option<Doubt>,
+    /// Fields whose doubts the supplier's history has answered.
+    pub confirmed: Vec<Field>,
+}
+
+/// Also returns a note of each thing that it changed or confirmed.
 pub async fn apply(
     journal: &Journal,
     id: &RecordId,
     reading: &Reading,
     bill: &mut Bill,
     own_tax_id: Option<&str>,
-) -> Result<(Vec<String>, Option<Doubt>), Fault> {
-    let (mut register, mut notes, mut doubt) = (Register::new(journal), Vec::new(), None);
+) -> Result<(Vec<String>, Hindsight), Fault> {
+    let (mut register, mut notes) = (Register::new(journal), Vec::new());
+    let mut hindsight = Hindsight::default();
     // The name comes first, so that a category follows the supplier under all its spellings.
     match register.renaming(reading).await? {
         Some(Renaming::To { name, note }) => (bill.vendor, notes) = (Some(name), vec![note]),
-        Some(Renaming::Doubted(found)) => doubt = Some(found),
+        Some(Renaming::Doubted(found)) => hindsight.doubt = Some(found),
         None => {}
+    }
+    if hindsight.doubt.is_none() {
+        let keys = SupplierKeys::of(bill, Some(reading), own_tax_id);
+        for (field, note) in familiar::confirm(&mut register, reading, &keys, bill).await? {
+            hindsight.confirmed.push(field);
+            notes.push(note);
+        }
     }
     let keys = SupplierKeys::of(bill, Some(reading), own_tax_id);
     notes.extend(register.apply_defaults(&keys, &reading.bill, bill).await?);
@@ -42,7 +59,7 @@ pub async fn apply(
         );
         bill.category = category;
     }
-    Ok((notes, doubt))
+    Ok((notes, hindsight))
 }
 
 /// Remembers what the current revision changed, if it is a correction. Returns a note of each rule.

@@ -6,6 +6,7 @@
 mod approval;
 pub(crate) mod bill_keys;
 mod check;
+mod familiar;
 mod learned;
 pub(crate) mod matches;
 mod pairing;

@@ -47,6 +47,9 @@ pub struct SettingValue {
     pub source: SettingSource,
     /// A variable's other value, over which the books' own wins.
     pub overrides: Option<String>,
+    /// What applies with no value.
+    #[serde(skip)]
+    pub default: Option<&'static str>,
 }
 
 /// Typed where the books use a value. Adapters read theirs with [`Self::read`].
@@ -88,7 +91,7 @@ impl Setting {
             (None, Some(value)) => (Some(value), SettingSource::Variable, None),
             (None, None) => (None, SettingSource::Default, None),
         };
-        SettingValue { name, value, source, overrides }
+        SettingValue { name, value, source, overrides, default: self.default }
     }
 }
 
@@ -247,10 +250,12 @@ mod tests {
     }
 
     #[test]
-    fn the_manual_names_every_setting() {
+    fn the_manual_names_every_setting_and_its_default() {
         let manual = include_str!("../../../../docs/configuration.md");
         for setting in SETTINGS {
-            assert!(manual.contains(&format!("`{}`", variable_of(setting.name))), "{setting:?}");
+            let default = setting.default.map(|it| format!(" ({it}")).unwrap_or_default();
+            let wanted = variable_of(setting.name) + &default;
+            assert!(manual.replace(['`', '['], "").contains(&wanted), "{wanted}");
         }
     }
 }

@@ -53,10 +53,12 @@ pub fn all(survey: &Survey<'_>, rankings: &Rankings, bill: &Bill) -> Vec<Doubt> 
         about(
             Field::Currency,
             DoubtKind::Ambiguous,
-            bill.currency.and_then(|it| {
-                currency::guesswork(survey, it)
-                    .or_else(|| contradictions::of_currency(total?, survey, it))
-            }),
+            bill.currency.and_then(|it| currency::guesswork(survey, it)),
+        ),
+        about(
+            Field::Currency,
+            DoubtKind::Contradicted,
+            bill.currency.and_then(|it| contradictions::of_currency(total?, survey, it)),
         ),
     ];
     doubts.into_iter().flatten().collect()
@@ -103,7 +105,9 @@ fn other_customer(survey: &Survey<'_>) -> Option<String> {
     let is_users = customers.iter().any(|name| own.includes(name))
         || survey.layout.lines.iter().any(names_user);
     let customer = customers.first().filter(|_| !is_users)?;
-    Some(format!("It is addressed to {customer}, which is not your own company."))
+    Some(format!(
+        "It is addressed to {customer}, which is not your own company. If it is, add it to the own-company setting."
+    ))
 }
 
 /// A street, or a name that is only nearly right, would start a new supplier.

@@ -4,6 +4,7 @@
 mod bills;
 mod decisions;
 mod failures;
+mod familiar;
 mod linked;
 mod model;
 mod replay;
