@@ -9,7 +9,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavio
 use tempfile::NamedTempFile;
 use url::Url;
 
-use crate::layout::{FolderPaths, beside};
+use crate::paths::{FolderPaths, beside};
 use crate::{READ_ONLY, disk, mark};
 
 const SCHEMA: &str = concat!(include_str!("schema.sql"), include_str!("texts.sql"));
@@ -28,14 +28,14 @@ pub struct Database {
 
 impl Database {
     /// Makes the database if there is none. No other process may be opening it.
-    pub fn open(layout: &FolderPaths) -> Result<Self, Fault> {
-        let path = layout.database();
+    pub fn open(paths: &FolderPaths) -> Result<Self, Fault> {
+        let path = paths.database();
         // SQLite would follow the umask. Its other files take this one's permissions.
         if !path.exists() {
             let made = disk::private().create(true).open(&path);
             made.map_err(|error| disk::fault("make", &path, &error))?;
         }
-        let database = Self::of(&path, Connection::open(&path), Some(layout.mark()))?;
+        let database = Self::of(&path, Connection::open(&path), Some(paths.mark()))?;
         let format = database.format()?;
         database.with(|connection| {
             connection.pragma_update(None, "journal_mode", "WAL")?;

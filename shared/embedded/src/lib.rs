@@ -13,9 +13,9 @@
 mod database;
 mod disk;
 mod journal;
-mod layout;
 mod ledger;
 mod mark;
+mod paths;
 mod presence;
 mod privacy;
 mod queue;
@@ -33,16 +33,16 @@ use rustix::fs::Access;
 use rustix::io::Errno;
 
 pub use journal::SqliteJournal;
-pub use layout::DATABASE_NAME;
 pub use ledger::CsvLedger;
+pub use paths::DATABASE_NAME;
 pub use presence::LockPresence;
 pub use queue::{HeldJob, Lane, RECEIVES_MAX, SqliteQueue};
 pub use recovery::{Backup, BackupContents, Restored, restore};
 pub use store::FolderStore;
 
 use database::Database;
-use layout::FolderPaths;
 use ledger::LedgerFile;
+use paths::FolderPaths;
 
 const READ_ONLY: &str =
     "These books are read-only. Copy them, or give this user write access to their folder.";
@@ -55,7 +55,7 @@ pub struct Folder {
     pub store: Arc<FolderStore>,
     pub ledger: Arc<CsvLedger>,
     pub presence: Arc<LockPresence>,
-    layout: FolderPaths,
+    paths: FolderPaths,
     database: Database,
 }
 
@@ -75,24 +75,24 @@ impl Folder {
     ///
     /// Fails, having changed nothing, if the journal is missing or older than the other files.
     pub fn open(root: &Path, clock: Arc<dyn Clock>) -> Result<Self, Fault> {
-        let layout = FolderPaths::of(root);
-        if Self::holds_books(root) && is_read_only(&layout) {
-            recovery::inspect(&layout)?;
-            let presence = LockPresence::unannounced(&layout.processes());
-            return Self::of(Database::read(&layout.database())?, presence, layout, clock);
+        let paths = FolderPaths::of(root);
+        if Self::holds_books(root) && is_read_only(&paths) {
+            recovery::inspect(&paths)?;
+            let presence = LockPresence::unannounced(&paths.processes());
+            return Self::of(Database::read(&paths.database())?, presence, paths, clock);
         }
-        let _opening = lock_out_others(&layout)?;
-        let compared = recovery::inspect(&layout)?;
-        privacy::close_to_others(&layout);
-        let presence = announce(&layout)?;
-        let database = Database::open(&layout)?;
+        let _opening = lock_out_others(&paths)?;
+        let compared = recovery::inspect(&paths)?;
+        privacy::close_to_others(&paths);
+        let presence = announce(&paths)?;
+        let database = Database::open(&paths)?;
         if database.format()? == 1 {
-            upgrade::upgrade(&layout, &database, presence.scratch()?)?;
+            upgrade::upgrade(&paths, &database, presence.scratch()?)?;
         }
         // Both only spare the next process a longer check, so a full disk is no reason to stop.
-        let _ = compared.map(|it| LedgerFile::new(database.clone(), &layout).note_compared(it));
+        let _ = compared.map(|it| LedgerFile::new(database.clone(), &paths).note_compared(it));
         database.update_mark();
-        Self::of(database, presence, layout, clock)
+        Self::of(database, presence, paths, clock)
     }
 
     /// If so, every write fails, and the books may still be in format 1.
@@ -103,24 +103,24 @@ impl Folder {
     fn of(
         database: Database,
         presence: LockPresence,
-        layout: FolderPaths,
+        paths: FolderPaths,
         clock: Arc<dyn Clock>,
     ) -> Result<Self, Fault> {
         let presence = Arc::new(presence);
         Ok(Self {
             journal: Arc::new(SqliteJournal::new(database.clone())?),
             queue: Arc::new(SqliteQueue::new(database.clone(), clock, presence.clone())),
-            store: Arc::new(FolderStore::new(&layout.root, presence.clone())),
-            ledger: Arc::new(CsvLedger::new(LedgerFile::new(database.clone(), &layout))),
+            store: Arc::new(FolderStore::new(&paths.root, presence.clone())),
+            ledger: Arc::new(CsvLedger::new(LedgerFile::new(database.clone(), &paths))),
             presence,
-            layout,
+            paths,
             database,
         })
     }
 }
 
-fn is_read_only(layout: &FolderPaths) -> bool {
-    [layout.root.clone(), layout.database(), layout.private()].iter().any(|path| {
+fn is_read_only(paths: &FolderPaths) -> bool {
+    [paths.root.clone(), paths.database(), paths.private()].iter().any(|path| {
         let access = rustix::fs::access(path, Access::WRITE_OK);
         matches!(access, Err(Errno::ACCESS | Errno::PERM | Errno::ROFS))
     })
@@ -128,14 +128,14 @@ fn is_read_only(layout: &FolderPaths) -> bool {
 
 /// One process opens the books at a time: checking, upgrading, restoring, SQLite's switch to its
 /// log and clearing up after the dead cannot race.
-fn lock_out_others(layout: &FolderPaths) -> Result<File, Fault> {
-    let private = layout.private();
+fn lock_out_others(paths: &FolderPaths) -> Result<File, Fault> {
+    let private = paths.private();
     disk::make_folders(&private)
         .and_then(|()| disk::lock(&private.join("open.lock")))
-        .map_err(|error| disk::fault("open the books in", &layout.root, &error))
+        .map_err(|error| disk::fault("open the books in", &paths.root, &error))
 }
 
-fn announce(layout: &FolderPaths) -> Result<LockPresence, Fault> {
-    LockPresence::announce(&layout.processes())
-        .map_err(|error| disk::fault("open the books in", &layout.root, &error))
+fn announce(paths: &FolderPaths) -> Result<LockPresence, Fault> {
+    LockPresence::announce(&paths.processes())
+        .map_err(|error| disk::fault("open the books in", &paths.root, &error))
 }

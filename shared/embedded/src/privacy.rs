@@ -6,7 +6,7 @@ use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use crate::layout::{
+use crate::paths::{
     BEFORE_RESTORE, BEFORE_UPGRADE, DATABASE_NAME, EDITED_LEDGER, FILED, FolderPaths, LEDGER_NAME,
     ORIGINALS, PRIVATE, SETTINGS, STAGED, VOIDED, hash_in, record_in,
 };
@@ -16,23 +16,23 @@ const OTHERS: u32 = 0o077;
 const STICKY: u32 = 0o1000;
 
 /// Takes constant time once it has been done: the database comes last, and shows that.
-pub fn close_to_others(layout: &FolderPaths) {
-    let (database, private) = (layout.database(), layout.private());
+pub fn close_to_others(paths: &FolderPaths) {
+    let (database, private) = (paths.database(), paths.private());
     let closed = match database.exists() {
-        false => close_root(&layout.root),
+        false => close_root(&paths.root),
         true if is_open(&database) || is_open(&private) => {
-            close(&private).and_then(|()| close_books(layout)).and_then(|()| close(&database))
+            close(&private).and_then(|()| close_books(paths)).and_then(|()| close(&database))
         }
         true => Ok(()),
     };
     if let Err(error) = closed {
-        let root = layout.root.display();
+        let root = paths.root.display();
         tracing::warn!("Other users may be able to read the books in {root}: {error}.");
     }
 }
 
-fn close_books(layout: &FolderPaths) -> io::Result<()> {
-    for entry in fs::read_dir(&layout.root)? {
+fn close_books(paths: &FolderPaths) -> io::Result<()> {
+    for entry in fs::read_dir(&paths.root)? {
         let entry = entry?;
         let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
         let is_own: fn(&Path) -> bool = match name.as_str() {
@@ -45,7 +45,7 @@ fn close_books(layout: &FolderPaths) -> io::Result<()> {
         };
         close_tree(&path, is_own)?;
     }
-    close_root(&layout.root)
+    close_root(&paths.root)
 }
 
 /// Whether it was closed. A folder is left open if all that it holds is someone else's.

@@ -19,7 +19,7 @@ use crate::auth::Tokens;
 const QUOTA_WAIT_MS: u128 = 6_000;
 
 /// How long a command waits for a quota or a lease before it gives up.
-const PATIENCE: SignedDuration = SignedDuration::from_mins(3);
+const RETRY_TIME_MAX: SignedDuration = SignedDuration::from_mins(3);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum GoogleService {
@@ -254,7 +254,7 @@ pub async fn patiently<T, F: Future<Output = Result<T, Fault>>>(
     journal: &Journal,
     mut attempt: impl FnMut() -> F,
 ) -> Result<T, Fault> {
-    let give_up_at = journal.now() + PATIENCE;
+    let give_up_at = journal.now() + RETRY_TIME_MAX;
     loop {
         match attempt().await {
             Err(fault) if fault.kind.is_waiting() && journal.now() < give_up_at => {

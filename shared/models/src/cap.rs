@@ -60,7 +60,7 @@ pub struct DailyCap {
 }
 
 /// One counted call.
-pub(crate) struct CountedCall {
+pub(crate) struct CallTicket {
     day: Day,
     seen: State<Usage>,
 }
@@ -74,7 +74,7 @@ impl DailyCap {
     }
 
     /// Counts one call, if there is room for `room` of them.
-    pub(crate) async fn take(&self, room: u32) -> Result<CountedCall, Fault> {
+    pub(crate) async fn take(&self, room: u32) -> Result<CallTicket, Fault> {
         let now = self.journal.now();
         let local = now.to_zoned_datetime(self.time_zone.clone());
         let day = Day::new(local.date().to_string());
@@ -83,7 +83,7 @@ impl DailyCap {
             (fits.then_some(UsageEvent::Calling).into_iter().collect(), fits)
         };
         if let (seen, true) = self.journal.update(&day, count).await? {
-            return Ok(CountedCall { day, seen });
+            return Ok(CallTicket { day, seen });
         }
         let midnight = local.tomorrow().and_then(|tomorrow| tomorrow.start_of_day());
         let wait = midnight
@@ -97,7 +97,7 @@ impl DailyCap {
     }
 
     /// Never fails: an answer that was paid for is worth more than its tally.
-    pub(crate) async fn settle(&self, ticket: CountedCall, event: UsageEvent) {
+    pub(crate) async fn settle(&self, ticket: CallTicket, event: UsageEvent) {
         let record = |_: &State<Usage>| (vec![event.clone()], ());
         if let Err(fault) = self.journal.update_from(&ticket.day, ticket.seen, record).await {
             tracing::warn!(%fault, "a model call's outcome is missing from the day's usage");

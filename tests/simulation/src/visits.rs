@@ -17,7 +17,7 @@ const SWEEP_EVERY: SignedDuration = SignedDuration::from_mins(5);
 const CLOCK_JUMP: SignedDuration = SignedDuration::from_hours(30 * 24);
 
 /// Work that has not finished after this long never will.
-const PATIENCE: SignedDuration = SignedDuration::from_hours(12);
+const RETRY_TIME_MAX: SignedDuration = SignedDuration::from_hours(12);
 
 impl Office {
     /// One invocation of the ingress. `None` if it crashed.
@@ -84,7 +84,7 @@ impl Office {
     /// Waits until nothing is queued, owed or in flight. False if that never happens.
     pub async fn come_to_rest(&self) -> bool {
         let (started, mut step) = (self.scheduler.true_time(), SignedDuration::from_secs(5));
-        while self.scheduler.true_time() < started + PATIENCE {
+        while self.scheduler.true_time() < started + RETRY_TIME_MAX {
             self.scheduler.wait(step).await;
             if self.queue.is_empty() && !self.chaos.has_stragglers() && self.owing().is_empty() {
                 return true;

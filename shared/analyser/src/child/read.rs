@@ -12,7 +12,7 @@ use hayro::hayro_syntax::Pdf;
 use jiff::civil::Date;
 
 use super::ocr::Ocr;
-use super::survey::{FileWords, ReportWithFiles, Surveyor, settled};
+use super::survey::{FileSurvey, ReportWithFiles, Surveyor, settled};
 use super::{email, pages};
 use crate::protocol::{ChildReport, Order};
 
@@ -89,7 +89,7 @@ fn read_one(
             return alone(Reading::refused(reason));
         }
         (Media::Email, _) => match email::body(file) {
-            Ok(email::Body { text, remarks }) => FileWords::of_email(text, remarks),
+            Ok(email::Body { text, remarks }) => FileSurvey::of_email(text, remarks),
             Err(cause) => return alone(cause.into()),
         },
         _ => return alone(einvoice::read(file, context)),

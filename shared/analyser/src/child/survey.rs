@@ -39,7 +39,7 @@ pub type ReportWithFiles = (ChildReport, Vec<Bytes>);
 
 /// The words of a file, and what a model would be shown of it.
 #[derive(Default)]
-pub struct FileWords<'a> {
+pub struct FileSurvey<'a> {
     pub text: Text,
     /// What OCR made of each page. The text has a page for each of the file's, even a blank one.
     scans: Vec<Option<ScannedPage>>,
@@ -57,7 +57,7 @@ pub struct FileWords<'a> {
     error: Option<DecodeError>,
 }
 
-impl FileWords<'_> {
+impl FileSurvey<'_> {
     pub fn of_email(body: String, remarks: Remarks) -> Self {
         Self { text: Text::from_plain(&body), body: Some(body), remarks, ..Self::default() }
     }
@@ -74,10 +74,10 @@ impl Surveyor<'_> {
         &mut self,
         file: &'a [u8],
         format: PictureFormat,
-    ) -> Result<FileWords<'a>, Fault> {
+    ) -> Result<FileSurvey<'a>, Fault> {
         let pictures = match PictureFile::open(file, format) {
             Ok(pictures) => pictures,
-            Err(error) => return Ok(FileWords { error: Some(error), ..FileWords::default() }),
+            Err(error) => return Ok(FileSurvey { error: Some(error), ..FileSurvey::default() }),
         };
         let scan = PdfPage { layer: Layer::ImageOnly, page: Page::default(), may_hold_code: true };
         let scans = vec![scan; pictures.count()];
@@ -88,7 +88,7 @@ impl Surveyor<'_> {
         &mut self,
         file: &'a [u8],
         contents: PdfContents,
-    ) -> Result<FileWords<'a>, Fault> {
+    ) -> Result<FileSurvey<'a>, Fault> {
         let mut survey = self.pages(contents.pages, rendered(file), true)?;
         survey.text.pages_unread += contents.pages_unread;
         survey.pages_unseen += contents.pages_unread;
@@ -107,8 +107,8 @@ impl Surveyor<'_> {
         pages: Vec<PdfPage>,
         pictures: PagePictures<'a>,
         wants_pictures: bool,
-    ) -> Result<FileWords<'a>, Fault> {
-        let (mut survey, count) = (FileWords::default(), pages.len());
+    ) -> Result<FileSurvey<'a>, Fault> {
+        let (mut survey, count) = (FileSurvey::default(), pages.len());
         let models = self.order.ocr_models.as_deref().filter(|_| Ocr::IS_BUILT_IN);
         let limits = self.order.picture_limits.filter(|_| wants_pictures);
         // A payment slip comes first or last.
@@ -162,12 +162,12 @@ impl Surveyor<'_> {
             survey.text.pages.push(page);
             survey.scans.push(scan);
         }
-        Ok(FileWords { pictures: Some(pictures), ..survey })
+        Ok(FileSurvey { pictures: Some(pictures), ..survey })
     }
 
     pub fn conclude(
         &mut self,
-        mut survey: FileWords<'_>,
+        mut survey: FileSurvey<'_>,
         context: ReadingContext<'_>,
     ) -> Result<ReportWithFiles, Fault> {
         let mut by_rules = match survey.error.take().filter(|_| survey.pages_decoded == 0) {
@@ -192,7 +192,7 @@ impl Surveyor<'_> {
         }
         let doubts = self.look_again(&mut survey, &by_rules)?;
         by_rules.doubts.extend(doubts);
-        let FileWords { text, jpegs, body, mut remarks, pages_unseen, .. } = survey;
+        let FileSurvey { text, jpegs, body, mut remarks, pages_unseen, .. } = survey;
         let codes = survey.codes.iter().filter_map(|code| PaymentCode::parse(code, &text));
         remarks.payment_codes = codes.collect();
 
@@ -208,11 +208,15 @@ impl Surveyor<'_> {
     /// Recognises the date and the total again, if OCR gave them and the bill may be filed unaided.
     fn look_again(
         &mut self,
-        survey: &mut FileWords<'_>,
+        survey: &mut FileSurvey<'_>,
         reading: &Reading,
     ) -> Result<Vec<Doubt>, Fault> {
         let mut doubts = Vec::new();
-        if !reading.doubts.iter().all(Doubt::yields_to_history) {
+        // A payment code can fill in what is missing.
+        let may_go = |it: &Doubt| {
+            it.yields_to_history() || it.kind == DoubtKind::Missing && !survey.codes.is_empty()
+        };
+        if !reading.doubts.iter().all(may_go) {
             return Ok(doubts);
         }
         for (field, name) in [(Field::Date, "date"), (Field::Total, "total")] {

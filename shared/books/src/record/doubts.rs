@@ -1,7 +1,8 @@
 //! Which of a reading's doubts no person has answered yet.
 
-use docket_core::bill::Field;
+use docket_core::bill::{Bill, Field};
 use docket_core::decision::Action;
+use docket_core::names::vendor_key;
 use docket_core::reading::{Doubt, DoubtKind, Reading};
 use docket_core::record::Status;
 use docket_core::upload::Person;
@@ -23,10 +24,18 @@ impl RecordState {
     /// those that were shown. Rejecting, voiding and reopening answer none.
     pub fn open_doubts(&self) -> Vec<Doubt> {
         let mut doubts = self.reading.as_ref().map(doubts_as_read).unwrap_or_default();
-        // One that the first review did not show was answered by the supplier's history.
         let as_read = self.revisions.iter().rfind(|it| it.decided.is_none());
-        if let Some(status @ Status::Review { .. }) = as_read.and_then(|it| it.status.as_ref()) {
-            doubts.retain(|it| !it.yields_to_history() || status.doubts().contains(it));
+        if let Some(Revision { bill, status: Some(status @ Status::Review { .. }), .. }) = as_read {
+            // The supplier's history has answered those that the first review did not show, and
+            // may have added one. It says nothing of another supplier's currency.
+            let vendor = |bill: &Bill| bill.vendor.as_deref().and_then(vendor_key);
+            let is_another =
+                self.revisions.last().is_some_and(|it| vendor(&it.bill) != vendor(bill));
+            let stands = |it: &Doubt| is_another && it.field == Some(Field::Currency);
+            doubts
+                .retain(|it| !it.yields_to_history() || status.doubts().contains(it) || stands(it));
+            let is_added = |it: &&Doubt| it.yields_to_history() && !doubts.contains(it);
+            doubts.extend(Vec::from_iter(status.doubts().iter().filter(is_added).cloned()));
         }
         self.unanswered(doubts)
     }

@@ -39,13 +39,13 @@ pub struct ListedRecord {
     /// Fences the late write of a worker that held an earlier revision.
     revision: u32,
     /// Absent once withdrawn.
-    marks: Option<Particulars>,
+    marks: Option<BillMarks>,
 }
 
 /// What can tell two bills with one key apart.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Particulars {
+pub struct BillMarks {
     kind: Kind,
     vendor: Option<String>,
     vendor_as_read: Option<String>,
@@ -60,7 +60,7 @@ pub enum BillKeyEvent {
     Listed {
         record: RecordId,
         revision: u32,
-        marks: Particulars,
+        marks: BillMarks,
     },
     /// Format 1 only.
     Withdrawn {
@@ -90,7 +90,7 @@ impl Stream for BillKey {
     }
 }
 
-impl Particulars {
+impl BillMarks {
     fn set_apart_from(&self, other: &Self) -> bool {
         let pairs = || self.names().flat_map(|one| other.names().map(move |other| (one, other)));
         let vendors_differ = pairs().next().is_some()
@@ -116,7 +116,7 @@ impl Particulars {
 }
 
 struct KeyEvidence {
-    marks: Particulars,
+    marks: BillMarks,
     /// Completes "It has … as".
     shares: &'static str,
 }
@@ -125,7 +125,7 @@ struct KeyEvidence {
 ///
 /// A renamed vendor keeps its keys under the name as read, which bills from before the rule carry.
 fn keys_of(bill: &Bill, vendor_as_read: Option<&str>) -> BTreeMap<BillKeyId, KeyEvidence> {
-    let marks = Particulars {
+    let marks = BillMarks {
         kind: bill.kind,
         vendor: bill.vendor.clone(),
         vendor_as_read: vendor_as_read.map(str::to_owned),
@@ -143,7 +143,7 @@ fn keys_of(bill: &Bill, vendor_as_read: Option<&str>) -> BTreeMap<BillKeyId, Key
         for (number, kind, shares) in numbers {
             let Some(number) = number.and_then(|number| number_key(number)) else { continue };
             let id = format!("number/{}", hashed_key([vendor.as_str(), &number, kind.as_str()]));
-            keys.insert(BillKeyId::new(id), KeyEvidence { marks: Particulars::default(), shares });
+            keys.insert(BillKeyId::new(id), KeyEvidence { marks: BillMarks::default(), shares });
         }
     }
     if let Some((date, money)) = bill.date.zip(bill.money()) {
@@ -239,7 +239,7 @@ async fn join(
     id: &BillKeyId,
     record: &RecordId,
     revision: u32,
-    marks: &Particulars,
+    marks: &BillMarks,
 ) -> Result<BillKey, Fault> {
     let decide = |state: &State<BillKey>| {
         let ours = state.facts.members.iter().find(|member| member.record == *record);

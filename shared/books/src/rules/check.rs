@@ -12,7 +12,7 @@ use docket_core::typed::Month;
 use docket_core::upload::Tie;
 
 use super::approval::{ApprovalLimits, needs_approval};
-use super::learned::Hindsight;
+use super::learned::HistoryFindings;
 use super::matches::{self, Rival};
 use super::pairing::{Pair, Withdrawal, inherit};
 use super::status::{set_aside, status_at_once};
@@ -59,10 +59,10 @@ impl RevisionCheck<'_> {
                 }
             }
             (None, ..) => {
-                let hindsight;
-                (notes, hindsight) =
+                let findings;
+                (notes, findings) =
                     learned::apply(journal, self.id, reading, &mut bill, own_tax_id).await?;
-                self.weigh(&bill, hindsight).await?
+                self.weigh(&bill, findings).await?
             }
         };
         if status == Status::Filed {
@@ -96,7 +96,7 @@ impl RevisionCheck<'_> {
                 let withdrawal = self.withdrawal(other, decided);
                 if !withdrawal.is_done().await?
                     && let status @ Status::Review { .. } =
-                        self.weigh(bill, Hindsight::default()).await?
+                        self.weigh(bill, HistoryFindings::default()).await?
                 {
                     return Ok(status);
                 }
@@ -114,12 +114,12 @@ impl RevisionCheck<'_> {
             action => {
                 return match status_at_once(action) {
                     Some(status) => Ok(status),
-                    None => self.weigh(bill, Hindsight::default()).await,
+                    None => self.weigh(bill, HistoryFindings::default()).await,
                 };
             }
         };
         let doubt = Some(Doubt::new(DoubtKind::Reopened, why));
-        self.weigh(bill, Hindsight { doubt, ..Hindsight::default() }).await
+        self.weigh(bill, HistoryFindings { doubt, ..HistoryFindings::default() }).await
     }
 
     fn withdrawal<'a>(&'a self, other: &'a RecordId, decided: &'a Decided) -> Withdrawal<'a> {
@@ -128,7 +128,7 @@ impl RevisionCheck<'_> {
     }
 
     /// Adds to the reading's open doubts those that only the books can raise.
-    async fn weigh(&self, bill: &Bill, hindsight: Hindsight) -> Result<Status, Fault> {
+    async fn weigh(&self, bill: &Bill, findings: HistoryFindings) -> Result<Status, Fault> {
         let Self { journal, id, record, .. } = *self;
         let (register, keys) = (&mut Register::new(journal), &self.keys(bill));
         let (revision, outline) = (record.current_revision(), Outline::of(bill));
@@ -136,13 +136,15 @@ impl RevisionCheck<'_> {
         let siblings = register.siblings(keys, id).await?;
         let rivals = matches::rivals(journal, id, record, bill, keys, &siblings).await?;
 
-        let Hindsight { doubt, confirmed } = hindsight;
+        let HistoryFindings { doubt, confirmed } = findings;
         let stands = |it: &Doubt| {
             !it.yields_to_history() || it.field.is_none_or(|field| !confirmed.contains(&field))
         };
         let mut doubts = Vec::from_iter(doubt);
         doubts.extend(record.open_doubts().into_iter().filter(stands));
-        let pair = Pair::of(record, bill, &rivals).filter(|_| doubts.is_empty());
+        // The other may be the very bill that vouches for this one, and could not on a second attempt.
+        let is_safe = |pair: &Pair| confirmed.is_empty() || matches!(pair, Pair::Supports(_));
+        let pair = Pair::of(record, bill, &rivals).filter(|it| doubts.is_empty() && is_safe(it));
         if let Some(Pair::Supports(of)) = pair {
             return Ok(Status::SameBill { of: of.id.clone() });
         }

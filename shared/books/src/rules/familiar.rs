@@ -40,6 +40,11 @@ pub async fn confirm(
     let Some(vendor) = bill.vendor.clone() else { return Ok(confirmed) };
 
     let booked = if is_doubted(Field::Vendor) {
+        // A payment code may have put its payee in place of the page's names, and has no chance given.
+        let first = candidates(Field::Vendor).first().map(|it| &it.value);
+        if first != reading.bill.vendor.as_ref() && first != reading.bill.trading_name.as_ref() {
+            return Ok(confirmed);
+        }
         let mut known = Vec::new();
         for (rank, candidate) in candidates(Field::Vendor).iter().enumerate() {
             // A learned rule may have renamed the first.
@@ -49,6 +54,7 @@ pub async fn confirm(
         let Some(KnownVendor { name, booked, .. }) = surest(known) else { return Ok(confirmed) };
         let note = format!("The page left the vendor in doubt, but {name} is a known supplier.");
         confirmed.push((Field::Vendor, note));
+        bill.trading_name.take_if(|_| name != vendor);
         bill.vendor = Some(name);
         booked
     } else if is_doubted(Field::Currency) {

@@ -16,7 +16,7 @@ use crate::suppliers::register::{Register, SupplierKeys};
 
 /// What the books make of a reading, before the rules.
 #[derive(Default)]
-pub struct Hindsight {
+pub struct HistoryFindings {
     pub doubt: Option<Doubt>,
     /// Fields whose doubts the supplier's history has answered.
     pub confirmed: Vec<Field>,
@@ -29,19 +29,19 @@ pub async fn apply(
     reading: &Reading,
     bill: &mut Bill,
     own_tax_id: Option<&str>,
-) -> Result<(Vec<String>, Hindsight), Fault> {
+) -> Result<(Vec<String>, HistoryFindings), Fault> {
     let (mut register, mut notes) = (Register::new(journal), Vec::new());
-    let mut hindsight = Hindsight::default();
+    let mut findings = HistoryFindings::default();
     // The name comes first, so that a category follows the supplier under all its spellings.
     match register.renaming(reading).await? {
         Some(Renaming::To { name, note }) => (bill.vendor, notes) = (Some(name), vec![note]),
-        Some(Renaming::Doubted(found)) => hindsight.doubt = Some(found),
+        Some(Renaming::Doubted(found)) => findings.doubt = Some(found),
         None => {}
     }
-    if hindsight.doubt.is_none() {
+    if findings.doubt.is_none() {
         let keys = SupplierKeys::of(bill, Some(reading), own_tax_id);
         for (field, note) in familiar::confirm(&mut register, reading, &keys, bill).await? {
-            hindsight.confirmed.push(field);
+            findings.confirmed.push(field);
             notes.push(note);
         }
     }
@@ -59,7 +59,7 @@ pub async fn apply(
         );
         bill.category = category;
     }
-    Ok((notes, hindsight))
+    Ok((notes, findings))
 }
 
 /// Remembers what the current revision changed, if it is a correction. Returns a note of each rule.

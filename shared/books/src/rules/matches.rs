@@ -15,7 +15,7 @@ use crate::record::{RecordState, Revision};
 use crate::suppliers::Supplier;
 use crate::suppliers::history::Sibling;
 use crate::suppliers::outline::Outline;
-use crate::suppliers::register::{Register, SupplierKeys};
+use crate::suppliers::register::{Register, SupplierKeys, id_of_name};
 
 /// More would not help a reviewer. Approving these brings up any others.
 const MATCHES_SHOWN_MAX: usize = 5;
@@ -75,9 +75,9 @@ pub async fn rivals(
         let mut is_earlier =
             listed.is_some_and(|it| it.1) || sibling.is_some_and(|it| it.is_earlier);
         let are_new = record.current_revision() == 0 && other.current_revision() == 0;
-        if is_earlier && are_new && !other.is_bound_for_the_books() {
+        if are_new && !other.is_bound_for_the_books() {
             let first = first_listed(journal, record, bill, keys, [id, &suspect]).await?;
-            is_earlier = first.as_ref() != Some(id);
+            is_earlier = first.map_or(is_earlier, |first| first != *id);
         }
         let mut rival = Rival {
             id: suspect,
@@ -117,7 +117,10 @@ async fn first_listed(
     keys: &SupplierKeys,
     both: [&RecordId; 2],
 ) -> Result<Option<RecordId>, Fault> {
-    for supplier in keys.iter() {
+    // An earlier attempt may have listed it before a rule renamed it.
+    let as_read = record.reading.as_ref().and_then(|it| id_of_name(it.bill.vendor.as_ref()?));
+    let as_read = as_read.filter(|it| Some(it) != keys.name.as_ref());
+    for supplier in [&keys.tax_id, &as_read, &keys.name].into_iter().flatten() {
         let mut bills = journal.load::<Supplier>(supplier).await?.facts.bills;
         bills.retain(|it| both.contains(&&it.record));
         if let [first, second] = &bills[..]

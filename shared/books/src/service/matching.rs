@@ -13,7 +13,7 @@ use jiff::SignedDuration;
 
 use super::{Books, CALLS_AT_ONCE};
 use crate::bank::accounts::Bank;
-use crate::bank::matching::{self, LATE_DAYS, MatchResult, Outlay, Proposal};
+use crate::bank::matching::{self, LATE_DAYS, MatchVerdict, Outlay, Proposal};
 use crate::bank::runs::{MatchingEvent, MatchingRuns};
 use crate::bank::transaction::{
     Dismissal, Explanation, StatementLine, Transaction, TransactionEvent,
@@ -127,7 +127,7 @@ impl Books {
         self.read(&self.docket_itself(), queries, |_| true, is_open).await
     }
 
-    async fn verdicts(&self, open: &[Open], bills: &[Record]) -> Result<Vec<MatchResult>, Fault> {
+    async fn verdicts(&self, open: &[Open], bills: &[Record]) -> Result<Vec<MatchVerdict>, Fault> {
         let outlay = |(_, state, line): &Open| Outlay {
             date: line.date,
             paid: Money { amount: line.paid(), currency: line.currency },
@@ -165,7 +165,7 @@ impl Books {
     async fn follow(
         &self,
         (id, seen, line): &Open,
-        verdict: &MatchResult,
+        verdict: &MatchVerdict,
         bills: &[Record],
         bank: &Bank,
     ) -> Result<(), Fault> {

@@ -66,8 +66,12 @@ impl Stream for ClaimRecord {
         let position = sortable_time(self.taken_at);
         let on = |index, partition| Listing { index, partition, position: position.clone() };
         let sender = self.key.as_ref().and_then(|key| key.sender.as_deref());
-        let by_status = on(Index::Status, status_shelf(self.status(self.taken_at)));
-        sender.map(|it| on(Index::Group, sender_shelf(it))).into_iter().chain([by_status]).collect()
+        let by_status = on(Index::Status, status_partition(self.status(self.taken_at)));
+        sender
+            .map(|it| on(Index::Group, sender_partition(it)))
+            .into_iter()
+            .chain([by_status])
+            .collect()
     }
 }
 
@@ -85,20 +89,20 @@ impl ClaimRecord {
     pub fn partition(sender: Option<&str>, status: Option<ClaimStatus>) -> Query {
         match (sender, status) {
             (Some(sender), None | Some(ClaimStatus::Done)) => {
-                Query::partition(Index::Group, sender_shelf(sender))
+                Query::partition(Index::Group, sender_partition(sender))
             }
-            (_, Some(status)) => Query::partition(Index::Status, status_shelf(status)),
+            (_, Some(status)) => Query::partition(Index::Status, status_partition(status)),
             (None, None) => Query::all::<Self>(),
         }
     }
 }
 
-fn sender_shelf(sender: &str) -> String {
+fn sender_partition(sender: &str) -> String {
     format!("claim/{}", hashed_key([sender]))
 }
 
 /// Expiry writes nothing, so an expired claim stays among the held ones.
-fn status_shelf(status: ClaimStatus) -> String {
+fn status_partition(status: ClaimStatus) -> String {
     let name = match status {
         ClaimStatus::Held | ClaimStatus::Expired => "taken",
         ClaimStatus::Released => "released",

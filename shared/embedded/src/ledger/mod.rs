@@ -17,7 +17,7 @@ use docket_core::ports::{Destination, Finding};
 
 use crate::database::Database;
 use crate::disk::blocking;
-use crate::layout::{FolderPaths, LEDGER_NAME};
+use crate::paths::{FolderPaths, LEDGER_NAME};
 pub(crate) use check::records_in;
 use rows::RowsChange;
 pub(crate) use written::Stamp;
@@ -31,8 +31,8 @@ pub(crate) struct LedgerFile {
 }
 
 impl LedgerFile {
-    pub(crate) fn new(database: Database, layout: &FolderPaths) -> Self {
-        Self { database, path: layout.ledger(), private: layout.private() }
+    pub(crate) fn new(database: Database, paths: &FolderPaths) -> Self {
+        Self { database, path: paths.ledger(), private: paths.private() }
     }
 }
 

@@ -15,7 +15,7 @@ use zip::{CompressionMethod, ZipArchive, ZipWriter};
 use super::compare::records;
 use crate::database::Database;
 use crate::disk::{self, unless_absent};
-use crate::layout::{
+use crate::paths::{
     DATABASE_NAME, EDITED_LEDGER, FILED, FolderPaths, Named, ORIGINALS, SETTINGS, STATEMENTS,
     VOIDED, hash_in,
 };
@@ -48,7 +48,7 @@ impl Folder {
             let advice = "Keep your earlier backups, and see `docket help restore`.";
             return Err(Fault::misconfigured(format!("The journal is damaged. {advice}")));
         }
-        let originals = write_zip(&self.layout, snapshot.path(), out)
+        let originals = write_zip(&self.paths, snapshot.path(), out)
             .map_err(|error| disk::fault("write a backup in", scratch, &error))?;
         BackupContents::of(&journal, &originals)
     }
@@ -56,7 +56,7 @@ impl Folder {
 
 /// Returns the records whose originals it holds.
 fn write_zip(
-    layout: &FolderPaths,
+    paths: &FolderPaths,
     journal: &Path,
     out: impl Write + Seek,
 ) -> io::Result<BTreeSet<RecordId>> {
@@ -70,16 +70,16 @@ fn write_zip(
         zip.start_file(key, options.compression_method(CompressionMethod::Stored))?;
         zip.write_all(bytes)
     };
-    let read = |key: &str| unless_absent(store::read(&layout.root.join(key)));
+    let read = |key: &str| unless_absent(store::read(&paths.root.join(key)));
     let mut held = BTreeSet::new();
-    for Named { key, id } in layout.originals()? {
+    for Named { key, id } in paths.originals()? {
         if let Some(bytes) = read(&key)?.filter(|bytes| ContentHash::of(bytes) == id) {
             add(&key, &bytes)?;
             held.insert(id.record_id());
         }
     }
-    for Named { key, id } in layout.copies()? {
-        let Some(bytes) = unless_absent(fs::read(layout.root.join(&key)))? else { continue };
+    for Named { key, id } in paths.copies()? {
+        let Some(bytes) = unless_absent(fs::read(paths.root.join(&key)))? else { continue };
         let hash = ContentHash::of(&bytes);
         if hash.record_id() != id {
             // A person has stamped or annotated it.
@@ -90,10 +90,10 @@ fn write_zip(
             add(&format!("{ORIGINALS}/{hash}.{extension}"), &bytes)?;
         }
     }
-    for Named { key, .. } in layout.statements()? {
+    for Named { key, .. } in paths.statements()? {
         read(&key)?.map(|bytes| add(&key, &bytes)).transpose()?;
     }
-    for entry in fs::read_dir(&layout.root)? {
+    for entry in fs::read_dir(&paths.root)? {
         let entry = entry?;
         if let Some(name) = entry.file_name().to_str().filter(|name| is_loose_file(name)) {
             add(name, &fs::read(entry.path())?)?;

@@ -10,8 +10,8 @@ use docket_core::ids::{ContentHash, RecordId};
 
 use crate::database::Database;
 use crate::disk;
-use crate::layout::{FolderPaths, Named, VOIDED};
 use crate::ledger::{LedgerFile, records_in};
+use crate::paths::{FolderPaths, Named, VOIDED};
 
 /// Listed before the journal is asked. It only grows, and is written ahead of the ledger and the
 /// copies, so work that goes on meanwhile cannot make it look behind.
@@ -23,14 +23,14 @@ pub struct Files {
 }
 
 impl Files {
-    pub fn of(layout: &FolderPaths) -> Result<Self, Fault> {
+    pub fn of(paths: &FolderPaths) -> Result<Self, Fault> {
         let list = || -> io::Result<Self> {
-            let path = layout.ledger();
+            let path = paths.ledger();
             let ledger = if path.is_file() { std::fs::read(path)? } else { Vec::new() };
             let in_ledger = records_in(&ledger).into_keys().collect();
-            Ok(Self { copies: layout.copies()?, originals: layout.originals()?, in_ledger, ledger })
+            Ok(Self { copies: paths.copies()?, originals: paths.originals()?, in_ledger, ledger })
         };
-        list().map_err(|error| disk::fault("read the books in", &layout.root, &error))
+        list().map_err(|error| disk::fault("read the books in", &paths.root, &error))
     }
 
     /// Records that were filed, and that the journal lacks.
@@ -50,9 +50,9 @@ impl Files {
     pub fn changed_records(
         &self,
         database: &Database,
-        layout: &FolderPaths,
+        paths: &FolderPaths,
     ) -> Result<BTreeSet<RecordId>, Fault> {
-        let (known, lines) = (records(database)?, lines(database, layout)?);
+        let (known, lines) = (records(database)?, lines(database, paths)?);
         let mut reader = csv::ReaderBuilder::new();
         let rows = reader.flexible(true).from_reader(self.ledger.as_slice()).into_records();
         let rows: Vec<_> = rows.flatten().collect();
@@ -101,9 +101,9 @@ pub fn records(database: &Database) -> Result<BTreeSet<RecordId>, Fault> {
 /// Each booked record's line in the ledger, which names its copy.
 pub fn lines(
     database: &Database,
-    layout: &FolderPaths,
+    paths: &FolderPaths,
 ) -> Result<BTreeMap<RecordId, String>, Fault> {
-    let rows = LedgerFile::new(database.clone(), layout).rows()?;
+    let rows = LedgerFile::new(database.clone(), paths).rows()?;
     Ok(rows.into_iter().filter_map(|row| Some((row.record, row.line?))).collect())
 }
 

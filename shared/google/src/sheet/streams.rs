@@ -188,7 +188,7 @@ impl Stream for SheetRows {
     fn listings(&self) -> Vec<Listing> {
         let listing = |waiting: &WaitingRows| Listing {
             index: Index::Status,
-            partition: waiting_shelf(&waiting.tab),
+            partition: waiting_partition(&waiting.tab),
             position: sortable_time(waiting.since),
         };
         self.waiting.iter().map(listing).collect()
@@ -197,7 +197,7 @@ impl Stream for SheetRows {
 
 impl SheetRows {
     pub(super) fn waiting_for(tab: &TabKey) -> Query {
-        Query::partition(Index::Status, waiting_shelf(tab))
+        Query::partition(Index::Status, waiting_partition(tab))
     }
 
     /// Written or waiting.
@@ -206,6 +206,6 @@ impl SheetRows {
     }
 }
 
-fn waiting_shelf(tab: &TabKey) -> String {
+fn waiting_partition(tab: &TabKey) -> String {
     format!("sheet/{tab}/waiting")
 }

@@ -54,7 +54,7 @@ pub struct RowsRequest {
 }
 
 /// A request that is not yet answered.
-pub struct PendingRequest {
+pub struct RowsTicket {
     key: RowsKey,
     request: u32,
 }
@@ -80,7 +80,7 @@ impl Writer {
         &self,
         subject: &str,
         ask: RowsRequest,
-    ) -> Result<Option<PendingRequest>, Fault> {
+    ) -> Result<Option<RowsTicket>, Fault> {
         if ask.lines.is_empty() {
             return Ok(None);
         }
@@ -98,15 +98,11 @@ impl Writer {
         };
         let key = self.rows_key(subject);
         let (State { facts, .. }, ()) = self.journal.open(&key, if_new).await?;
-        Ok(facts.waiting.map(|_| PendingRequest { key, request: facts.requests }))
+        Ok(facts.waiting.map(|_| RowsTicket { key, request: facts.requests }))
     }
 
     /// Returns once the ticket's rows are in the tab, by this worker's hand or another's.
-    pub(super) async fn write(
-        &self,
-        ticket: &PendingRequest,
-        deadline: Deadline,
-    ) -> Result<(), Fault> {
+    pub(super) async fn write(&self, ticket: &RowsTicket, deadline: Deadline) -> Result<(), Fault> {
         let flushed = self.flush(Some(&ticket.key), deadline).await;
         if self.is_answered(ticket).await? {
             return Ok(());
@@ -114,7 +110,7 @@ impl Writer {
         flushed.and(Err(queued(None)))
     }
 
-    pub(super) async fn is_answered(&self, ticket: &PendingRequest) -> Result<bool, Fault> {
+    pub(super) async fn is_answered(&self, ticket: &RowsTicket) -> Result<bool, Fault> {
         let state = self.journal.load::<SheetRows>(&ticket.key).await?;
         Ok(state.facts.answer.request >= ticket.request)
     }

@@ -9,7 +9,7 @@ mod recognise;
 use std::f32::consts::{FRAC_PI_2, PI};
 use std::path::{Path, PathBuf};
 
-use rten::{Model, ModelOptions};
+use rten::Model;
 
 use self::lanes::Lanes;
 use self::layout::{Frame, TextBox};
@@ -92,9 +92,7 @@ impl Engine {
     pub fn load(models: &Path) -> Result<Self, EngineError> {
         let load = |name| {
             let path = models.join(name);
-            ModelOptions::with_all_ops()
-                .prepack_weights(true)
-                .load_file(&path)
+            Model::load_file(&path)
                 .map_err(|cause| EngineError::Load { path, cause: cause.to_string() })
         };
         let (detector, recogniser) = (load(folder::DETECTOR)?, load(folder::RECOGNISER)?);

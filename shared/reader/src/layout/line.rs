@@ -23,7 +23,7 @@ pub struct Line {
     pub height: f32,
     /// Spaces part words, and tabs part cells.
     pub text: String,
-    pub cells: Vec<Segment>,
+    pub cells: Vec<LineCell>,
     pub tokens: Vec<Token>,
     /// From left to right. Labels of one family do not overlap: the longest wins.
     pub labels: Vec<Label>,
@@ -31,7 +31,7 @@ pub struct Line {
     areas: Vec<(Range<usize>, Area)>,
 }
 
-pub struct Segment {
+pub struct LineCell {
     pub span: Range<usize>,
     pub tokens: Range<usize>,
     pub left: f32,
@@ -54,7 +54,7 @@ pub struct Label {
     pub language: Option<&'static str>,
 }
 
-impl Segment {
+impl LineCell {
     pub fn overlap(&self, other: &Self) -> f32 {
         self.right.min(other.right) - self.left.max(other.left)
     }
@@ -96,7 +96,7 @@ impl Line {
                 token::restore_point(&mut text, start);
             }
             let WordRun { left, right, height, .. } = *run;
-            cells.push(Segment { span: start..text.len(), tokens: 0..0, left, right, height });
+            cells.push(LineCell { span: start..text.len(), tokens: 0..0, left, right, height });
         }
         let tokens = token::split(&text).into_iter().map(|(span, value)| {
             let cell = cells.partition_point(|cell| cell.span.end <= span.start);
@@ -133,7 +133,7 @@ impl Line {
         self.labels.iter().filter(is_within)
     }
 
-    pub fn cell_of(&self, token: usize) -> &Segment {
+    pub fn cell_of(&self, token: usize) -> &LineCell {
         &self.cells[self.tokens[token].cell]
     }
 

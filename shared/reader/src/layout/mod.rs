@@ -13,7 +13,7 @@ mod token;
 
 use std::collections::BTreeSet;
 
-pub use line::{Label, Line, Segment};
+pub use line::{Label, Line, LineCell};
 pub use token::Value;
 
 use crate::page::{Text, TextSource};
@@ -70,8 +70,8 @@ impl Layout {
     pub fn below<'a>(
         &'a self,
         line: usize,
-        cell: &'a Segment,
-    ) -> impl Iterator<Item = (usize, &'a Segment)> {
+        cell: &'a LineCell,
+    ) -> impl Iterator<Item = (usize, &'a LineCell)> {
         self.column(line, cell, line + 1..self.lines.len())
     }
 
@@ -79,17 +79,17 @@ impl Layout {
     pub fn above<'a>(
         &'a self,
         line: usize,
-        cell: &'a Segment,
-    ) -> impl Iterator<Item = (usize, &'a Segment)> {
+        cell: &'a LineCell,
+    ) -> impl Iterator<Item = (usize, &'a LineCell)> {
         self.column(line, cell, (0..line).rev())
     }
 
     fn column<'a>(
         &'a self,
         start: usize,
-        cell: &'a Segment,
+        cell: &'a LineCell,
         indices: impl Iterator<Item = usize>,
-    ) -> impl Iterator<Item = (usize, &'a Segment)> {
+    ) -> impl Iterator<Item = (usize, &'a LineCell)> {
         /// In letter heights: one blank line does not break a column.
         const STEP_MAX: f32 = 3.2;
         const LINES_MAX: usize = 24;

@@ -5,7 +5,7 @@ use hayro_interpret::hayro_syntax::object::{self, Array, Dict, Name};
 use hayro_interpret::hayro_syntax::page::Page;
 use hayro_interpret::kurbo::{Affine, Point, Rect, Vec2};
 
-use super::glyphs::{Drawn, PlacedGlyph, Sight, Stuff};
+use super::glyphs::{Drawn, GlyphMark, Sight, Stuff};
 use super::strings;
 
 /// Several times the fields of a tax form's page.
@@ -84,7 +84,7 @@ fn typeset(text: &str, rect: Rect, alignment: f64, to_page: Affine, drawn: &mut 
         let origin = to_page * start;
         let reach = |x, y| to_page * (start + Vec2::new(x, y)) - origin;
         let (end, em, up) = (origin + reach(width, 0.0), reach(size, 0.0), reach(0.0, size));
-        drawn.put(line, &PlacedGlyph { origin, end, em, up, ..PlacedGlyph::default() });
-        drawn.put(" ", &PlacedGlyph { origin: end, end, em, up, ..PlacedGlyph::default() });
+        drawn.put(line, &GlyphMark { origin, end, em, up, ..GlyphMark::default() });
+        drawn.put(" ", &GlyphMark { origin: end, end, em, up, ..GlyphMark::default() });
     }
 }

@@ -19,7 +19,7 @@ const UNITS_PER_EM: f64 = 1000.0;
 pub(super) type Colour = [u8; 3];
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct PlacedGlyph {
+pub(super) struct GlyphMark {
     /// U+FFFD if the font does not say.
     pub character: char,
     pub origin: Point,
@@ -45,7 +45,7 @@ pub(super) enum Sight {
     Hidden,
 }
 
-impl PlacedGlyph {
+impl GlyphMark {
     pub fn size(&self) -> f64 {
         self.up.hypot()
     }
@@ -80,7 +80,7 @@ pub(super) enum Stuff {
 pub(super) struct Drawn {
     pub width: f64,
     pub height: f64,
-    pub marks: Vec<PlacedGlyph>,
+    pub marks: Vec<GlyphMark>,
     pub patches: Vec<Patch>,
     pub overflowed: bool,
     /// For each open span of marked content: where it began, and the text that replaces it.
@@ -93,7 +93,7 @@ pub(super) struct Drawn {
 
 impl Drawn {
     /// Spreads `text` over the room that `place` takes up.
-    pub fn put(&mut self, text: &str, place: &PlacedGlyph) {
+    pub fn put(&mut self, text: &str, place: &GlyphMark) {
         let step = (place.end - place.origin) / text.chars().count().max(1) as f64;
         for (index, character) in text.chars().enumerate() {
             if self.marks.len() >= GLYPHS_MAX {
@@ -101,7 +101,7 @@ impl Drawn {
                 return;
             }
             let origin = place.origin + step * index as f64;
-            self.marks.push(PlacedGlyph { character, origin, end: origin + step, ..*place });
+            self.marks.push(GlyphMark { character, origin, end: origin + step, ..*place });
         }
     }
 
@@ -179,13 +179,13 @@ impl<'a> Device<'a> for Drawn {
             let advance =
                 advance.filter(|width| *width > 0.0).map_or(UNITS_PER_EM / 2.0, f64::from);
             let origin = transform * Point::ZERO;
-            let mut place = PlacedGlyph {
+            let mut place = GlyphMark {
                 origin,
                 end: transform * Point::new(advance, 0.0),
                 em: transform * Point::new(UNITS_PER_EM, 0.0) - origin,
                 up: transform * Point::new(0.0, UNITS_PER_EM) - origin,
                 ink: ink.filter(|_| is_plain).map(|(colour, _)| colour),
-                ..PlacedGlyph::default()
+                ..GlyphMark::default()
             };
             if has_no_ink {
                 place.sight = Sight::BehindScan;
@@ -209,7 +209,7 @@ impl<'a> Device<'a> for Drawn {
         let Some(Some((start, text))) = self.spans.pop() else { return };
         let replaced = self.marks.split_off(start.min(self.marks.len()));
         if let (Some(first), Some(last)) = (replaced.first(), replaced.last()) {
-            self.put(&text, &PlacedGlyph { end: last.end, ..*first });
+            self.put(&text, &GlyphMark { end: last.end, ..*first });
         }
     }
 

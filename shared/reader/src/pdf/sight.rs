@@ -4,7 +4,7 @@
 
 use hayro_interpret::kurbo::Rect;
 
-use super::glyphs::{Colour, Drawn, Patch, PlacedGlyph, Sight, Stuff};
+use super::glyphs::{Colour, Drawn, GlyphMark, Patch, Sight, Stuff};
 
 const PAPER: Colour = [255; 3];
 /// Of 255. The palest grey that anyone prints text in differs from paper by more.
@@ -21,7 +21,7 @@ const COMPARISONS_MAX: usize = 50_000_000;
 
 pub(super) fn judge(drawn: &mut Drawn) {
     let Drawn { marks, patches, overflowed, .. } = drawn;
-    let mut cores: Vec<(usize, Rect)> = marks.iter().map(PlacedGlyph::core).enumerate().collect();
+    let mut cores: Vec<(usize, Rect)> = marks.iter().map(GlyphMark::core).enumerate().collect();
     cores.sort_by(|a, b| a.1.center().y.total_cmp(&b.1.center().y));
     let mut backdrops = vec![Some(PAPER); marks.len()];
     let mut comparisons = 0;
@@ -68,7 +68,7 @@ pub(super) fn judge(drawn: &mut Drawn) {
     }
 }
 
-fn is_strike(line: &Patch, crossed: &[PlacedGlyph]) -> bool {
+fn is_strike(line: &Patch, crossed: &[GlyphMark]) -> bool {
     let [first, _, ..] = crossed else { return false };
     let length = line.area.size().max_side();
     let span = crossed.iter().fold(first.core(), |span, mark| span.union(mark.core()));
@@ -83,7 +83,7 @@ fn differ(one: Option<Colour>, other: Option<Colour>) -> bool {
 }
 
 /// Whether the patch is a thin line that passes the glyph's middle in the direction of its text.
-fn runs_through(patch: &Patch, mark: &PlacedGlyph) -> bool {
+fn runs_through(patch: &Patch, mark: &GlyphMark) -> bool {
     let (area, middle) = (patch.area, mark.core().center());
     let (thickness, along, at) = match mark.em.x.abs() > mark.em.y.abs() {
         true => (area.height(), area.x0..area.x1, middle.x),

@@ -5,7 +5,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use hayro_interpret::kurbo::{Affine, Rect};
 
-use super::glyphs::{Drawn, PlacedGlyph, Sight};
+use super::glyphs::{Drawn, GlyphMark, Sight};
 use super::{Layer, PdfPage, layer};
 use crate::page::{Page, TextSource, Word};
 
@@ -18,7 +18,7 @@ const SCANNER_CONFIDENCE: f32 = 0.9;
 
 pub(super) fn assemble(drawn: &Drawn) -> PdfPage {
     let mut layer = layer::of_drawing(drawn);
-    let is_read = |mark: &&PlacedGlyph| match mark.sight {
+    let is_read = |mark: &&GlyphMark| match mark.sight {
         Sight::Seen | Sight::Clipped => true,
         Sight::BehindScan => layer == Layer::Scanned,
         Sight::Hidden => false,
@@ -37,8 +37,8 @@ pub(super) fn assemble(drawn: &Drawn) -> PdfPage {
     PdfPage { layer, page, may_hold_code: layer::may_hold_code(drawn) }
 }
 
-fn lay_out(marks: &[&PlacedGlyph], drawn: &Drawn) -> Page {
-    let mut by_turn: [Vec<&PlacedGlyph>; 4] = Default::default();
+fn lay_out(marks: &[&GlyphMark], drawn: &Drawn) -> Page {
+    let mut by_turn: [Vec<&GlyphMark>; 4] = Default::default();
     for mark in marks {
         by_turn[quarter_turns(mark)].push(mark);
     }
@@ -60,14 +60,14 @@ fn lay_out(marks: &[&PlacedGlyph], drawn: &Drawn) -> Page {
     page
 }
 
-fn quarter_turns(mark: &PlacedGlyph) -> usize {
+fn quarter_turns(mark: &GlyphMark) -> usize {
     (mark.em.atan2() / FRAC_PI_2).round().rem_euclid(4.0) as usize % 4
 }
 
-fn group(marks: &[&PlacedGlyph], upright: Affine) -> Vec<Word> {
+fn group(marks: &[&GlyphMark], upright: Affine) -> Vec<Word> {
     // With whether any of it shows. A number that overflows its cell is still the whole number.
     let mut words: Vec<(Word, bool)> = Vec::new();
-    let mut previous: Option<&PlacedGlyph> = None;
+    let mut previous: Option<&GlyphMark> = None;
     // Some programs fake bold type, or fill and then stroke, by drawing each glyph twice.
     let mut seen = HashSet::new();
     for mark in marks {

@@ -155,9 +155,7 @@ impl Rankings {
         let totals = total::choices(layout, sums);
         let mut total = weights.rank(Topic::Total, *paper, &totals, |a, b| a.value() == b.value());
         witness.inspect(|witness| witness::heed_total(&mut total, witness, survey));
-        let vendors = vendor::choices(layout, buyer, *paper);
-        let mut vendor =
-            weights.rank(Topic::Vendor, *paper, &vendors, |a, b| names::same_company(a, b));
+        let mut vendor = vendor::rank(layout, buyer, *paper, weights);
         let is_own = |name: &String| context.preferences.own_names.includes(name);
         let own_issuer = vendor.best().filter(|name| is_own(name)).cloned();
         vendor.reweigh(0.0, is_own);

@@ -217,6 +217,18 @@ impl<T> Ranking<T> {
         ranking
     }
 
+    /// Gives each value the chances of the others that only stand for it.
+    pub fn pool(&mut self, absorbs: impl Fn(&Ranked<T>, &Ranked<T>) -> bool) {
+        for at in (0..self.0.len()).rev() {
+            let other = self.0.remove(at);
+            match self.0.iter_mut().find(|it| absorbs(it, &other)) {
+                Some(value) => value.chance += other.chance,
+                None => self.0.insert(at, other),
+            }
+        }
+        self.sort();
+    }
+
     fn sort(&mut self) {
         self.0.sort_by(|a, b| b.chance.total_cmp(&a.chance));
     }

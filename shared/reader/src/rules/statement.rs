@@ -7,7 +7,7 @@ use super::figures::Figure;
 use super::identifiers::identifier;
 use super::wording::Wording;
 use crate::layout::lexicon::{NumberLabel, Term, Title};
-use crate::layout::{Label, Line, Segment, Value};
+use crate::layout::{Label, Line, LineCell, Value};
 
 const LISTED_MAX: usize = 200;
 const TITLE_LINES_MAX: usize = 15;
@@ -44,7 +44,7 @@ fn names_invoice(label: &Label) -> bool {
 
 /// The number follows the word "invoice", or stands in the `column` of that name. The first amount
 /// is the invoice's, and any other a balance.
-fn row(line: &Line, figures: &[Figure], column: Option<&Segment>) -> Option<ListedInvoice> {
+fn row(line: &Line, figures: &[Figure], column: Option<&LineCell>) -> Option<ListedInvoice> {
     let is_dated = line.tokens.iter().any(|token| matches!(token.value, Value::Date(_)));
     if !is_dated || Wording::of(&line.text).says("no invoice row") {
         return None;

@@ -212,3 +212,16 @@ fn a_page_that_says_it_is_no_cost_is_doubted_unless_that_is_a_condition() {
     assert!(is_doubted("You received a payment from Sam Green"));
     assert!(!is_doubted("If you have not been charged, please pay by transfer."));
 }
+
+#[test]
+fn a_date_is_doubted_if_only_the_other_order_fits_the_terms() {
+    let bill = |due: &str| {
+        row(&read(&format!(
+            "Moulin Bleu SARL\n4 rue des Lilas\n69100 Villeurbanne\nFrance\n+33 4 50 00 11 22\n
+Invoice FA-8\nInvoice date     04/02/2026\nDue date     {due}\nBalance at 30 days\n
+Oil     100.00 €\nVAT 20%     20.00 €\nTotal     120.00 €"
+        )))
+    };
+    assert!(bill("06/03/2026").contains("| 2026-02-04 |"), "{}", bill("06/03/2026"));
+    assert!(bill("05/02/2026").contains("may be 2 April 2026"), "{}", bill("05/02/2026"));
+}

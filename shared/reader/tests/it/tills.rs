@@ -142,3 +142,14 @@ TSE-Start: 2026-03-14T10:12:01
         "receipt | Frischmarkt Weber | 4410 | 2026-03-14 | 13.08 EUR | tax 1.98"
     );
 }
+
+#[test]
+fn a_choice_of_tips_with_no_words_is_not_added() {
+    let page = "Harbour Grill\n18 Main Street, Ames, IA 50010\n03/14/2026 19:33\nSoup     20.00
+Fish     30.00\nSub Total     50.00\nTax     4.00\nTotal     54.00\nTip not included
+15%     8.10\n18%     9.72\n20%     10.80";
+    assert_eq!(
+        row(&read_photo(page)),
+        "receipt | Harbour Grill | - | 2026-03-14 | 54.00 USD | tax 4.00"
+    );
+}

@@ -233,3 +233,12 @@ fn a_name_that_ocr_guessed_at_is_a_doubt() {
         "review: The vendor looks like \"Bluc Olivc\", but it is hard to read."
     );
 }
+
+#[test]
+fn a_web_address_is_no_rival_to_the_name_that_it_is_made_of() {
+    let page = "415 Bistro Kitchen\n415bistro.com\n18 Main Street, Ames, IA 50010
+03/14/2026 19:33\nTotal    8.00\nCash     8.00";
+    let names = read_photo(page).candidates.remove(&docket_core::bill::Field::Vendor).unwrap();
+    assert_eq!(names[0].value, "415 Bistro Kitchen");
+    assert!(names.iter().all(|it| !it.value.starts_with("415bistro")), "{names:?}");
+}

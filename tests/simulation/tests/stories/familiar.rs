@@ -5,7 +5,7 @@ use docket_core::decision::Action;
 use docket_core::reading::DoubtKind::{Arithmetic, Contradicted, Unconfirmed};
 use docket_simulation::papers::Paper;
 
-use crate::story::{Story, total, vendor};
+use crate::story::{Story, category, total, vendor};
 
 /// Read as the first of the names.
 fn faint(number: &str, names: &[(&str, u16)]) -> Paper {
@@ -93,4 +93,38 @@ fn a_currency_is_confirmed_only_while_the_supplier_has_used_no_other() {
     story.upload(&Paper::invoice("Acme Gas", "2", "2").with(|it| it.currency = "USD".parse().ok()));
     story.upload(&guessed("13", 700));
     assert_eq!(story.doubts(&guessed("13", 700)), [Unconfirmed]);
+}
+
+#[test]
+fn a_confirmed_currency_is_doubted_again_for_another_vendor() {
+    let story = Story::begin();
+    let paper = Paper::invoice("Acme Gas", "10", "10")
+        .unsure_of(Field::Currency, &[("EUR", 700)])
+        .doubtful();
+    story.upload_each(&[&Paper::invoice("Acme Gas", "1", "1"), &paper]);
+    assert_eq!(story.doubts(&paper), [Arithmetic]);
+    story.decide(&paper, vendor("Blue Cab"));
+    assert_eq!(story.doubts(&paper), [Unconfirmed, Arithmetic]);
+}
+
+#[test]
+fn the_doubt_about_a_name_that_was_once_wrong_outlasts_other_corrections() {
+    let story = Story::begin();
+    let [first, second] = ["1", "2"].map(|it| Paper::invoice("Stroud", it, it));
+    story.upload(&first);
+    story.decide(&first, vendor("Blue Cab"));
+    story.upload(&second);
+    story.decide(&second, category("Travel"));
+    assert_eq!(story.doubts(&second), [Unconfirmed]);
+    story.decide(&second, Action::Approve);
+    assert_eq!(story.status(&second), "filed");
+}
+
+#[test]
+fn an_invoice_does_not_unbook_the_receipt_that_vouches_for_it() {
+    let story = Story::begin();
+    let receipt = Paper::receipt("Acme Gas", "10").with(|it| it.quoted_invoice = Some("10".into()));
+    let invoice = faint("10", &[("Acme Gas", 700)]);
+    story.upload_each(&[&receipt, &invoice]);
+    assert_eq!([&receipt, &invoice].map(|it| story.status(it)), ["filed", "review"]);
 }

@@ -16,11 +16,15 @@ type Choices = Vec<(usize, Vec<usize>)>;
 impl Matcher<'_> {
     pub(super) fn link_equal(&mut self) {
         let mut bills = BTreeMap::<SupplierSum, Vec<usize>>::new();
-        for (at, claim) in self.claims.iter().enumerate() {
-            let amounts = claim.expected.iter().map(|(amount, _)| *amount).chain([claim.open]);
-            for amount in amounts.filter(|it| it.abs() <= claim.open.abs()).collect::<BTreeSet<_>>()
+        for (at, payable) in self.payables.iter().enumerate() {
+            let amounts = payable.expected.iter().map(|(amount, _)| *amount).chain([payable.open]);
+            for amount in
+                amounts.filter(|it| it.abs() <= payable.open.abs()).collect::<BTreeSet<_>>()
             {
-                bills.entry((claim.supplier, claim.total.currency, amount)).or_default().push(at);
+                bills
+                    .entry((payable.supplier, payable.total.currency, amount))
+                    .or_default()
+                    .push(at);
             }
         }
         let mut rows = BTreeMap::<SupplierSum, Vec<usize>>::new();
@@ -73,11 +77,14 @@ impl Matcher<'_> {
 
     fn choices(&self, rows: &[usize], bills: &[usize], amount: Decimal, is_wide: bool) -> Choices {
         let fits = |row: usize, bill: usize| {
-            let (claim, day) = (&self.claims[bill], self.outlays[row].date);
-            let likely =
-                claim.expected.iter().find(|it| it.0 == amount).map_or(claim.likely(), |it| it.1);
-            (likely.contains(day) || is_wide && claim.possible.contains(day))
-                && amount.abs() <= claim.open.abs()
+            let (payable, day) = (&self.payables[bill], self.outlays[row].date);
+            let likely = payable
+                .expected
+                .iter()
+                .find(|it| it.0 == amount)
+                .map_or(payable.likely(), |it| it.1);
+            (likely.contains(day) || is_wide && payable.possible.contains(day))
+                && amount.abs() <= payable.open.abs()
                 && self.may_pay(row, bill)
                 && !self.is_for_another(row, bill)
         };

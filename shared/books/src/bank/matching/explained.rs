@@ -26,13 +26,13 @@ impl Matcher<'_> {
     pub(super) fn link_explained(&mut self) {
         self.link_unrivalled(|matcher, row, bills| {
             let reason = |bill: usize| {
-                let claim = &matcher.claims[bill];
-                let is_prompt = claim.likely().contains(matcher.outlays[row].date);
+                let payable = &matcher.payables[bill];
+                let is_prompt = payable.likely().contains(matcher.outlays[row].date);
                 match () {
                     () if is_prompt && matcher.is_exchanged(row, bill) == Some(true) => {
                         Some(Reason::Exchange)
                     }
-                    () if claim.is_tipped && matcher.is_tip(row, bill) => Some(Reason::Tip),
+                    () if payable.is_tipped && matcher.is_tip(row, bill) => Some(Reason::Tip),
                     () => matcher.is_discounted(row, bill).then_some(Reason::Discount),
                 }
             };
@@ -57,8 +57,9 @@ impl Matcher<'_> {
         }
         for (row, proposals) in explained {
             // An earlier pass may have found a likelier bill, which only lacks proof.
-            let is_open =
-                |it: &Proposal| it.parts.iter().all(|(bill, _)| !self.claims[*bill].open.is_zero());
+            let is_open = |it: &Proposal| {
+                it.parts.iter().all(|(bill, _)| !self.payables[*bill].open.is_zero())
+            };
             let has_rival = self.verdicts[row]
                 .suggestions
                 .iter()
@@ -74,42 +75,43 @@ impl Matcher<'_> {
 
     /// `None` in the same currency, or with no rate.
     pub(super) fn is_exchanged(&self, row: usize, bill: usize) -> Option<bool> {
-        let (outlay, claim) = (&self.outlays[row], &self.claims[bill]);
-        let from = Some(claim.total.currency).filter(|it| *it != outlay.paid.currency)?;
+        let (outlay, payable) = (&self.outlays[row], &self.payables[bill]);
+        let from = Some(payable.total.currency).filter(|it| *it != outlay.paid.currency)?;
         if let Some(original) = outlay.original.filter(|it| it.currency == from) {
-            return Some(original.amount == claim.open);
+            return Some(original.amount == payable.open);
         }
-        let expected = claim
+        let expected = payable
             .open
             .checked_mul(self.rates.between(from, outlay.paid.currency, outlay.date)?.0)?;
         Some((outlay.paid.amount - expected).abs() <= expected.abs() * EXCHANGE_TOLERANCE)
     }
 
     fn is_tip(&self, row: usize, bill: usize) -> bool {
-        let (outlay, claim) = (&self.outlays[row], &self.claims[bill]);
-        let tip = outlay.paid.amount - claim.open;
-        outlay.paid.currency == claim.total.currency
-            && Period::around(claim.date, 0, TIP_DAYS).contains(outlay.date)
+        let (outlay, payable) = (&self.outlays[row], &self.payables[bill]);
+        let tip = outlay.paid.amount - payable.open;
+        outlay.paid.currency == payable.total.currency
+            && Period::around(payable.date, 0, TIP_DAYS).contains(outlay.date)
             && tip > Decimal::ZERO
-            && tip <= claim.open * TIP_SHARE_MAX
+            && tip <= payable.open * TIP_SHARE_MAX
     }
 
     /// A round share less may also be a retention or a credit, so one side must speak of a discount.
     pub(super) fn is_discounted(&self, row: usize, bill: usize) -> bool {
         self.is_round_share_less(row, bill)
-            && (self.claims[bill].offers_discount || mentions(&self.outlays[row].text, "discount"))
+            && (self.payables[bill].offers_discount
+                || mentions(&self.outlays[row].text, "discount"))
     }
 
     pub(super) fn is_round_share_less(&self, row: usize, bill: usize) -> bool {
-        let (outlay, claim) = (&self.outlays[row], &self.claims[bill]);
+        let (outlay, payable) = (&self.outlays[row], &self.payables[bill]);
         let less =
-            |percent| Money::new(claim.open * percent / dec!(100), claim.total.currency).amount;
+            |percent| Money::new(payable.open * percent / dec!(100), payable.total.currency).amount;
         let is_less =
-            |percent| (claim.open - less(percent) - outlay.paid.amount).abs() <= dec!(0.01);
-        claim.is_on_terms
-            && claim.open == claim.total.amount
-            && outlay.paid.currency == claim.total.currency
-            && Period::around(claim.date, 0, DISCOUNT_DAYS).contains(outlay.date)
+            |percent| (payable.open - less(percent) - outlay.paid.amount).abs() <= dec!(0.01);
+        payable.is_on_terms
+            && payable.open == payable.total.amount
+            && outlay.paid.currency == payable.total.currency
+            && Period::around(payable.date, 0, DISCOUNT_DAYS).contains(outlay.date)
             && DISCOUNT_PERCENTS.into_iter().any(is_less)
     }
 
@@ -117,9 +119,9 @@ impl Matcher<'_> {
     fn sums(&self, row: usize, bills: &[usize]) -> Vec<Proposal> {
         let paid = self.outlays[row].paid;
         let is_summed = |bill: &usize| {
-            let claim = &self.claims[*bill];
-            claim.total.currency == paid.currency
-                && (claim.is_on_terms || claim.open < Decimal::ZERO)
+            let payable = &self.payables[*bill];
+            payable.total.currency == paid.currency
+                && (payable.is_on_terms || payable.open < Decimal::ZERO)
         };
         let bills: Vec<_> = bills.iter().copied().filter(is_summed).collect();
         let (mut sets, mut found) = (vec![(Vec::new(), 0, Decimal::ZERO)], Vec::new());
@@ -131,7 +133,7 @@ impl Matcher<'_> {
                 sets.push((
                     [&set[..], &[bills[at]]].concat(),
                     at + 1,
-                    sum + self.claims[bills[at]].open,
+                    sum + self.payables[bills[at]].open,
                 ));
             }
         }
@@ -140,39 +142,40 @@ impl Matcher<'_> {
 
     /// The whole bill or, if the row is for less, that part of it.
     pub(super) fn loosely(&self, row: usize, bill: usize, reason: Reason) -> Proposal {
-        let (paid, claim) = (self.outlays[row].paid, &self.claims[bill]);
-        let rate = self.rates.between(paid.currency, claim.total.currency, self.outlays[row].date);
+        let (paid, payable) = (self.outlays[row].paid, &self.payables[bill]);
+        let rate =
+            self.rates.between(paid.currency, payable.total.currency, self.outlays[row].date);
         let converted = rate
-            .map(|(rate, _)| Money::new(paid.amount.saturating_mul(rate), claim.total.currency));
-        let paid = converted.filter(|_| paid.currency != claim.total.currency).unwrap_or(paid);
-        let is_less = paid.currency == claim.total.currency
+            .map(|(rate, _)| Money::new(paid.amount.saturating_mul(rate), payable.total.currency));
+        let paid = converted.filter(|_| paid.currency != payable.total.currency).unwrap_or(paid);
+        let is_less = paid.currency == payable.total.currency
             && paid.amount > Decimal::ZERO
-            && paid.amount < claim.open;
-        Proposal { parts: vec![(bill, if is_less { paid.amount } else { claim.open })], reason }
+            && paid.amount < payable.open;
+        Proposal { parts: vec![(bill, if is_less { paid.amount } else { payable.open })], reason }
     }
 
     pub(super) fn suggest_the_rest(&mut self) {
         let mut by_amount = BTreeMap::<_, Vec<usize>>::new();
-        for (at, claim) in self.claims.iter().enumerate() {
-            by_amount.entry((claim.total.currency, claim.open)).or_default().push(at);
+        for (at, payable) in self.payables.iter().enumerate() {
+            by_amount.entry((payable.total.currency, payable.open)).or_default().push(at);
         }
         for row in self.unlinked() {
             let outlay = &self.outlays[row];
             let mut proposals = Vec::new();
             for bill in self.of_named(row, NameMatch::Partial).into_iter().rev() {
-                let claim = &self.claims[bill];
-                let is_foreign = claim.total.currency != outlay.paid.currency;
+                let payable = &self.payables[bill];
+                let is_foreign = payable.total.currency != outlay.paid.currency;
                 let is_same_way =
-                    claim.open.is_sign_negative() == outlay.paid.amount.is_sign_negative();
+                    payable.open.is_sign_negative() == outlay.paid.amount.is_sign_negative();
                 let reason = match () {
-                    () if !is_foreign && claim.open == outlay.paid.amount => {
+                    () if !is_foreign && payable.open == outlay.paid.amount => {
                         Reason::SupplierAndAmount
                     }
                     () if self.is_round_share_less(row, bill) => Reason::Discount,
                     () if self.is_tip(row, bill) => Reason::Tip,
                     () if is_foreign
                         && is_same_way
-                        && claim.likely().contains(outlay.date)
+                        && payable.likely().contains(outlay.date)
                         && self.is_exchanged(row, bill) != Some(false) =>
                     {
                         Reason::Supplier
@@ -186,7 +189,7 @@ impl Matcher<'_> {
                 .map_or(&[][..], Vec::as_slice);
             let days = Period::around(outlay.date, AMOUNT_ALONE_DAYS, AMOUNT_ALONE_DAYS);
             let is_near = |bill: &&usize| {
-                days.contains(self.claims[**bill].date) && self.may_pay(row, **bill)
+                days.contains(self.payables[**bill].date) && self.may_pay(row, **bill)
             };
             proposals.extend(
                 self.around(row, equal)

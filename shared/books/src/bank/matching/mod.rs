@@ -4,11 +4,11 @@
 //! A link needs the supplier or the number, an amount that is explained, and no rival. Anything less
 //! is a suggestion.
 
-mod claim;
 mod equal;
 mod explained;
 pub(crate) mod names;
 mod numbers;
+mod payable;
 mod quoted;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -21,11 +21,11 @@ use jiff::civil::Date;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 
-pub use self::claim::LATE_DAYS;
-use self::claim::PROMPT_DAYS;
-use self::claim::Payable;
 use self::names::{NameMatch, Names};
 use self::numbers::NumberParts;
+pub use self::payable::LATE_DAYS;
+use self::payable::PROMPT_DAYS;
+use self::payable::Payable;
 use crate::rates::Rates;
 
 const SUGGESTIONS_MAX: usize = 3;
@@ -82,7 +82,7 @@ pub struct Proposal {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct MatchResult {
+pub struct MatchVerdict {
     pub link: Option<Proposal>,
     pub suggestions: Vec<Proposal>,
 }
@@ -90,12 +90,12 @@ pub struct MatchResult {
 struct Matcher<'a> {
     outlays: &'a [Outlay],
     /// By date.
-    claims: Vec<Payable>,
+    payables: Vec<Payable>,
     by_supplier: Vec<Vec<usize>>,
     rates: &'a Rates,
     named: Vec<BTreeMap<usize, NameMatch>>,
     runs: Vec<NumberParts>,
-    verdicts: Vec<MatchResult>,
+    verdicts: Vec<MatchVerdict>,
 }
 
 /// A verdict for each of the `outlays`, which are in order of date. Its parts index `bills`.
@@ -105,8 +105,8 @@ pub fn propose(
     bills: &[Record],
     bank_names: impl Fn(&Record) -> Vec<String>,
     rates: &Rates,
-) -> Vec<MatchResult> {
-    let (mut suppliers, mut names, mut claims) =
+) -> Vec<MatchVerdict> {
+    let (mut suppliers, mut names, mut payables) =
         (BTreeMap::new(), Vec::<BTreeSet<String>>::new(), Vec::new());
     for (at, record) in bills.iter().enumerate() {
         let next = suppliers.len();
@@ -119,21 +119,21 @@ pub fn propose(
         ];
         names[supplier]
             .extend(own.into_iter().flatten().map(str::to_owned).chain(bank_names(record)));
-        claims.extend(Payable::of(record, supplier).map(|claim| (at, claim)));
+        payables.extend(Payable::of(record, supplier).map(|payable| (at, payable)));
     }
-    claims
+    payables
         .sort_by(|(_, one), (_, other)| (one.date, &one.record).cmp(&(other.date, &other.record)));
-    let (places, claims): (Vec<_>, Vec<_>) = claims.into_iter().unzip();
+    let (places, payables): (Vec<_>, Vec<_>) = payables.into_iter().unzip();
     let mut by_supplier = vec![Vec::new(); names.len()];
-    claims.iter().enumerate().for_each(|(at, claim)| by_supplier[claim.supplier].push(at));
+    payables.iter().enumerate().for_each(|(at, payable)| by_supplier[payable.supplier].push(at));
 
     let names = Names::new(&names);
     let mut matcher = Matcher {
         named: outlays.iter().map(|it| names.in_text(&it.text)).collect(),
         runs: outlays.iter().map(|it| NumberParts::of(&it.text)).collect(),
-        verdicts: vec![MatchResult::default(); outlays.len()],
+        verdicts: vec![MatchVerdict::default(); outlays.len()],
         outlays,
-        claims,
+        payables,
         by_supplier,
         rates,
     };
@@ -142,10 +142,10 @@ pub fn propose(
     matcher.link_explained();
     matcher.suggest_the_rest();
 
-    let Matcher { mut verdicts, claims, .. } = matcher;
-    for MatchResult { link, suggestions } in &mut verdicts {
+    let Matcher { mut verdicts, payables, .. } = matcher;
+    for MatchVerdict { link, suggestions } in &mut verdicts {
         let is_open = |it: &Proposal| {
-            it.parts.iter().all(|(at, settles)| settles.abs() <= claims[*at].open.abs())
+            it.parts.iter().all(|(at, settles)| settles.abs() <= payables[*at].open.abs())
         };
         suggestions.retain(|it| link.is_none() && is_open(it));
         suggestions.truncate(SUGGESTIONS_MAX);
@@ -162,21 +162,21 @@ impl Matcher<'_> {
 
     /// Whether the bill is open, and no person has refused it for this row.
     fn may_pay(&self, row: usize, bill: usize) -> bool {
-        let (outlay, claim) = (&self.outlays[row], &self.claims[bill]);
-        !claim.open.is_zero() && !outlay.refused.contains(&claim.record)
+        let (outlay, payable) = (&self.outlays[row], &self.payables[bill]);
+        !payable.open.is_zero() && !outlay.refused.contains(&payable.record)
     }
 
     /// A transfer that quotes another of the supplier's numbers is for another bill.
     fn is_for_another(&self, row: usize, bill: usize) -> bool {
-        let claim = &self.claims[bill];
-        claim.is_on_terms && self.runs[row].has_other_like(&claim.number)
+        let payable = &self.payables[bill];
+        payable.is_on_terms && self.runs[row].has_other_like(&payable.number)
     }
 
     /// The part of `bills`, which are by date, that a payment on this row's day could be for.
     fn around<'a>(&self, row: usize, bills: &'a [usize]) -> &'a [usize] {
         let days = Period::around(self.outlays[row].date, LATE_DAYS, LATE_DAYS);
-        let start = bills.partition_point(|it| self.claims[*it].date < days.first);
-        &bills[start..bills.partition_point(|it| self.claims[*it].date <= days.last)]
+        let start = bills.partition_point(|it| self.payables[*it].date < days.first);
+        &bills[start..bills.partition_point(|it| self.payables[*it].date <= days.last)]
     }
 
     /// The open bills of the suppliers that the row names at least so well.
@@ -185,15 +185,15 @@ impl Matcher<'_> {
         let bills =
             suppliers.flat_map(|(supplier, _)| self.around(row, &self.by_supplier[*supplier]));
         let is_possible =
-            |bill: &usize| self.claims[*bill].possible.contains(self.outlays[row].date);
+            |bill: &usize| self.payables[*bill].possible.contains(self.outlays[row].date);
         bills.copied().filter(|bill| self.may_pay(row, *bill) && is_possible(bill)).collect()
     }
 
     fn link(&mut self, row: usize, proposal: Proposal) {
         let fits =
-            |(bill, settles): &(usize, Decimal)| settles.abs() <= self.claims[*bill].open.abs();
+            |(bill, settles): &(usize, Decimal)| settles.abs() <= self.payables[*bill].open.abs();
         if self.verdicts[row].link.is_none() && proposal.parts.iter().all(fits) {
-            proposal.parts.iter().for_each(|(bill, settles)| self.claims[*bill].open -= settles);
+            proposal.parts.iter().for_each(|(bill, settles)| self.payables[*bill].open -= settles);
             self.verdicts[row].link = Some(proposal);
         }
     }
@@ -209,7 +209,7 @@ impl Matcher<'_> {
 
     fn whole(&self, bills: &[usize], reason: Reason) -> Proposal {
         Proposal {
-            parts: bills.iter().map(|bill| (*bill, self.claims[*bill].open)).collect(),
+            parts: bills.iter().map(|bill| (*bill, self.payables[*bill].open)).collect(),
             reason,
         }
     }

@@ -15,18 +15,20 @@ const ALONE_CHARS_MIN: usize = 7;
 impl Matcher<'_> {
     pub(super) fn link_quoted(&mut self) {
         let mut numbers = Numbers::default();
-        for (at, claim) in self.claims.iter().enumerate() {
-            numbers.add(at, &claim.number, claim.date.year());
+        for (at, payable) in self.payables.iter().enumerate() {
+            numbers.add(at, &payable.number, payable.date.year());
         }
         for row in 0..self.outlays.len() {
-            let mut quoted =
-                Vec::from_iter(numbers.in_text(&self.runs[row], |bill| &self.claims[bill].number));
+            let mut quoted = Vec::from_iter(
+                numbers.in_text(&self.runs[row], |bill| &self.payables[bill].number),
+            );
             quoted.retain(|(bill, quote)| {
-                let claim = &self.claims[*bill];
-                let is_named = self.named[row].contains_key(&claim.supplier);
-                let stands_alone = *quote == Quote::Whole && claim.number.len() >= ALONE_CHARS_MIN;
+                let payable = &self.payables[*bill];
+                let is_named = self.named[row].contains_key(&payable.supplier);
+                let stands_alone =
+                    *quote == Quote::Whole && payable.number.len() >= ALONE_CHARS_MIN;
                 let is_issued =
-                    claim.date <= Period::around(self.outlays[row].date, 0, PROMPT_DAYS).last;
+                    payable.date <= Period::around(self.outlays[row].date, 0, PROMPT_DAYS).last;
                 self.may_pay(row, *bill) && is_issued && (is_named || stands_alone)
             });
             match self.explain_quoted(row, &quoted) {
@@ -44,11 +46,11 @@ impl Matcher<'_> {
         let outlay = &self.outlays[row];
         let bills: Vec<_> = quoted.iter().map(|(bill, _)| *bill).collect();
         let is_sum = |bills: &[usize]| {
-            let sum: Decimal = bills.iter().map(|bill| self.claims[*bill].open).sum();
+            let sum: Decimal = bills.iter().map(|bill| self.payables[*bill].open).sum();
             let mut moneys = [Some(outlay.paid), outlay.original].into_iter().flatten();
             moneys.any(|it| {
                 it.amount == sum
-                    && bills.iter().all(|bill| self.claims[*bill].total.currency == it.currency)
+                    && bills.iter().all(|bill| self.payables[*bill].total.currency == it.currency)
             })
         };
         if !bills.is_empty() && is_sum(&bills) {
@@ -70,8 +72,8 @@ impl Matcher<'_> {
         else {
             return None;
         };
-        let claim = &self.claims[*bill];
-        if self.named[row].get(&claim.supplier) != Some(&NameMatch::Full) {
+        let payable = &self.payables[*bill];
+        if self.named[row].get(&payable.supplier) != Some(&NameMatch::Full) {
             return None;
         }
         if self.is_discounted(row, *bill) {
@@ -81,11 +83,11 @@ impl Matcher<'_> {
             return Some(self.whole(&[*bill], Reason::Exchange));
         }
         let paid = outlay.paid.amount;
-        let is_part = outlay.paid.currency == claim.total.currency
+        let is_part = outlay.paid.currency == payable.total.currency
             && paid > Decimal::ZERO
-            && paid < claim.open;
+            && paid < payable.open;
         (is_part
-            && claim.is_on_terms
+            && payable.is_on_terms
             && !self.is_round_share_less(row, *bill)
             && *quote > Quote::Short)
             .then(|| Proposal { parts: vec![(*bill, paid)], reason: Reason::PartPayment })

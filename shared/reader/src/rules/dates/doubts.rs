@@ -1,11 +1,12 @@
 //! What speaks against the date that was chosen, however sure the ranking is.
 
 use docket_core::bill::{Bill, Kind};
+use docket_core::typed::DateOrder;
 use jiff::ToSpan;
 use jiff::civil::Date;
 
 use super::order::RECENT_DAYS;
-use crate::layout::lexicon::Dated;
+use crate::layout::lexicon::{Dated, Hint, Term};
 use crate::rules::rank::Paper;
 use crate::rules::{Rankings, Survey};
 use crate::validate::spell;
@@ -32,7 +33,8 @@ pub fn doubt(survey: &Survey<'_>, rankings: &Rankings, bill: &Bill) -> Option<St
         ));
     }
     let is_old = date < survey.context.today.saturating_sub(OLD_DAYS.days());
-    if let Some(day) = swapped(survey, date).or(misread(survey, date)).filter(|_| is_old) {
+    let recent = swapped(survey, date).or(misread(survey, date)).filter(|_| is_old);
+    if let Some(day) = recent.or_else(|| fitting_the_terms(survey, date)) {
         return Some(format!("The date was read as {}, but may be {}.", spell(date), spell(day)));
     }
     let due = bill.due_date.filter(|due| *due > date.saturating_add(364.days()))?;
@@ -53,6 +55,28 @@ fn swapped(survey: &Survey<'_>, date: Date) -> Option<Date> {
     let day = Date::new(date.year(), date.day(), date.month()).ok()?;
     let is_open = survey.dates.iter().filter(|it| it.may_mean(date)).all(|it| it.may_mean(day));
     (survey.paper == Paper::Till && is_open && is_recent(day, survey)).then_some(day)
+}
+
+/// The day in the other order of day and month, if only that one lies as many days before the due
+/// date as the page says.
+fn fitting_the_terms(survey: &Survey<'_>, date: Date) -> Option<Date> {
+    let issued =
+        survey.dates.iter().find(|it| it.may_mean(date) && it.label != Some(Dated::Due))?;
+    let due = survey.dates.iter().find(|it| it.label == Some(Dated::Due))?;
+    let lines = survey.layout.lines.iter();
+    let stated: Vec<i32> = lines
+        .flat_map(|line| {
+            let days = line.labels.iter().filter(|it| it.term == Term::Hint(Hint::Days));
+            days.filter_map(|it| {
+                line.quote(it.tokens.start.checked_sub(1)?..it.tokens.start).parse().ok()
+            })
+        })
+        .collect();
+    let fitting = [DateOrder::DayFirst, DateOrder::MonthFirst].map(|order| {
+        let (from, to) = issued.printed.meaning(order).zip(due.printed.meaning(order))?;
+        stated.contains(&to.since(from).ok()?.get_days()).then_some(from)
+    });
+    fitting.into_iter().flatten().next().filter(|_| !fitting.contains(&Some(date)))
 }
 
 /// The recent day that it is if OCR took the year's last digit for another.

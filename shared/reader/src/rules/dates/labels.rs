@@ -4,7 +4,7 @@ use docket_core::typed::DateOrder;
 use jiff::civil::Date;
 
 use crate::layout::lexicon::{AmountLabel, Dated, NumberLabel, Term, Title};
-use crate::layout::{Layout, Line, Segment, Value};
+use crate::layout::{Layout, Line, LineCell, Value};
 
 pub fn label(layout: &Layout, index: usize, at: usize) -> Option<Dated> {
     let line = &layout.lines[index];
@@ -47,7 +47,7 @@ pub fn label(layout: &Layout, index: usize, at: usize) -> Option<Dated> {
 }
 
 /// "Invoice date / Delivery date", wrapped at the slash.
-fn continues_issue_label(layout: &Layout, index: usize, cell: &Segment) -> bool {
+fn continues_issue_label(layout: &Layout, index: usize, cell: &LineCell) -> bool {
     layout.above(index, cell).next().is_some_and(|(above, start)| {
         let (line, above) = (&layout.lines[index], &layout.lines[above]);
         let has_slash = line.text[cell.span.clone()].starts_with('/')

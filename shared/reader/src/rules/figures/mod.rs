@@ -91,6 +91,11 @@ pub fn find(layout: &Layout) -> Vec<Figure> {
         let follows_tip = layout.lines[index.saturating_sub(3)..=index]
             .iter()
             .any(|line| line.has(Term::Money(AmountLabel::Tip)));
+        // Under any mention of a tip, a run of percentages is a choice of them.
+        let next = layout.lines.iter().skip(index).take(2);
+        if follows_tip && next.filter(|line| may_offer_a_tip(line)).count() == 2 {
+            suggestions_until = Some(index + 3);
+        }
         if is_tip_suggestion(line, suggestions_until.is_some_and(|last| index <= last), follows_tip)
         {
             on_line.iter_mut().for_each(|figure| figure.caption = Caption::Ignored);
@@ -130,4 +135,10 @@ fn is_tip_suggestion(line: &Line, is_announced: bool, follows_tip: bool) -> bool
         || (has_percent
             && !has(AmountLabel::Tax)
             && (is_announced || (follows_tip && has(AmountLabel::Total))))
+}
+
+fn may_offer_a_tip(line: &Line) -> bool {
+    line.tokens.iter().any(|token| matches!(token.value, Value::Percent(_)))
+        && stray_words(line, 0..line.tokens.len()) == 0
+        && matches!(caption_of(line, 0..line.tokens.len()), Caption::Unlabelled | Caption::Tip)
 }

@@ -4,7 +4,7 @@ use std::slice;
 
 use docket_core::reading::{Area, Piece, Reading};
 
-use super::sheet::PageSummary;
+use super::sheet::PaperSheet;
 use crate::rules::rank::Weights;
 use crate::rules::read_whole;
 use crate::{Page, ReadingContext, Text, Word};
@@ -32,8 +32,8 @@ pub fn part(
         }
         let sides = [before, after].map(|words| Page { words, ..*page });
         let read = |side| {
-            Some(PageSummary::of(slice::from_ref(side), context, weights))
-                .filter(PageSummary::is_whole_bill)
+            Some(PaperSheet::of(slice::from_ref(side), context, weights))
+                .filter(PaperSheet::is_whole_bill)
         };
         let (one, other) = (read(&sides[0])?, read(&sides[1])?);
         let (other_vendor, other_total) =

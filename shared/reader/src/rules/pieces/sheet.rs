@@ -18,7 +18,7 @@ use crate::{Page, ReadingContext, Text, TextSource};
 /// A shorter number is found on any page by chance.
 const NUMBER_CHARS_MIN: usize = 4;
 
-pub struct PageSummary {
+pub struct PaperSheet {
     /// Unsigned.
     pub bill: Bill,
     /// Its leading title is a bill's, or a till printed it.
@@ -43,7 +43,7 @@ pub struct PageSummary {
     size: Option<[f32; 2]>,
 }
 
-impl PageSummary {
+impl PaperSheet {
     pub fn of(pages: &[Page], context: ReadingContext<'_>, weights: &Weights) -> Self {
         let layout = bill_pages(&Text { pages: pages.to_vec(), pages_unread: 0 });
         Survey::of(&layout, context, |survey| {

@@ -6,7 +6,7 @@ use docket_core::bill::Kind;
 use docket_core::reading::Piece;
 use rust_decimal::Decimal;
 
-use super::sheet::PageSummary;
+use super::sheet::PaperSheet;
 use crate::rules::rank::Weights;
 use crate::{ReadingContext, Text};
 
@@ -21,7 +21,7 @@ enum Seam {
 
 /// The pieces, if there are several, and whether every page is beyond doubt in the right one.
 pub fn cut(text: &Text, context: ReadingContext<'_>, weights: &Weights) -> (Vec<Piece>, bool) {
-    let read = |pages: Range<usize>| PageSummary::of(&text.pages[pages], context, weights);
+    let read = |pages: Range<usize>| PaperSheet::of(&text.pages[pages], context, weights);
     let printed = (0..text.pages.len()).filter(|at| !text.pages[*at].words.is_empty());
     let (mut starts, mut is_sure, mut open) = (vec![0], true, Vec::new());
     for (at, page) in printed.map(|at| (at, read(at..at + 1))) {
@@ -42,7 +42,7 @@ pub fn cut(text: &Text, context: ReadingContext<'_>, weights: &Weights) -> (Vec<
     let ends = starts[1..].iter().copied().chain([text.pages.len()]);
     let ranges: Vec<_> = starts.iter().zip(ends).map(|(start, end)| *start..end).collect();
     let bills: Vec<_> = ranges.iter().cloned().map(read).collect();
-    let stands_alone = |it: &PageSummary| {
+    let stands_alone = |it: &PaperSheet| {
         it.bill.total.is_some()
             && (it.has_total
                 || it.bill.date.is_some()
@@ -54,12 +54,12 @@ pub fn cut(text: &Text, context: ReadingContext<'_>, weights: &Weights) -> (Vec<
 }
 
 /// `open` holds the pages of the bill so far.
-fn seam(open: &[PageSummary], page: &PageSummary) -> Seam {
+fn seam(open: &[PaperSheet], page: &PaperSheet) -> Seam {
     let Some(last) = open.last() else { return Seam::Continues };
     // A bill that calls itself a statement or an order looks like an enclosure.
     if page.is_enclosure || open.iter().all(|it| it.is_enclosure) {
         let may_be_a_bill =
-            |it: &PageSummary| it.is_enclosure && !it.is_other && it.bill.total.is_some();
+            |it: &PaperSheet| it.is_enclosure && !it.is_other && it.bill.total.is_some();
         return if may_be_a_bill(page) || may_be_a_bill(last) {
             Seam::MayContinue
         } else {
@@ -124,9 +124,9 @@ fn seam(open: &[PageSummary], page: &PageSummary) -> Seam {
 }
 
 /// Whether no bill may count another in: as a summary does, or a bill with its receipts attached.
-fn are_independent(bills: &[PageSummary]) -> bool {
+fn are_independent(bills: &[PaperSheet]) -> bool {
     let sum: Decimal = bills.iter().filter_map(|it| it.bill.total).sum();
-    let counts_in = |whole: &PageSummary, part: &PageSummary| {
+    let counts_in = |whole: &PaperSheet, part: &PaperSheet| {
         let (Some(total), Some(share)) = (whole.bill.total, part.bill.total) else { return true };
         match total == share {
             true => !whole.has_other_number(part) && !whole.has_other_date(part),
@@ -140,7 +140,7 @@ fn are_independent(bills: &[PageSummary]) -> bool {
         }
     };
     let is_summary =
-        |it: &PageSummary| bills.len() > 2 && it.bill.total.is_some_and(|it| it + it == sum);
+        |it: &PaperSheet| bills.len() > 2 && it.bill.total.is_some_and(|it| it + it == sum);
     !bills.iter().any(is_summary)
         && bills.iter().enumerate().all(|(at, one)| {
             bills[at + 1..].iter().all(|other| !counts_in(one, other) && !counts_in(other, one))
