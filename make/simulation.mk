@@ -2,9 +2,12 @@ FROM ?= 0
 TO ?= 200000
 SIMULATE := $(CARGO) run --quiet --locked --profile simulation --package docket-simulation --
 
-.PHONY: test-simulation simulate sabotage
+.PHONY: simulation-build test-simulation simulate sabotage
 
 test: test-simulation
+
+simulation-build: need-rust
+	$(CARGO) build --locked --profile simulation --package docket-simulation
 
 test-simulation: need-rust ## Crash at every call of a clean run, then run 2,000 seeds
 	$(SIMULATE) exhaustive

@@ -125,6 +125,7 @@ impl Parsers {
             .arg0("docket-parser")
             .args([CHILD_FLAG, &self.confinement.memory_bytes_max.to_string()])
             .env_clear()
+            .env("GLIBC_TUNABLES", docket_ocr::ALLOCATOR_TUNABLES)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             // A panic's message can quote the document.

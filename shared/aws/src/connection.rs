@@ -1,7 +1,7 @@
 //! The SDK's configuration, and the resources of one stack.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use aws_config::environment::EnvironmentVariableCredentialsProvider;
@@ -14,12 +14,10 @@ use aws_smithy_http_client::tls::rustls_provider::CryptoMode;
 use docket_core::Fault;
 use docket_core::ports::Clock;
 
+use crate::clients::ATTEMPT_TIME;
 use crate::{DynamoJournal, EmbeddedMetrics, S3Store, SqsQueue, SsmSecrets};
 
 const CONNECT_TIME: Duration = Duration::from_secs(3);
-
-/// The SDK's three attempts fit inside [`docket_core::job::EFFECT_TIME`].
-pub const ATTEMPT_TIME: Duration = Duration::from_secs(5);
 
 /// Region and credentials as the AWS CLI finds them: the environment, then the profile.
 pub async fn sdk_config() -> SdkConfig {
@@ -55,14 +53,6 @@ fn https() -> SharedHttpClient {
 fn timeouts() -> TimeoutConfig {
     let timeouts = TimeoutConfig::builder().connect_timeout(CONNECT_TIME);
     timeouts.operation_attempt_timeout(ATTEMPT_TIME).build()
-}
-
-/// A client that is built on first use. The ingress answers Slack without the table or the bucket.
-pub(crate) type OnDemand<T> = LazyLock<T, Box<dyn FnOnce() -> T + Send>>;
-
-pub(crate) fn on_demand<T: 'static>(config: &SdkConfig, build: fn(&SdkConfig) -> T) -> OnDemand<T> {
-    let config = config.clone();
-    LazyLock::new(Box::new(move || build(&config)))
 }
 
 /// One stack. Its adapters share one pool of connections.

@@ -1,6 +1,7 @@
 //! The ports on AWS: the journal on DynamoDB, files on S3, jobs on SQS and secrets in Parameter
 //! Store. [`Aws`] knows one stack's resources and hands out an adapter for each.
 
+mod clients;
 mod connection;
 mod fault;
 mod journal;

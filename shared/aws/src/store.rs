@@ -17,7 +17,7 @@ use docket_core::ports::{Store, UploadUrls};
 use jiff::SignedDuration;
 use sha2::{Digest, Sha256};
 
-use crate::connection::{ATTEMPT_TIME, OnDemand, on_demand};
+use crate::clients::{ATTEMPT_TIME, OnDemand, on_demand};
 use crate::fault::fault;
 
 /// An upload gets the time that a 2 Mbit/s line needs. The SDK ends a stalled one much sooner.

@@ -10,6 +10,7 @@ mod camt;
 mod chart;
 mod mt940;
 mod ofx;
+mod position;
 mod question;
 mod rates;
 mod statement;
@@ -22,10 +23,11 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use docket_core::media::{FILE_BYTES_MAX, Media};
 
 pub use chart::{CHART_BYTES_MAX, LedgerAccount, read_chart};
+pub use position::FilePosition;
 pub use question::{Answers, Fees, Question, SpendingSign};
 pub use rates::{DailyRates, RATES_BYTES_MAX, read_rates};
 pub use statement::{Balances, Detail, StatedTransaction, Statement, StatementFormat};
-pub use unread::{FilePosition, UnreadStatement};
+pub use unread::UnreadStatement;
 
 /// Of a table, and of transactions in any format. A busy account's ten years.
 pub const ROWS_MAX: usize = 100_000;

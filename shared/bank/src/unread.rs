@@ -1,11 +1,9 @@
 //! Why a file gave no transactions. It gives all of them or none.
 
-use std::fmt;
-
 use docket_core::text::one_line;
 use serde::{Deserialize, Serialize};
 
-use crate::Question;
+use crate::{FilePosition, Question};
 
 const QUOTE_CHARS_MAX: usize = 40;
 
@@ -17,27 +15,6 @@ pub enum UnreadStatement {
     Open { layout: String, questions: Vec<Question> },
     #[error("{}{cause}", place.map(|place| format!("{place}: ")).unwrap_or_default())]
     Refused { place: Option<FilePosition>, cause: String },
-}
-
-/// Where a person finds it in the file, counting from 1.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum FilePosition {
-    /// Of a sheet, or the line of a CSV file on which the row starts.
-    Row(usize),
-    Line(usize),
-    /// In OFX and camt, which are often written on one line.
-    Entry(usize),
-}
-
-impl fmt::Display for FilePosition {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Row(number) => write!(formatter, "Row {number}"),
-            Self::Line(number) => write!(formatter, "Line {number}"),
-            Self::Entry(number) => write!(formatter, "Entry {number}"),
-        }
-    }
 }
 
 impl FilePosition {

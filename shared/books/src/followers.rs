@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use docket_core::Fault;
 use docket_core::ids::{DeliveryKey, DestinationId};
 use docket_core::journal::time_left;
-use docket_core::posting::SETTLING_TIME;
+use docket_core::second_look::SETTLING_TIME;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 

@@ -3,17 +3,14 @@
 //! The intent is journalled first. After an attempt whose outcome is unknown, the next holder lets
 //! it settle, then looks for the message's marker before it posts again.
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::journal::{Lease, Stream, WAIT_MAX, time_left};
 use crate::ports::{Chat, HttpLimits, Message, Posted};
-use crate::second_look::UncertainPost;
+use crate::second_look::{SETTLING_TIME, UncertainPost};
 use crate::upload::Thread;
 use crate::{Fault, FaultKind};
-
-/// How long work waits for a request of unknown fate. A second look mends what lands later.
-pub const SETTLING_TIME: SignedDuration = SignedDuration::from_secs(30);
 
 #[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]

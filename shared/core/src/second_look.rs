@@ -10,6 +10,9 @@ use crate::Fault;
 use crate::journal::{Journal, State, Stream, StreamKey};
 use crate::upload::Thread;
 
+/// How long work waits for a request of unknown fate. A second look mends what lands later.
+pub const SETTLING_TIME: SignedDuration = SignedDuration::from_secs(30);
+
 /// Longer than Lambda lets any invocation live.
 pub const LATE_MAX: SignedDuration = SignedDuration::from_mins(20);
 

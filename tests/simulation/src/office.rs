@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
 use docket_app::{Adapters, App, Ports};
-use docket_books::{Actor, Books, BooksPorts, Settings, StatementReader};
+use docket_books::{Actor, Books, BooksPorts, Document, Settings, StatementReader};
 use docket_core::Fault;
 use docket_core::ids::{RecordId, hashed_key};
 use docket_core::job::{Deadline, Job};
@@ -223,6 +223,11 @@ impl Office {
     pub fn record(&self, id: &RecordId) -> Option<Record> {
         let (books, actor) = self.true_books();
         block_on(books.record(&actor, id)).unwrap()
+    }
+
+    pub fn was_ever_booked(&self, id: &RecordId) -> bool {
+        let document = block_on(self.true_books().0.journal().load::<Document>(id)).unwrap();
+        document.facts.record.revisions.iter().any(|it| it.is_booked())
     }
 
     pub async fn verify(&self, repair: bool) -> VerifyReport {

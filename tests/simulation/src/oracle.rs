@@ -201,11 +201,9 @@ impl<'a> Oracle<'a> {
             let was_vouched_for =
                 self.was_pressed(record, &["approve", "edit", "file_anyway", "replace"]);
             let is_precedent = |(id, other): (&RecordId, &Paper)| {
-                let status = self.office.record(id).map(|it| it.status);
-                // A correction can take a booked bill back to review.
-                let was_booked = matches!(status, Some(Status::Filed | Status::Voided))
-                    || self.was_pressed(id, &["edit"]);
-                id != *record && other.reading.bill.vendor == reading.bill.vendor && was_booked
+                id != *record
+                    && other.reading.bill.vendor == reading.bill.vendor
+                    && self.office.was_ever_booked(id)
             };
             let is_familiar = reading.verdict == Verdict::Bill
                 && reading.doubts.iter().all(|it| it.field == Some(Field::Vendor))

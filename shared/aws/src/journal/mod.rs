@@ -18,7 +18,7 @@ use docket_core::journal::{
 };
 use jiff::SignedDuration;
 
-use crate::connection::{OnDemand, on_demand};
+use crate::clients::{OnDemand, on_demand};
 use crate::fault::{fault, throttled};
 
 /// IAM checks a transaction by the actions inside it.

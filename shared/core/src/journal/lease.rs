@@ -7,8 +7,7 @@ use super::storage::StreamKey;
 use super::streams::{Attempts, Journal};
 use crate::ids::Token;
 use crate::job::{Deadline, EFFECT_TIME};
-use crate::posting::SETTLING_TIME;
-use crate::second_look::{LATE_MAX, SecondLook, UncertainPost};
+use crate::second_look::{LATE_MAX, SETTLING_TIME, SecondLook, UncertainPost};
 use crate::{Fault, FaultKind};
 
 /// A lease outlasts its job's deadline by this much, for clock skew and requests still in flight.

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::storage::{
-    DUE_PARTITION, FORMAT, Head, Index, Listing, StoredEntry, StreamKey, sortable_time,
+    DUE_PARTITION, FORMAT, Head, Index, Listing, Query, StoredEntry, StreamKey, sortable_time,
 };
 use crate::Fault;
 use crate::ids::{Identity, ProcessId, Token};
@@ -50,6 +50,23 @@ pub trait Stream:
     /// A stream that other crates use overrides this with [`crate::compile_codec_here`].
     fn codec() -> Codec<Self> {
         Codec::default()
+    }
+}
+
+impl StreamKey {
+    pub fn of<S: Stream>(id: &S::Id) -> Self {
+        Self::new(format!("{}/{}", S::KIND, id.as_stored()))
+    }
+
+    /// The id, if this is a stream of kind `S`.
+    pub fn id<S: Stream>(&self) -> Option<S::Id> {
+        self.as_str().strip_prefix(S::KIND)?.strip_prefix('/').map(S::Id::from_stored)
+    }
+}
+
+impl Query {
+    pub fn all<S: Stream>() -> Self {
+        Self::partition(Index::Kind, S::KIND)
     }
 }
 

@@ -4,9 +4,8 @@ use async_trait::async_trait;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::Stream;
 use crate::Fault;
-use crate::ids::{Identity, Token};
+use crate::ids::Token;
 
 /// The version of the stored format. A change that older data does not satisfy raises it.
 pub const FORMAT: u32 = 2;
@@ -23,17 +22,8 @@ crate::identity!(
 );
 
 impl StreamKey {
-    pub fn of<S: Stream>(id: &S::Id) -> Self {
-        Self(format!("{}/{}", S::KIND, id.as_stored()))
-    }
-
     pub fn kind(&self) -> &str {
         self.0.split_once('/').map_or(&self.0, |(kind, _)| kind)
-    }
-
-    /// The id, if this is a stream of kind `S`.
-    pub fn id<S: Stream>(&self) -> Option<S::Id> {
-        self.0.strip_prefix(S::KIND)?.strip_prefix('/').map(S::Id::from_stored)
     }
 }
 
@@ -125,7 +115,7 @@ pub struct Append {
     /// At least one, and fewer than a hundred.
     pub entries: Vec<StoredEntry>,
     pub head: Head,
-    /// See [`Stream::search_text`]. A store need not keep it.
+    /// See [`super::Stream::search_text`]. A store need not keep it.
     pub search_text: Option<String>,
 }
 
@@ -146,7 +136,7 @@ pub struct Query {
     /// From the previous page. One that the store did not issue gives a `Misconfigured` fault.
     pub cursor: Option<String>,
     pub limit: usize,
-    /// Narrows [`Query::all`]. A store may leave out a stream whose [`Stream::search_text`] fails
+    /// Narrows [`Query::all`]. A store may leave out a stream whose [`super::Stream::search_text`] fails
     /// to hold one text from each of these sets.
     pub holding: Vec<Vec<String>>,
 }
@@ -164,10 +154,6 @@ impl Query {
             limit: 100,
             holding: Vec::new(),
         }
-    }
-
-    pub fn all<S: Stream>() -> Self {
-        Self::partition(Index::Kind, S::KIND)
     }
 
     pub fn due_before(time: Timestamp) -> Self {

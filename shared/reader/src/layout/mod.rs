@@ -9,6 +9,7 @@ mod mail;
 mod rows;
 #[cfg(test)]
 mod tests;
+mod thousandths;
 mod token;
 
 use std::collections::BTreeSet;
@@ -35,7 +36,7 @@ impl Layout {
             lines.extend(rows::of(page).iter().map(|row| Line::new(row, index, number, page)));
         }
         let (mut lines, envelope) = mail::set_aside(lines);
-        amount::settle_thousandths(&mut lines);
+        thousandths::settle(&mut lines);
         Self::of(lines, envelope)
     }
 

@@ -2,7 +2,7 @@
 
 use docket_core::bill::{Bill, FIELD_CHARS_MAX, Field};
 use docket_core::money::{AMOUNT_MAX, Currency, in_minor_units};
-use docket_core::names::vendors_clearly_differ;
+use docket_core::names::{Likeness, likeness, vendors_clearly_differ};
 use docket_core::reading::{Doubt, DoubtKind, Reading, Verdict};
 use docket_core::text::one_line;
 use iban::{Iban, IbanLike};
@@ -89,6 +89,11 @@ pub fn check_with_codes(reading: &mut Reading, codes: &[PaymentCode]) {
             reading.verdict = Verdict::Bill;
         }
         Verdict::NotABill { .. } | Verdict::Refused { .. } => return,
+    }
+    // Two witnesses that fail differently agree.
+    let names = reading.bill.vendor.as_ref().zip(code.payee.as_ref());
+    if names.is_some_and(|(read, payee)| likeness(read, payee) == Likeness::Same) {
+        reading.doubts.retain(|it| !(it.yields_to_history() && it.field == Some(Field::Vendor)));
     }
     let is_vendor_doubted = reading.doubts.iter().any(|doubt| doubt.field == Some(Field::Vendor));
     for (field, said) in contradictions(&reading.bill, code, &amounts).into_iter().flatten() {

@@ -1,7 +1,7 @@
 //! QR codes, and a hybrid's page against its XML.
 
 use docket_core::bill::Field;
-use docket_core::reading::{Reading, Verdict};
+use docket_core::reading::{Doubt, DoubtKind, Reading, Verdict};
 use docket_reader::witness::{PaymentCode, check_with_codes, page_against_xml};
 use docket_reader::{Preferences, Text};
 use proptest::prelude::*;
@@ -43,6 +43,15 @@ fn a_code_that_disagrees_is_a_doubt_about_that_field() {
     assert_eq!(doubted(&[&EPC.replace("EUR", "CHF")]), [Field::Currency]);
     assert_eq!(doubted(&[&EPC.replace("Acme Gas", "Quill")]), [Field::Vendor]);
     assert_eq!(doubted(&[&EPC.replace(IBAN, OTHER_IBAN)]), [Field::Iban]);
+}
+
+#[test]
+fn a_payee_answers_the_doubt_about_the_same_name_only() {
+    let mut unsure = read(GAS_BILL);
+    unsure.doubts.push(Doubt::new(DoubtKind::Unconfirmed, "Too little.").about(Field::Vendor));
+    assert_eq!(checked(unsure.clone(), &[EPC]).doubts, []);
+    let kinds = crate::support::doubts(&checked(unsure, &[&EPC.replace("Acme Gas", "Acme Pay")]));
+    assert_eq!(kinds, [DoubtKind::Unconfirmed]);
 }
 
 #[test]
