@@ -72,7 +72,7 @@ async fn secrets_and_bad_values_are_refused_and_never_journalled() {
     for (name, value, advice) in [
         ("slack-bot-token", "xoxb-hunter2", "is a secret"),
         ("DOCKET_MODEL_KEY", "hunter2", "is a secret"),
-        ("model-url", "https://models.test", "Set DOCKET_MODEL_URL there"),
+        ("model-url", "https://models.test", "Set DOCKET_MODEL_URL where"),
         ("colour", "blue", "There are: own-company"),
         ("time-zone", "Berlin", "Europe/Berlin"),
         ("approval-limit", "1,000 EUR", "thousands separator"),
