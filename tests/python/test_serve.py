@@ -1,7 +1,6 @@
 """`docket serve`, with the stand-in Slack."""
 
 import contextlib
-import os
 import resource
 import select
 import signal
@@ -77,8 +76,12 @@ def connect(server, sending=b""):
 
 
 def sockets(server):
-    files = Path(f"/proc/{server.process.pid}/fd").iterdir()
-    return sum("socket:" in os.path.realpath(file) for file in files)
+    count = 0
+    for file in Path(f"/proc/{server.process.pid}/fd").iterdir():
+        # The server may close it meanwhile.
+        with contextlib.suppress(FileNotFoundError):
+            count += "socket:" in str(file.readlink())
+    return count
 
 
 def test_a_client_that_stalls_or_never_reads_loses_its_connection(docket):

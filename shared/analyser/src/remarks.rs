@@ -2,6 +2,7 @@
 
 use docket_core::reading::{Doubt, DoubtKind, Reading, Verdict};
 use docket_core::text::one_line;
+use docket_reader::Forwarder;
 use docket_reader::witness::{PaymentCode, check_with_codes};
 use serde::{Deserialize, Serialize};
 
@@ -16,11 +17,19 @@ pub struct Remarks {
     /// The text may then sum up, replace or merely announce them.
     pub is_beside_attachments: bool,
     pub payment_codes: Vec<PaymentCode>,
+    pub forwarder: Option<Forwarder>,
 }
 
 impl Remarks {
     pub fn add_to(&self, reading: &mut Reading) {
         check_with_codes(reading, &self.payment_codes);
+        let (forwarder, vendor) = (self.forwarder.as_ref(), reading.bill.vendor.as_deref());
+        let doubt = forwarder.zip(vendor).and_then(|(forwarder, vendor)| forwarder.doubt(vendor));
+        if reading.verdict == Verdict::Bill
+            && doubt.as_ref().is_some_and(|it| !reading.doubts.contains(it))
+        {
+            reading.doubts.extend(doubt);
+        }
         if self.is_beside_attachments && reading.verdict == Verdict::Bill {
             reading.doubts.push(Doubt::new(DoubtKind::Ambiguous, BESIDE_ATTACHMENTS));
         }

@@ -22,6 +22,7 @@ pub mod rules;
 mod validate;
 pub mod witness;
 
+pub use layout::mail::Forwarder;
 pub use page::{Page, Text, TextSource, Word};
 pub use preferences::{Preferences, ReadingContext};
 pub use validate::doubt_pieces;

@@ -245,3 +245,20 @@ async fn a_small_picture_that_may_be_the_only_bill_is_named() {
     assert_eq!(names(saying(CHAT, &[small.clone(), bill])).await, ["gas.pdf"]);
     assert_eq!(outcome(&read(&analyser(), saying(RECEIPT, &[small]).as_bytes()).await), GAS_BILL);
 }
+
+#[tokio::test]
+async fn whoever_forwards_a_receipt_is_not_filed_as_its_vendor() {
+    let sent = |from: &str, subject: &str| {
+        format!(
+            "From: {from}\r\nTo: books@example.org\r\nSubject: {subject}\r\n\
+             Date: Wed, 4 Mar 2026 10:00:00 +0000\r\nContent-Type: text/plain; charset=utf-8\r\n\r\n{RECEIPT}"
+        )
+    };
+    let doubtful = sent("Sam Lee <sam@acmegas.test>", "Fwd: receipt");
+    assert_outcome(&read(&analyser(), doubtful.as_bytes()).await, "review", "forwarded the email");
+    for sound in
+        [sent("<sam@acmegas.test>", "Your receipt"), sent("<sam@oak.test>", "Fwd: receipt")]
+    {
+        assert_eq!(outcome(&read(&analyser(), sound.as_bytes()).await), GAS_BILL);
+    }
+}

@@ -1,7 +1,7 @@
 //! How heads and entries are laid out as DynamoDB items.
 //!
 //! A stream is one partition. Its head is item 0, and entry *n* is item *n*. A head carries a
-//! `<index>_partition` and a `<index>_position` for each index that lists it, and no others, which
+//! `<index>_shelf` and a `<index>_position` for each index that lists it, and no others, which
 //! keeps the indexes sparse.
 
 use std::collections::HashMap;
@@ -29,7 +29,7 @@ pub fn index_name(index: Index) -> &'static str {
 
 /// The table's indexes are declared with this name, so it cannot change.
 pub fn partition_attribute(index: Index) -> String {
-    format!("{}_partition", index_name(index))
+    format!("{}_shelf", index_name(index))
 }
 
 pub fn position_attribute(index: Index) -> String {

@@ -62,7 +62,7 @@ impl Emulator {
             .attribute_definitions(attribute("number", ScalarAttributeType::N))
             .set_key_schema(schema("stream", "number"));
         for index in ["kind", "group", "status", "due"] {
-            let (partition, position) = (format!("{index}_partition"), format!("{index}_position"));
+            let (partition, position) = (format!("{index}_shelf"), format!("{index}_position"));
             let index = GlobalSecondaryIndex::builder()
                 .index_name(index)
                 .set_key_schema(schema(&partition, &position))

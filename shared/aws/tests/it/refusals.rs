@@ -112,7 +112,7 @@ async fn a_page_survives_a_lagging_index_and_a_batch_answered_in_part() {
     let key = |stream| json!({"stream": {"S": stream}, "number": {"N": "0"}});
     let listed = |stream| {
         let mut item = head_item(stream);
-        item["due_partition"] = json!({"S": "due"});
+        item["due_shelf"] = json!({"S": "due"});
         item["due_position"] = json!({"S": "1"});
         item
     };

@@ -4,11 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use docket_core::bill::FIELD_CHARS_MAX;
+use docket_core::bill::{FIELD_CHARS_MAX, Field};
+use docket_core::reading::{Doubt, DoubtKind};
 use docket_core::text::one_line;
 use docket_core::text::{fold, rows};
 use docket_core::typed::WrittenDate;
 use rust_decimal::Decimal;
+use serde::{Deserialize, Serialize};
 
 use super::lexicon::{NumberLabel, Term};
 use super::{Line, Value};
@@ -23,8 +25,28 @@ pub struct Envelope {
     pub sent: Option<WrittenDate>,
     /// Unless the subject shows that they only passed the email on.
     pub sender: Option<String>,
+    pub forwarder: Option<Forwarder>,
     /// Another text in the chain has a bill's number and an amount of its own.
     pub holds_other_bill: bool,
+}
+
+/// Someone who passed an email on: their name and their domain's, folded.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Forwarder(Vec<String>);
+
+impl Forwarder {
+    pub fn of(from: &str, subject: &str) -> Option<Self> {
+        let domain = from.split_once('@').and_then(|(_, host)| host.split('.').next());
+        let names = display_name(from).as_deref().into_iter().chain(domain).map(fold).collect();
+        is_listed("passed on", &fold(subject.split_once(':')?.0)).then_some(Self(names))
+    }
+
+    /// Their signature can stand where a letterhead would.
+    pub fn doubt(&self, vendor: &str) -> Option<Doubt> {
+        let text = format!("\"{vendor}\" may be whoever forwarded the email, and not the vendor.");
+        let is_them = self.0.iter().any(|it| it.len() > 3 && fold(vendor).contains(it));
+        is_them.then(|| Doubt::new(DoubtKind::Contradicted, text).about(Field::Vendor))
+    }
 }
 
 struct Header {
@@ -115,13 +137,12 @@ fn block(lines: &[Line], start: usize) -> Option<Header> {
     if !has_time && !from.text.contains('@') {
         return None;
     }
-    let prefix = value(&lines[subject]).split_once(':');
-    let is_passed_on = prefix.is_some_and(|(prefix, _)| is_listed("passed on", &fold(prefix)));
-    let sender = display_name(value(from)).filter(|_| !is_passed_on);
+    let forwarder = Forwarder::of(value(from), value(&lines[subject]));
+    let sender = display_name(value(from)).filter(|_| forwarder.is_none());
     Some(Header {
         lines: start..fields.last()?.1 + 1,
         subject: Some(subject),
-        envelope: Envelope { sent: date_on(date), sender, ..Envelope::default() },
+        envelope: Envelope { sent: date_on(date), sender, forwarder, ..Envelope::default() },
     })
 }
 

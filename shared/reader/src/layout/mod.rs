@@ -5,7 +5,7 @@ pub mod currency;
 pub mod date;
 pub mod lexicon;
 mod line;
-mod mail;
+pub mod mail;
 mod rows;
 #[cfg(test)]
 mod tests;

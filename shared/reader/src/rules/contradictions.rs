@@ -4,15 +4,19 @@ use docket_core::money::Currency;
 use rust_decimal::Decimal;
 
 use super::Survey;
-use super::figures::{Caption, Figure};
-use super::total::Total;
+use super::figures::{Caption, Figure, tip_offers};
+use super::total::{COIN, Total};
 use crate::countries;
 use crate::layout::lexicon::{AmountLabel, Hint, Term};
 
 pub fn of_amount(total: &Total, survey: &Survey<'_>, is_credit: bool) -> Option<String> {
     net_of_a_payment(total, survey)
         .or_else(|| changed_below(total, survey))
-        .or_else(|| other_refund(total, survey).filter(|_| is_credit))
+        .or_else(|| more_was_paid(total, survey).filter(|_| !is_credit))
+        .or_else(|| ticked_tip(total, survey))
+        .or_else(
+            || if is_credit { other_refund(total, survey) } else { refund_below(total, survey) },
+        )
 }
 
 /// OCR confuses one sign with another, so only exact text counts.
@@ -74,4 +78,43 @@ fn other_refund(total: &Total, survey: &Survey<'_>) -> Option<String> {
     let (refunded, value) = (refunds.iter().sum::<Decimal>(), total.value());
     (!refunded.is_zero() && refunded != value && !refunds.contains(&value))
         .then(|| format!("The total is {value}, but it says that {refunded} was refunded."))
+}
+
+fn below<'a>(total: &Total, survey: &'a Survey<'_>) -> impl Iterator<Item = &'a Figure> {
+    let start = total.sightings.last().map_or(usize::MAX, |last| last + 1);
+    survey.sums.figures.iter().skip(start).filter(|it| it.is_last && !it.value.is_zero())
+}
+
+/// A card gets no change, so a larger payment by it holds a tip or a charge that the total lacks.
+fn more_was_paid(total: &Total, survey: &Survey<'_>) -> Option<String> {
+    let (value, has_change) =
+        (total.value(), survey.sums.values(&[Caption::Change]).iter().any(|it| !it.is_zero()));
+    let mut plain = below(total, survey).filter(|it| !it.is_weak && !it.is_qualified);
+    let is_alike = |it: &Figure| it.currency.is_none() || it.currency == total.figure.currency;
+    let more = plain.find(|it| match it.caption {
+        Caption::Paid => !has_change && !total.is_paid && it.value > value + COIN && is_alike(it),
+        Caption::Tip => !total.is_paid && total.derivation.is_none_or(|it| it.tip.is_zero()),
+        _ => false,
+    })?;
+    let what = if more.caption == Caption::Tip { "a tip" } else { "a payment" };
+    Some(format!("The total is {value}, but {what} of {} follows it.", more.value))
+}
+
+fn ticked_tip(total: &Total, survey: &Survey<'_>) -> Option<String> {
+    let is_ticked =
+        |text: &str| ["[x]", "[X]", "(x)", "(X)", "☑", "☒"].iter().any(|it| text.starts_with(it));
+    let lines = survey.layout.lines.iter().zip(tip_offers(survey.layout));
+    let mut below = lines.skip(total.sightings.last().map(|at| survey.sums.figures[*at].line)? + 1);
+    below
+        .any(|(line, is_offer)| is_offer && is_ticked(&line.text))
+        .then(|| format!("A tip is ticked below the total, {}.", total.value()))
+}
+
+fn refund_below(total: &Total, survey: &Survey<'_>) -> Option<String> {
+    let is_refund = |it: &&Figure| {
+        let line = &survey.layout.lines[it.line];
+        line.has(Term::Hint(Hint::Refund)) && !line.has(Term::Hint(Hint::Condition)) && !it.is_weak
+    };
+    let refunded = below(total, survey).find(is_refund)?.value;
+    Some(format!("The total is {}, but it says that {refunded} was refunded.", total.value()))
 }

@@ -48,6 +48,9 @@ use crate::countries::{self, Country};
 use crate::layout::Layout;
 use crate::{ReadingContext, Text, validate};
 
+/// With this chance of being the issuer, the user's own company is looked at though another leads.
+const OWN_RIVAL_MIN: f32 = 0.1;
+
 /// Reads and validates a bill from its words alone.
 pub fn read(text: &Text, context: ReadingContext<'_>) -> Reading {
     read_with(text, context, Weights::built_in())
@@ -157,7 +160,10 @@ impl Rankings {
         witness.inspect(|witness| witness::heed_total(&mut total, witness, survey));
         let mut vendor = vendor::rank(layout, buyer, *paper, weights);
         let is_own = |name: &String| context.preferences.own_names.includes(name);
-        let own_issuer = vendor.best().filter(|name| is_own(name)).cloned();
+        let own_issuer = vendor.best().filter(|name| is_own(name)).cloned().or_else(|| {
+            let own = vendor.0.iter().find(|it| is_own(&it.value) && it.chance > OWN_RIVAL_MIN)?;
+            vendor::signs_the_page(&own.value, layout, buyer).then(|| own.value.clone())
+        });
         vendor.reweigh(0.0, is_own);
         vendor.0.retain(|name| !is_own(&name.value));
         let (natures, currencies) =

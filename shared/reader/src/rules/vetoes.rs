@@ -7,15 +7,15 @@ use super::figures::Caption;
 use super::rank::Paper;
 use super::total::{self, Total};
 use super::wording::Wording;
-use super::{Rankings, Survey, accounts, contradictions, currency, dates, several, tax, vendor};
-use crate::layout::lexicon::{AmountLabel, Hint, Party, Term, Title};
+use super::{
+    Rankings, Survey, accounts, contradictions, currency, dates, kind, several, tax, vendor,
+};
+use crate::layout::lexicon::{AmountLabel, Hint, Term, Title};
 use crate::layout::{Layout, Line};
 use crate::validate;
 use docket_core::names;
 use docket_core::text::fold;
 
-/// Below this, OCR was closer to guessing a word than to reading it.
-const LEGIBLE: f32 = 0.65;
 /// The type code that an e-invoice's printed form shows beside its title.
 const SELF_BILLING_CODE: &str = "(389)";
 /// In these, a mark before three digits can only group thousands.
@@ -34,13 +34,10 @@ pub fn all(survey: &Survey<'_>, rankings: &Rankings, bill: &Bill) -> Vec<Doubt> 
             .or_else(|| accounts::doubt(survey, bill)),
         declined(layout)
             .or_else(|| disowned(layout).filter(|_| !rankings.is_credit()))
+            .or_else(|| upcoming(survey))
             .or_else(|| other_customer(survey))
             .map(|text| Doubt::new(DoubtKind::NotACost, text)),
-        about(
-            Field::Vendor,
-            DoubtKind::Unconfirmed,
-            bill.vendor.as_deref().and_then(|it| name_doubt(it, layout)),
-        ),
+        bill.vendor.as_deref().and_then(|it| vendor::doubt(it, survey)),
         about(Field::Kind, DoubtKind::Ambiguous, open_sign(survey, rankings)),
         total.and_then(|total| total_doubt(total, survey, bill)).map(|it| it.about(Field::Total)),
         about(
@@ -78,7 +75,8 @@ fn declined(layout: &Layout) -> Option<String> {
 
 /// A page in a bill's form may say in a sentence that it is none.
 fn disowned(layout: &Layout) -> Option<String> {
-    const NOTICES: [(&str, &str); 4] = [
+    const NOTICES: [(&str, &str); 5] = [
+        ("refunded", "It says that the cost was refunded."),
         ("cancelled bill", "It says that the bill was cancelled."),
         ("pro forma", "It says that it is a pro forma, so the real invoice may follow."),
         ("not charged", "It says that nothing has been charged yet."),
@@ -89,6 +87,14 @@ fn disowned(layout: &Layout) -> Option<String> {
         let wording = Wording::of(&line.text);
         NOTICES.iter().find(|(heading, _)| wording.says(heading)).map(|it| it.1.to_owned())
     })
+}
+
+/// A receipt may name the next renewal too, but has a title, a number or a payment.
+fn upcoming(survey: &Survey<'_>) -> Option<String> {
+    let is_bare =
+        survey.headings.is_empty() && survey.numbers.is_empty() && !kind::is_paid(survey.layout);
+    (is_bare && survey.layout.lines.iter().any(|line| Wording::of(&line.text).says("upcoming")))
+        .then(|| "It tells of a charge that is still to come.".to_owned())
 }
 
 fn other_customer(survey: &Survey<'_>) -> Option<String> {
@@ -110,24 +116,6 @@ fn other_customer(survey: &Survey<'_>) -> Option<String> {
     ))
 }
 
-/// A street, or a name that is only nearly right, would start a new supplier.
-fn name_doubt(name: &str, layout: &Layout) -> Option<String> {
-    let mut lines = layout.lines.iter().filter(|line| line.text.contains(name));
-    let line = lines.next().filter(|_| lines.next().is_none())?;
-    let is_street = line.labels.iter().any(|label| {
-        label.term == Term::Party(Party::Street) && label.tokens.end == line.tokens.len()
-    });
-    if is_street
-        && line.text == name
-        && line.tokens.len() <= 3
-        && !line.has(Term::Party(Party::Trade))
-    {
-        return Some(format!("The vendor looks like \"{name}\", but that may be a street."));
-    }
-    let is_guess = line.tokens.iter().all(|token| token.confidence < LEGIBLE);
-    is_guess.then(|| format!("The vendor looks like \"{name}\", but it is hard to read."))
-}
-
 fn open_sign(survey: &Survey<'_>, rankings: &Rankings) -> Option<String> {
     let is_self_billed = survey.layout.lines.iter().any(|line| {
         line.has(Term::Hint(Hint::SelfBilling)) || line.text.contains(SELF_BILLING_CODE)
@@ -136,6 +124,8 @@ fn open_sign(survey: &Survey<'_>, rankings: &Rankings) -> Option<String> {
         survey.headings.iter().any(|it| it.title == Title::Correction && it.prominence > 1.7);
     let text = if is_self_billed && rankings.is_credit() {
         "This may be a self-billed invoice and not a credit note, which changes its sign."
+    } else if is_self_billed && survey.context.preferences.own_names.0.is_empty() {
+        "This is a self-billed invoice, which is income to its supplier. Set own-company, so that Docket can tell."
     } else if is_correction && !rankings.total.best()?.is_negative() {
         "This corrects an invoice, but shows no minus. It may be a credit or a charge."
     } else {

@@ -46,7 +46,7 @@ fn bills_are_filed_with_no_setting() {
         bilingual-rtl.pdf: invoice | Najd Office Supplies Co. | INV/2026/00341 | 2026-03-15 | 1771.00 SAR | tax 231.00
         cgst-sgst.pdf: invoice | Deccan Print Works | DPW-1187 | 2026-02-18 | 13563.00 INR | tax 1719.90
         credit-balance.pdf: invoice | Kauri Coast Water Ltd | - | 2026-03-18 | 86.25 NZD | tax 11.25
-        dollar-after-amount.pdf: review: No date was found.
+        dollar-after-amount.pdf: invoice | Quillstack, LLC | 7C41B2E0-0006 | 2026-04-15 | 36.00 USD | tax -
         instalments.pdf: invoice | Ashgrove Commercial Insurance Ltd | AC-771204 | 2026-03-02 | 1344.00 GBP | tax 144.00
         marketplace.pdf: invoice | Cables Levante S.L. | ES26-000913 | 2026-03-13 | 36.30 EUR | tax 6.30
         previous-balance.pdf: invoice | Prairie Link Communications | - | 2026-03-05 | 174.10 USD | tax -

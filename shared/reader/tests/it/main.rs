@@ -19,4 +19,5 @@ mod stacks;
 mod support;
 mod tills;
 mod vendors;
+mod vetoes;
 mod witnesses;

@@ -17,6 +17,7 @@ use docket_core::bill::FIELD_CHARS_MAX;
 use docket_core::media::Media;
 use docket_core::reading::{Doubt, Reading, Verdict};
 use docket_core::text::one_line;
+use docket_reader::Forwarder;
 use mail_parser::MessageParser;
 
 use self::archive::{Allowance, Unopened};
@@ -195,8 +196,10 @@ pub fn body(email: &[u8]) -> Result<Body, UnreadEmail> {
     }
     let logos = letter.logos.filter(|_| !writing.is_a_bill());
     let is_beside_attachments = message.header_raw(TEXT_HEADER).is_some();
+    let forwarder = message.header_raw("From").zip(message.subject());
+    let forwarder = forwarder.and_then(|(from, subject)| Forwarder::of(from.trim(), subject));
     Ok(Body {
         text: writing.text,
-        remarks: Remarks { logos, is_beside_attachments, ..Remarks::default() },
+        remarks: Remarks { logos, forwarder, is_beside_attachments, ..Remarks::default() },
     })
 }

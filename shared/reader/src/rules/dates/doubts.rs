@@ -5,12 +5,17 @@ use docket_core::typed::DateOrder;
 use jiff::ToSpan;
 use jiff::civil::Date;
 
+use super::due::term;
 use super::order::RECENT_DAYS;
+use crate::layout::Line;
 use crate::layout::lexicon::{Dated, Hint, Term};
 use crate::rules::rank::Paper;
+use crate::rules::wording::Wording;
 use crate::rules::{Rankings, Survey};
 use crate::validate::spell;
 
+/// "60 days" is often two months.
+const TERM_SLACK_DAYS: i64 = 2;
 const OLD_DAYS: i32 = 60;
 /// Digits that faint print makes alike.
 const LOOK_ALIKES: [[i16; 2]; 9] =
@@ -63,20 +68,19 @@ fn fitting_the_terms(survey: &Survey<'_>, date: Date) -> Option<Date> {
     let issued =
         survey.dates.iter().find(|it| it.may_mean(date) && it.label != Some(Dated::Due))?;
     let due = survey.dates.iter().find(|it| it.label == Some(Dated::Due))?;
-    let lines = survey.layout.lines.iter();
-    let stated: Vec<i32> = lines
-        .flat_map(|line| {
-            let days = line.labels.iter().filter(|it| it.term == Term::Hint(Hint::Days));
-            days.filter_map(|it| {
-                line.quote(it.tokens.start.checked_sub(1)?..it.tokens.start).parse().ok()
-            })
-        })
-        .collect();
+    let lines = survey.layout.lines.iter().filter(|it| !Wording::of(&it.text).says("returns"));
+    let stated: Vec<i64> = lines.filter_map(|line| term(line).or_else(|| days_on(line))).collect();
     let fitting = [DateOrder::DayFirst, DateOrder::MonthFirst].map(|order| {
         let (from, to) = issued.printed.meaning(order).zip(due.printed.meaning(order))?;
-        stated.contains(&to.since(from).ok()?.get_days()).then_some(from)
+        let gap = i64::from(to.since(from).ok()?.get_days());
+        stated.iter().any(|days| (days - gap).abs() <= TERM_SLACK_DAYS).then_some(from)
     });
     fitting.into_iter().flatten().next().filter(|_| !fitting.contains(&Some(date)))
+}
+
+fn days_on(line: &Line) -> Option<i64> {
+    let days = line.labels.iter().find(|it| it.term == Term::Hint(Hint::Days))?.tokens.start;
+    line.quote(days.checked_sub(1)?..days).parse().ok()
 }
 
 /// The recent day that it is if OCR took the year's last digit for another.

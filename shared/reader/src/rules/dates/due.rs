@@ -24,7 +24,7 @@ pub fn due_date(survey: &Survey<'_>, weights: &Weights, issued: Date) -> Option<
 }
 
 /// "Net 30" or "Payment within 14 days", but no discount's term and none from the month's end.
-fn term(line: &Line) -> Option<i64> {
+pub fn term(line: &Line) -> Option<i64> {
     let has_percent = line.tokens.iter().any(|token| matches!(token.value, Value::Percent(_)));
     if has_percent || line.has(Term::Hint(Hint::MonthEnd)) {
         return None;

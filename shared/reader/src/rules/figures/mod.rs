@@ -2,6 +2,7 @@
 
 mod labels;
 mod printed;
+mod tips;
 
 use docket_core::reading::Area;
 use rust_decimal::Decimal;
@@ -9,8 +10,8 @@ use rust_decimal::Decimal;
 pub use self::labels::stray_words;
 use self::labels::{caption_of, label_from_line, label_from_neighbours};
 use self::printed::{amounts, decimal_mark};
-use crate::layout::lexicon::{AmountLabel, Hint, Term};
-use crate::layout::{Layout, Line, Value};
+pub use self::tips::offers as tip_offers;
+use crate::layout::Layout;
 
 const ROUNDING_MAX: Decimal = Decimal::TWO;
 
@@ -80,24 +81,12 @@ impl Figure {
 pub fn find(layout: &Layout) -> Vec<Figure> {
     let decimal_mark = decimal_mark(layout);
     let mut figures = Vec::new();
-    let mut suggestions_until = None;
+    let offers = tips::offers(layout);
     for (index, line) in layout.lines.iter().enumerate() {
         let mut on_line = amounts(line, index, decimal_mark);
         label_from_line(line, &mut on_line);
         label_from_neighbours(layout, index, &mut on_line);
-        if line.has(Term::Hint(Hint::TipSuggestion)) {
-            suggestions_until = Some(index + 6);
-        }
-        let follows_tip = layout.lines[index.saturating_sub(3)..=index]
-            .iter()
-            .any(|line| line.has(Term::Money(AmountLabel::Tip)));
-        // Under any mention of a tip, a run of percentages is a choice of them.
-        let next = layout.lines.iter().skip(index).take(2);
-        if follows_tip && next.filter(|line| may_offer_a_tip(line)).count() == 2 {
-            suggestions_until = Some(index + 3);
-        }
-        if is_tip_suggestion(line, suggestions_until.is_some_and(|last| index <= last), follows_tip)
-        {
+        if offers[index] {
             on_line.iter_mut().for_each(|figure| figure.caption = Caption::Ignored);
         }
         // Some tills put the rounded total itself after "Rounding".
@@ -125,20 +114,4 @@ pub fn relabelled(layout: &Layout, figures: &[Figure], step: isize) -> Vec<Figur
         }
     };
     figures.iter().map(relabel).collect()
-}
-
-/// "18%: tip 5.40, total 35.40" is an offer, not a charge.
-fn is_tip_suggestion(line: &Line, is_announced: bool, follows_tip: bool) -> bool {
-    let has_percent = line.tokens.iter().any(|token| matches!(token.value, Value::Percent(_)));
-    let has = |word| line.has(Term::Money(word));
-    line.has(Term::Hint(Hint::TipSuggestion))
-        || (has_percent
-            && !has(AmountLabel::Tax)
-            && (is_announced || (follows_tip && has(AmountLabel::Total))))
-}
-
-fn may_offer_a_tip(line: &Line) -> bool {
-    line.tokens.iter().any(|token| matches!(token.value, Value::Percent(_)))
-        && stray_words(line, 0..line.tokens.len()) == 0
-        && matches!(caption_of(line, 0..line.tokens.len()), Caption::Unlabelled | Caption::Tip)
 }

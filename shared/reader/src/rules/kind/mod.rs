@@ -13,6 +13,7 @@ use super::total::Total;
 use crate::layout::lexicon::{AmountLabel, Dated, Hint, NumberLabel, Term, Title};
 use crate::layout::{Layout, Value};
 use crate::page::TextSource;
+use crate::rules::wording::Wording;
 
 /// Wider than any till's paper.
 const TILL_CHARS_MAX: usize = 60;
@@ -186,7 +187,12 @@ pub fn is_prose(survey: &Survey<'_>) -> bool {
     };
     let priced =
         layout.lines.iter().filter(|line| line.tokens.last().is_some_and(|token| token.is_price()));
+    let asks_to_pay = layout.lines.iter().any(|line| {
+        line.tokens.iter().any(|it| matches!(it.value, Value::Number(_)))
+            && Wording::of(&line.text).says("asks to pay")
+    });
     is_legible
+        && !asks_to_pay
         && common * 12 >= words.max(24)
         && survey.paper == Paper::Page
         && survey.numbers.is_empty()
@@ -204,7 +210,7 @@ fn charges_tax(layout: &Layout) -> bool {
     })
 }
 
-fn is_paid(layout: &Layout) -> bool {
+pub fn is_paid(layout: &Layout) -> bool {
     layout.lines.iter().any(|line| {
         line.has_price()
             && (line.has(Term::Money(AmountLabel::Paid))

@@ -19,7 +19,7 @@ use crate::page::TextSource;
 /// Bounds the arithmetic on a long bill. Labelled amounts are kept, and then the latest.
 const CANDIDATES_MAX: usize = 32;
 /// Cash is rounded to this where small coins are out of use.
-const COIN: Decimal = dec!(0.05);
+pub const COIN: Decimal = dec!(0.05);
 
 /// An amount that may be the total, with the net, tax and tip that lead to it.
 #[derive(Clone)]
