@@ -5,6 +5,6 @@ import sabotage
 
 def test_every_mistake_still_has_its_place_in_the_source():
     written = "".join(sabotage.sabotaged_sources().values())
-    assert len(sabotage.mistakes()) == 13
+    assert len(sabotage.mistakes()) == 12
     for name in sabotage.mistakes():
         assert f'name == "{name}"' in written

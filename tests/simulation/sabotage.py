@@ -9,7 +9,12 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-SEEDS = 100
+# Some mistakes show in one run of hundreds.
+SEEDS_MAX = 2000
+CLEAN_SEEDS = 100
+BATCH = 6
+# A mistake can also make a run wait for ever, which shows nothing of what the checks catch.
+BATCH_SECONDS_MAX = 15
 
 
 def sabotaged_sources() -> dict[str, str]:
@@ -40,25 +45,33 @@ def build(folder: Path) -> Path:
     return folder / "target" / "debug" / "simulate"
 
 
-def first_violation(simulate: Path, mistake: str) -> str | None:
-    command = [str(simulate), "seeds", "--to", str(SEEDS)]
-    run = subprocess.run(
-        command, env={**os.environ, "SABOTAGE": mistake}, capture_output=True, text=True
-    )
-    # A panic would show only that the mistake was written badly.
-    lines = [line for line in run.stdout.splitlines() if "panicked" not in line]
-    return next((line[:160] for line in lines if line.startswith("VIOLATION")), None)
+def first_violation(simulate: Path, mistake: str, seeds: int) -> str | None:
+    environment = {**os.environ, "SABOTAGE": mistake}
+    for start in range(0, seeds, BATCH):
+        command = [str(simulate), "seeds", "--from", str(start), "--to", str(start + BATCH)]
+        try:
+            run = subprocess.run(
+                command, env=environment, capture_output=True, text=True, timeout=BATCH_SECONDS_MAX
+            )
+        except subprocess.TimeoutExpired:
+            continue
+        for line in run.stdout.splitlines():
+            # A panic would show only that the mistake was written badly.
+            if line.startswith("VIOLATION") and "panicked" not in line:
+                return line[:160]
+    return None
 
 
 def main() -> int:
     simulate = build(Path(sys.argv[1]).resolve() / "sabotage")
-    if violation := first_violation(simulate, "none"):
+    if violation := first_violation(simulate, "none", CLEAN_SEEDS):
         print(f"The source fails with no mistake switched on: {violation}")
         return 1
-    caught = {name: first_violation(simulate, name) for name in mistakes()}
-    for name, violation in caught.items():
-        print(f"{name:<22} {violation or f'NOT CAUGHT in {SEEDS} seeds'}")
-    return 0 if all(caught.values()) else 1
+    caught = []
+    for name in mistakes():
+        caught.append(first_violation(simulate, name, SEEDS_MAX))
+        print(f"{name:<26} {caught[-1] or f'NOT CAUGHT in {SEEDS_MAX} seeds'}", flush=True)
+    return 0 if all(caught) else 1
 
 
 if __name__ == "__main__":

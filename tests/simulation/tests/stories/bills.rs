@@ -10,15 +10,17 @@ use jiff::civil::{date, time};
 use crate::story::{Story, category, correct, gas, number, vendor};
 
 #[test]
-fn a_photo_and_a_pdf_arriving_together_are_not_both_filed() {
-    for seed in 0..10 {
+fn of_a_photo_and_a_pdf_that_arrive_together_one_is_filed() {
+    // The more lists they join, the likelier that each is first on one.
+    let pdf = gas().with(|bill| bill.vendor_tax_id = Some("DE136695976".into()));
+    let copies = [pdf.photographed(), pdf];
+    for seed in 0..60 {
         let story = Story::with(Setup { seed, ..Setup::default() });
-        story.drop_in(&gas());
-        story.upload(&gas().photographed());
-        assert!(
-            [story.status(&gas()), story.status(&gas().photographed())].contains(&"review"),
-            "seed {seed}"
-        );
+        story.drop_in(&copies[0]);
+        story.upload(&copies[1]);
+        let mut statuses = copies.each_ref().map(|it| story.status(it));
+        statuses.sort_unstable();
+        assert_eq!(statuses, ["filed", "review"], "seed {seed}");
     }
 }
 
