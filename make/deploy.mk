@@ -31,7 +31,10 @@ need-docker:
 
 # One build for all four binaries, so that they share every dependency. zig links them against an
 # old glibc. cargo-lambda's own optimisations are off, since they make a panic abort a whole batch.
-RELEASE_BUILD = PATH="$(SAM_VENV)/bin:$$PATH" cargo-lambda lambda build --release --locked \
+# With partial RELRO rustc calls other crates directly, not through a table that every start must fill.
+# `-z now` then makes the RELRO full again.
+RELEASE_BUILD = PATH="$(SAM_VENV)/bin:$$PATH" RUSTFLAGS="$$RUSTFLAGS -C relro-level=partial -C link-arg=-Wl,-z,now" \
+	cargo-lambda lambda build --release --locked \
 	--disable-optimizations --target $(RELEASE_TARGET) --lambda-dir "$(RELEASE_DIR)" \
 	--package docket-ingress --package docket-console-function --package docket-worker --package docket \
 	--bin docket-ingress --bin docket-console-function --bin docket-worker --bin docket

@@ -24,7 +24,7 @@ async fn connect() -> Result<axum::Router, Fault> {
     let aws = Aws::for_this_function()?;
     let (store, queue) = (Arc::new(aws.store()), Arc::new(aws.queue()));
     let secrets = Arc::new(aws.secrets(Arc::new(SystemClock)));
-    warm_up(&queue, secrets.as_ref()).await;
+    warm_up(queue.clone(), secrets.as_ref()).await;
     let ports = Ports {
         upload_urls: Some(store.clone()),
         ..Ports::new(
@@ -41,7 +41,8 @@ async fn connect() -> Result<axum::Router, Fault> {
 
 /// Makes both TLS handshakes side by side, while Lambda still lends the function a whole CPU.
 /// Whatever fails here is tried again, and reported, by the request that needs it.
-async fn warm_up(queue: &SqsQueue, secrets: &dyn Secrets) {
-    let both = async { tokio::join!(queue.backlog(), secrets.get(SecretName::SlackSigningSecret)) };
-    let _ = tokio::time::timeout(WARM_UP_TIME, both).await;
+async fn warm_up(queue: Arc<SqsQueue>, secrets: &dyn Secrets) {
+    // Only its connection matters, so its answer is not awaited.
+    tokio::spawn(async move { queue.backlog().await });
+    let _ = tokio::time::timeout(WARM_UP_TIME, secrets.get(SecretName::SlackSigningSecret)).await;
 }
