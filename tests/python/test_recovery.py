@@ -103,7 +103,7 @@ def test_a_backup_brings_back_a_folder_that_is_gone(docket, standins):
     docket.run("backup", "books.zip")
     assert "--force" in docket.run("backup", "books.zip", status=1).stderr
     shutil.rmtree(docket.data)
-    docket.run("restore", "books.zip")
+    assert "was missing" not in docket.run("restore", "books.zip").stdout
     assert (docket.ledger(), docket.filed()) == (ledger, filed)
 
 

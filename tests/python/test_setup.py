@@ -230,3 +230,8 @@ def test_a_setting_that_cannot_be_read_is_a_finding(docket, standins):
     docket.file("gas.pdf", standins.bill())
     docket.env["DOCKET_TIME_ZONE"] = "Berlin"
     assert "DOCKET_TIME_ZONE" in doctor(docket, status=1)["books"]["detail"]
+
+
+def test_a_folder_is_ready_without_slack(docket):
+    assert "Ready for `docket" in setup(docket, lines=["", ""]).stderr
+    assert "Still missing: the bot token" in setup(docket, lines=["signing", ""]).stderr

@@ -88,7 +88,8 @@ def test_an_einvoice_has_no_pages_to_join(docket):
 
 def test_an_attached_receipt_is_kept_and_not_booked(docket):
     [invoice] = docket.json("file", BILLS / "acct-inv.pdf")
-    docket.run("attach", invoice["record"], BILLS / "acct-receipt.pdf")
+    done = docket.run("attach", invoice["record"], BILLS / "acct-receipt.pdf")
+    assert f"is kept beside {invoice['record']}" in done.stdout
     assert [row["record"] for row in docket.ledger()] == [invoice["record"]]
     [receipt] = docket.json("show", BILLS / "acct-receipt.pdf")
     assert receipt["status"] == "same_bill" and receipt["copy"] in docket.filed()

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::{bail, ensure};
 use clap::ValueHint;
+use docket_core::ports::Severity;
 use docket_embedded::{Folder, Restored, restore};
 
 use super::backup::ONLY_A_FOLDER;
@@ -39,8 +40,11 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
             root.display()
         )),
     }
-    // This makes the filed copies again.
-    let repaired = verify::run(context, verify::Args { repair: true }).await;
+    // A backup holds no filed copies, so making them again is no news to a person.
+    let repaired = verify::check(context, true).await.map(|mut report| {
+        report.findings.retain(|it| context.json || it.severity != Severity::Repaired);
+        verify::conclude(context, &report)
+    });
     advise(context, &restored);
     repaired
 }

@@ -13,6 +13,7 @@ use super::decide::{self, decide, report};
 use super::subject::find_record;
 use crate::context::Context;
 use crate::inputs::Input;
+use crate::output;
 
 #[derive(clap::Args)]
 pub struct SplitArgs {
@@ -78,6 +79,12 @@ pub async fn attach(context: &Context, args: AttachArgs) -> anyhow::Result<ExitC
         anyhow::bail!(
             "That file is a record of its own already: {known}. Join the two, or decide that one."
         );
+    }
+    // The table would call it a duplicate.
+    if !context.json && summaries.iter().all(|it| it.outcome == Some(Outcome::Duplicate)) {
+        finishing.follow_up().await;
+        output::line(format!("{} is kept beside {id}, and is not booked.", input.name));
+        return Ok(ExitCode::SUCCESS);
     }
     Ok(report(context, &finishing, summaries).await)
 }

@@ -18,13 +18,22 @@ use crate::report::keep_whole;
 pub struct Args {
     /// Restore what is missing. A person's edits are never undone
     #[arg(long)]
-    pub repair: bool,
+    repair: bool,
 }
 
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
+    let report = check(context, args.repair).await?;
+    let code = conclude(context, &report);
+    if !report.is_sound() && !args.repair && !context.json {
+        output::note(format!("To restore what is missing: {}", context.suggest("verify --repair")));
+    }
+    Ok(code)
+}
+
+pub async fn check(context: &Context, repair: bool) -> anyhow::Result<VerifyReport> {
     let site = context.site().await?;
-    let mut report = site.app().await?.wiring().await?.verify(args.repair).await?;
-    if args.repair {
+    let mut report = site.app().await?.wiring().await?.verify(repair).await?;
+    if repair {
         // Some repairs are work for the pipeline.
         let repaired = report.findings.iter().filter(|it| it.severity == Severity::Repaired);
         let records = BTreeSet::from_iter(repaired.filter_map(|it| RecordId::parse(&it.subject)));
@@ -34,14 +43,15 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
             report.findings.push(Finding::new(Severity::Fault, "repair", text));
         }
     }
+    Ok(report)
+}
+
+pub fn conclude(context: &Context, report: &VerifyReport) -> ExitCode {
     match context.json {
-        true => output::json(&report),
-        false => print(&report),
+        true => output::json(report),
+        false => print(report),
     }
-    if !report.is_sound() && !args.repair && !context.json {
-        output::note(format!("To restore what is missing: {}", context.suggest("verify --repair")));
-    }
-    Ok(if report.is_sound() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    if report.is_sound() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
 fn print(report: &VerifyReport) {

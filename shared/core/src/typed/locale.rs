@@ -57,7 +57,7 @@ impl FromStr for Locale {
         let locale = Self::of_country(tag.rsplit(['-', '_']).next().unwrap_or_default());
         if locale.country.is_empty() {
             return Err(Mistyped(format!(
-                "`{}` is not a locale that Docket knows; give a language and a country, like en-US",
+                "`{}` is not a locale that Docket knows; give a country's code, like GB, US or en-US",
                 one_line(text, 40)
             )));
         }

@@ -146,7 +146,7 @@ impl Writer {
         let mut markers = self.api.named_ranges().await?;
         markers.retain(|range| range.name.starts_with("docket_"));
         Ok(format!(
-            "can edit the spreadsheet {:?}; {tab}; markers: {}",
+            "can edit the spreadsheet {:?}; {tab}; {} of its named ranges are Docket's",
             file.title(),
             markers.len()
         ))

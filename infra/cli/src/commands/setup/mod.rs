@@ -190,9 +190,14 @@ fn introduce(url: &PublicUrl, manifest: &Value) -> anyhow::Result<()> {
 }
 
 fn say_what_follows(context: &Context, site: &Site, missing: &[&Wanted]) {
+    let again = context.suggest("setup");
+    let needs = |secret: &Wanted| missing.iter().any(|it| it.name == secret.name);
+    if site.root().is_some() && needs(&SIGNING_SECRET) && needs(&BOT_TOKEN) && !needs(&MODEL_KEY) {
+        let file = context.suggest("file BILL.pdf");
+        return output::note(format!("Ready for `{file}`. To add Slack, run `{again}` again."));
+    }
     if !missing.is_empty() {
         let labels: Vec<_> = missing.iter().map(|it| format!("the {}", it.label)).collect();
-        let again = context.suggest("setup");
         return output::note(format!("Still missing: {}. Run `{again}` again.", labels.join(", ")));
     }
     let mut steps = Vec::new();
