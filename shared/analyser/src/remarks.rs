@@ -2,8 +2,9 @@
 
 use docket_core::reading::{Doubt, DoubtKind, Reading, Verdict};
 use docket_core::text::one_line;
-use docket_reader::Forwarder;
 use docket_reader::witness::{PaymentCode, check_with_codes};
+use docket_reader::{Forwarder, after_its_email};
+use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 const NAMES_CHARS_MAX: usize = 500;
@@ -18,17 +19,22 @@ pub struct Remarks {
     pub is_beside_attachments: bool,
     pub payment_codes: Vec<PaymentCode>,
     pub forwarder: Option<Forwarder>,
+    /// The day of the email whose text this is.
+    pub sent: Option<Date>,
 }
 
 impl Remarks {
     pub fn add_to(&self, reading: &mut Reading) {
         check_with_codes(reading, &self.payment_codes);
         let (forwarder, vendor) = (self.forwarder.as_ref(), reading.bill.vendor.as_deref());
-        let doubt = forwarder.zip(vendor).and_then(|(forwarder, vendor)| forwarder.doubt(vendor));
-        if reading.verdict == Verdict::Bill
-            && doubt.as_ref().is_some_and(|it| !reading.doubts.contains(it))
-        {
-            reading.doubts.extend(doubt);
+        let doubts = [
+            forwarder.zip(vendor).and_then(|(forwarder, vendor)| forwarder.doubt(vendor)),
+            reading.bill.date.zip(self.sent).and_then(|(date, sent)| after_its_email(date, sent)),
+        ];
+        for doubt in doubts.into_iter().flatten() {
+            if reading.verdict == Verdict::Bill && !reading.doubts.contains(&doubt) {
+                reading.doubts.push(doubt);
+            }
         }
         if self.is_beside_attachments && reading.verdict == Verdict::Bill {
             reading.doubts.push(Doubt::new(DoubtKind::Ambiguous, BESIDE_ATTACHMENTS));

@@ -25,4 +25,4 @@ pub mod witness;
 pub use layout::mail::Forwarder;
 pub use page::{Page, Text, TextSource, Word};
 pub use preferences::{Preferences, ReadingContext};
-pub use validate::doubt_pieces;
+pub use validate::{after_its_email, doubt_pieces};

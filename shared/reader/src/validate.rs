@@ -103,6 +103,15 @@ pub fn finish(
     }
 }
 
+/// A receipt by email also names the next payment or the delivery, and may give no date of its own.
+pub fn after_its_email(date: Date, sent: Date) -> Option<Doubt> {
+    let text =
+        format!("The date, {}, is after the email was sent on {}.", spell(date), spell(sent));
+    // The sender's clock may be a day behind the bill's.
+    (date > sent.tomorrow().ok()?)
+        .then(|| Doubt::new(DoubtKind::Contradicted, text).about(Field::Date))
+}
+
 pub fn own_sale(company: &str) -> Doubt {
     let text = format!(
         "The issuer seems to be your own company, {company}, so this may be a sale. \

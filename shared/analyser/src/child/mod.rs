@@ -12,6 +12,8 @@ use std::sync::mpsc::{self, Receiver};
 use std::{io, process, thread};
 
 use bytes::Bytes;
+use docket_reader::{Preferences, ReadingContext, Text, rules};
+use jiff::civil::Date;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use self::ocr::Ocr;
@@ -51,7 +53,14 @@ fn serve(memory_bytes_max: u64) -> io::Result<()> {
         process::exit(0)
     })?;
     let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || work(&tasks))?;
+    warm_up();
     worker.join().map_err(|_| io::Error::other("a parser panicked"))?
+}
+
+/// Builds the reader's tables on this idle thread, while the first file arrives and is opened.
+fn warm_up() {
+    let context = ReadingContext { preferences: &Preferences::default(), today: Date::ZERO };
+    rules::read(&Text::from_plain("Shop Ltd\nInvoice 1\n2026-01-02\nTotal 1.00 EUR"), context);
 }
 
 fn lower_limit(resource: Resource, limit: u64) -> io::Result<()> {

@@ -14,6 +14,7 @@ use docket_reader::{Page, ReadingContext, Text, rules};
 use hayro::hayro_syntax::Pdf;
 
 use super::ocr::{Ocr, ScannedPage};
+use super::pages::{Bounds, WHOLE};
 use super::{crops, pages};
 use crate::protocol::{ChildReport, Findings, Order};
 use crate::remarks::Remarks;
@@ -33,7 +34,8 @@ const NO_OCR_IN_BUILD: &str = "This is a photo or a scan, and this build of Dock
 const SCANNER_TEXT: &str = "This is a scan, and these details come from the scanner's own reading \
     of it, which is often wrong. Check them, or run `docket models fetch` and `docket retry` it.";
 
-type PagePictures<'a> = Box<dyn Fn(usize) -> Result<Picture, DecodeError> + 'a>;
+/// Gives at least that part of a page.
+type PagePictures<'a> = Box<dyn Fn(usize, Bounds) -> Result<Picture, DecodeError> + 'a>;
 
 pub type ReportWithFiles = (ChildReport, Vec<Bytes>);
 
@@ -79,9 +81,10 @@ impl Surveyor<'_> {
             Ok(pictures) => pictures,
             Err(error) => return Ok(FileSurvey { error: Some(error), ..FileSurvey::default() }),
         };
-        let scan = PdfPage { layer: Layer::ImageOnly, page: Page::default(), may_hold_code: true };
+        let scan =
+            PdfPage { layer: Layer::ImageOnly, page: Page::default(), code_area: Some(WHOLE) };
         let scans = vec![scan; pictures.count()];
-        self.pages(scans, Box::new(move |index| pictures.page(index)), true)
+        self.pages(scans, Box::new(move |index, _| pictures.page(index)), true)
     }
 
     pub fn pdf<'a>(
@@ -112,10 +115,10 @@ impl Surveyor<'_> {
         let models = self.order.ocr_models.as_deref().filter(|_| Ocr::IS_BUILT_IN);
         let limits = self.order.picture_limits.filter(|_| wants_pictures);
         // A payment slip comes first or last.
-        let signs = pages.iter().enumerate().rev().filter(|(_, page)| page.may_hold_code);
+        let signs = pages.iter().enumerate().rev().filter(|(_, page)| page.code_area.is_some());
         let last_signs: Vec<_> = signs.map(|(index, _)| index).take(CODE_PAGES_MAX - 1).collect();
         let mut scans = 0;
-        for (index, PdfPage { layer, mut page, may_hold_code }) in pages.into_iter().enumerate() {
+        for (index, PdfPage { layer, mut page, code_area }) in pages.into_iter().enumerate() {
             if layer == Layer::Blank {
                 survey.text.pages.push(Page::default());
                 survey.scans.push(None);
@@ -124,12 +127,15 @@ impl Surveyor<'_> {
             let scan_with = models.filter(|_| layer.needs_ocr() && scans < OCR_PAGES_MAX);
             let show_within = limits.filter(|max| survey.jpegs.len() < max.count_max);
             // With nothing to read a photo, decoding it still tells whether it is damaged.
-            let has_sign = may_hold_code && (index == 0 || last_signs.contains(&index));
-            let seeks_codes = wants_pictures && (has_sign || scan_with.is_some());
-            let is_wanted = scan_with.is_some() || show_within.is_some() || seeks_codes;
+            let sign = code_area.filter(|_| index == 0 || last_signs.contains(&index));
+            let seeks_codes = wants_pictures && (sign.is_some() || scan_with.is_some());
+            let wanted = match scan_with.is_some() || show_within.is_some() {
+                true => Some(WHOLE),
+                false => sign.filter(|_| seeks_codes),
+            };
             let mut decoded = None;
-            if is_wanted && self.started.elapsed() < PAGE_WORK_TIME_MAX {
-                decoded = pictures(index).map_err(|error| survey.error = Some(error)).ok();
+            if let Some(part) = wanted.filter(|_| self.started.elapsed() < PAGE_WORK_TIME_MAX) {
+                decoded = pictures(index, part).map_err(|error| survey.error = Some(error)).ok();
                 survey.pages_decoded += usize::from(decoded.is_some());
             }
             survey
@@ -228,7 +234,8 @@ impl Surveyor<'_> {
                 continue;
             };
             if survey.kept.as_ref().is_none_or(|(kept, _)| *kept != at) {
-                let picture = survey.pictures.as_ref().and_then(|pictures| pictures(at).ok());
+                let picture =
+                    survey.pictures.as_ref().and_then(|pictures| pictures(at, WHOLE).ok());
                 survey.kept = picture.map(|picture| (at, picture));
             }
             let Some((_, picture)) = &survey.kept else { continue };
@@ -245,7 +252,9 @@ impl Surveyor<'_> {
 
 fn rendered(file: &[u8]) -> PagePictures<'_> {
     let pdf = LazyCell::new(move || Pdf::new(file.to_vec()));
-    Box::new(move |index| pages::render(pdf.as_ref().or(Err(DecodeError::Damaged))?, index))
+    Box::new(move |index, part| {
+        pages::render_part(pdf.as_ref().or(Err(DecodeError::Damaged))?, index, part)
+    })
 }
 
 fn undecodable(error: &DecodeError) -> Reading {

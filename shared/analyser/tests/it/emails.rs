@@ -262,3 +262,11 @@ async fn whoever_forwards_a_receipt_is_not_filed_as_its_vendor() {
         assert_eq!(outcome(&read(&analyser(), sound.as_bytes()).await), GAS_BILL);
     }
 }
+
+#[tokio::test]
+async fn a_date_after_the_email_itself_is_doubted() {
+    let email = |sent: &str| format!("{HEADERS}Date: {sent} 2026 22:00:00 -0800\r\n\r\n{RECEIPT}");
+    assert_eq!(outcome(&read(&analyser(), email("3 Mar").as_bytes()).await), GAS_BILL);
+    let early = read(&analyser(), email("4 Feb").as_bytes()).await;
+    assert_outcome(&early, "review", "after the email was sent on 4 February 2026");
+}

@@ -46,6 +46,7 @@ fn look(model: &Model, picture: &Picture, scale: f32) -> Result<Vec<Blob>, Engin
     let plane = |channel| small.rgb().chunks_exact(3).map(move |pixel| pixel[channel]);
     let blue_first = plane(2).chain(plane(1)).chain(plane(0));
     let input: Vec<f32> = blue_first.map(|value| f32::from(value) / 127.5 - 1.0).collect();
+    drop(small);
     let input = NdTensor::from_data([1, 3, height, width], input);
     let output = model.run_one(input.into(), None).map_err(EngineError::run)?;
     let scores = NdTensor::<f32, 4>::try_from(output).map_err(EngineError::run)?;

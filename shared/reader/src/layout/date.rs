@@ -121,11 +121,12 @@ impl<'a> DateScanner<'a> {
         Some(self.take(length))
     }
 
-    /// A year after a month's name, and not the start of a time or a price.
+    /// A year after a month's name, and not the start of a time or a price, nor a day before its year.
     fn year(&mut self) -> Option<&'a str> {
         let year = self.last_part(&[4, 2])?;
         let mut ahead = *self;
-        let goes_on = ahead.one_of(":.,").is_some() && ahead.digit_count() > 0;
+        let goes_on = ahead.one_of(":.,").is_some() && ahead.digit_count() > 0
+            || self.0.strip_prefix(", ").is_some_and(|rest| DateScanner(rest).digit_count() == 4);
         (year.len() == 4 || !goes_on).then_some(year)
     }
 

@@ -1,4 +1,7 @@
-//! Judges whether a page's text can be believed, and whether the page may hold a QR code.
+//! Judges whether a page's text can be believed, and where the page may hold a QR code.
+
+use docket_core::reading::Permille;
+use hayro_interpret::kurbo::Rect;
 
 use super::Layer;
 use super::glyphs::{Drawn, Patch, Sight, Stuff};
@@ -18,6 +21,8 @@ const CODE_SIDE: std::ops::Range<f64> = 34.0..255.0;
 /// The smallest payment code has over 400 dark modules, and a drawing may merge neighbours.
 const CODE_PIECES_MIN: usize = 100;
 const MODULE_SIDE_MAX: f64 = 6.0;
+/// Holds a code's quiet zone, and a corner mark that is drawn in one piece.
+const CODE_MARGIN: f64 = 9.0 * MODULE_SIDE_MAX;
 
 /// The layer as far as the drawing tells, without looking at what the words say.
 pub(super) fn of_drawing(drawn: &Drawn) -> Layer {
@@ -70,8 +75,8 @@ pub(super) fn is_garbled(characters: &[char], words: &[Word]) -> bool {
 }
 
 /// A code is a square picture, a square path of many pieces, or many small blocks.
-pub(super) fn may_hold_code(drawn: &Drawn) -> bool {
-    let is_code = |patch: &Patch| {
+pub(super) fn code_area(drawn: &Drawn) -> Option<[Permille; 4]> {
+    let is_code = |patch: &&Patch| {
         let size = patch.area.size();
         let is_square = CODE_SIDE.contains(&size.width) && size.max_side() < 1.2 * size.min_side();
         let is_picture = matches!(patch.stuff, Stuff::Picture { .. });
@@ -83,6 +88,10 @@ pub(super) fn may_hold_code(drawn: &Drawn) -> bool {
             && size.min_side() > 0.8
             && size.max_side() < MODULE_SIDE_MAX
     };
-    drawn.patches.iter().any(is_code)
-        || drawn.patches.iter().filter(is_module).count() >= CODE_PIECES_MIN
+    let has_modules = drawn.patches.iter().filter(is_module).count() >= CODE_PIECES_MIN;
+    let signs = drawn.patches.iter().filter(|it| is_code(it) || has_modules && is_module(it));
+    let area = signs.map(|it| it.area).reduce(|all, it| all.union(it))?;
+    let Rect { x0, y0, x1, y1 } = area.inset(CODE_MARGIN).intersect(drawn.bounds());
+    let shares = [x0 / drawn.width, y0 / drawn.height, x1 / drawn.width, y1 / drawn.height];
+    Some(shares.map(|share| (share * 1000.0) as Permille))
 }

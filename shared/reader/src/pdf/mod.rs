@@ -8,7 +8,7 @@ mod streams;
 mod strings;
 mod words;
 
-use docket_core::reading::Reading;
+use docket_core::reading::{Permille, Reading};
 use hayro_interpret::hayro_syntax::{LoadPdfError, Pdf, page};
 use hayro_interpret::{
     Context, InterpreterCache, InterpreterSettings, RenderContent, TransformExt, interpret_page,
@@ -40,8 +40,8 @@ pub struct PdfPage {
     pub layer: Layer,
     /// Has no words if the layer is garbled.
     pub page: Page,
-    /// Something on it is drawn as a QR code would be.
-    pub may_hold_code: bool,
+    /// Around whatever is drawn as a QR code would be: left, top, right and bottom, in thousandths.
+    pub code_area: Option<[Permille; 4]>,
 }
 
 /// The state of a page's text layer.

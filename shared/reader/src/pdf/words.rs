@@ -34,7 +34,7 @@ pub(super) fn assemble(drawn: &Drawn) -> PdfPage {
         page.origin = TextSource::Ocr;
         page.words.iter_mut().for_each(|word| word.confidence = Some(SCANNER_CONFIDENCE));
     }
-    PdfPage { layer, page, may_hold_code: layer::may_hold_code(drawn) }
+    PdfPage { layer, page, code_area: layer::code_area(drawn) }
 }
 
 fn lay_out(marks: &[&GlyphMark], drawn: &Drawn) -> Page {

@@ -1,5 +1,7 @@
 //! What else on a page speaks against its chosen total, though that total's own sum holds.
 
+use std::cell::LazyCell;
+
 use docket_core::money::Currency;
 use rust_decimal::Decimal;
 
@@ -103,10 +105,11 @@ fn more_was_paid(total: &Total, survey: &Survey<'_>) -> Option<String> {
 fn ticked_tip(total: &Total, survey: &Survey<'_>) -> Option<String> {
     let is_ticked =
         |text: &str| ["[x]", "[X]", "(x)", "(X)", "☑", "☒"].iter().any(|it| text.starts_with(it));
-    let lines = survey.layout.lines.iter().zip(tip_offers(survey.layout));
-    let mut below = lines.skip(total.sightings.last().map(|at| survey.sums.figures[*at].line)? + 1);
+    let start = total.sightings.last().map(|at| survey.sums.figures[*at].line)? + 1;
+    let mut below = survey.layout.lines.iter().enumerate().skip(start);
+    let offers = LazyCell::new(|| tip_offers(survey.layout));
     below
-        .any(|(line, is_offer)| is_offer && is_ticked(&line.text))
+        .any(|(at, line)| is_ticked(&line.text) && offers[at])
         .then(|| format!("A tip is ticked below the total, {}.", total.value()))
 }
 

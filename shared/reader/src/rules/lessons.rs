@@ -29,7 +29,7 @@ pub struct Lesson {
 /// For every question but the gate's.
 pub fn for_rankers(text: &Text, context: ReadingContext<'_>, labels: Labels<'_>) -> Vec<Lesson> {
     Survey::of(&bill_pages(text), context, |survey| {
-        let Survey { layout, paper, sums, buyer, .. } = survey;
+        let Survey { layout, paper, sums, .. } = survey;
         let grade = |field, value: &dyn ToString| labels(field, &value.to_string());
         let totals = total::choices(layout, sums);
         let grade_total = |total: &total::Total| grade(Field::Total, &total.value());
@@ -48,10 +48,7 @@ pub fn for_rankers(text: &Text, context: ReadingContext<'_>, labels: Labels<'_>)
         let grade_nature = |nature: &Nature| grade(Field::Kind, &format!("{nature:?}"));
         let lessons = [
             (Topic::Kind, graded(&kind::choices(survey, right), grade_nature)),
-            (
-                Topic::Vendor,
-                graded(&vendor::choices(layout, buyer, *paper), |it| grade(Field::Vendor, it)),
-            ),
+            (Topic::Vendor, graded(&vendor::choices(survey), |it| grade(Field::Vendor, it))),
             (Topic::Date, sightings.collect()),
             (Topic::Order, order),
             (

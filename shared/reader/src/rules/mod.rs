@@ -107,6 +107,7 @@ struct Survey<'a> {
     /// The country of the user's locale.
     home: Option<&'static Country>,
     buyer: vendor::BuyerBlock,
+    names: Vec<vendor::Name<'a>>,
 }
 
 impl<'a> Survey<'a> {
@@ -119,14 +120,16 @@ impl<'a> Survey<'a> {
         let locale = context.preferences.locale.as_ref();
         let region = region::CountrySigns::find(layout);
         let home = locale.and_then(|locale| countries::find(locale.country));
+        let paper = kind::paper(layout);
         then(&Survey {
-            paper: kind::paper(layout),
             headings: kind::headings(layout),
             sums: Sums::new(layout, &figures),
             numbers: identifiers::numbers(layout),
             dates: dates::sightings(layout, region.countries().chain(home)),
             marks: currency::CurrencyMarks::find(layout),
             buyer: vendor::BuyerBlock::find(layout),
+            names: vendor::names(layout, paper),
+            paper,
             region,
             home,
             layout,
@@ -158,7 +161,7 @@ impl Rankings {
         let totals = total::choices(layout, sums);
         let mut total = weights.rank(Topic::Total, *paper, &totals, |a, b| a.value() == b.value());
         witness.inspect(|witness| witness::heed_total(&mut total, witness, survey));
-        let mut vendor = vendor::rank(layout, buyer, *paper, weights);
+        let mut vendor = vendor::rank(survey, weights);
         let is_own = |name: &String| context.preferences.own_names.includes(name);
         let own_issuer = vendor.best().filter(|name| is_own(name)).cloned().or_else(|| {
             let own = vendor.0.iter().find(|it| is_own(&it.value) && it.chance > OWN_RIVAL_MIN)?;

@@ -42,37 +42,36 @@ pub fn table(layout: &Layout, figures: &[Figure]) -> Vec<TaxLine> {
 }
 
 fn row(line: &Line, figures: &[Figure]) -> Option<TaxLine> {
-    let values: Vec<Decimal> = figures.iter().map(|figure| figure.value).collect();
-    let pairs = || {
+    // A number that stands for the rate is not also its base or its tax.
+    let pairs = |rate_at: Option<usize>| {
+        let values = figures.iter().filter(move |it| Some(it.token) != rate_at).map(|it| it.value);
         values
-            .iter()
-            .flat_map(|base| values.iter().map(move |tax| (*base, *tax)))
+            .clone()
+            .flat_map(move |base| values.clone().map(move |tax| (base, tax)))
             .filter(|(base, tax)| base > tax && !tax.is_zero())
     };
-    let printed = line.tokens.iter().filter_map(|token| match token.value {
-        Value::Percent(percent) => Some(percent),
-        _ => None,
-    });
-    let printed: Vec<Decimal> = printed.collect();
-    let bare = line.tokens.iter().filter_map(|token| match token.value {
-        Value::Number(number) if printed.is_empty() && number.value >= dec!(2) => {
-            Some(number.value.normalize())
+    let has_percent = line.tokens.iter().any(|token| matches!(token.value, Value::Percent(_)));
+    let rates = line.tokens.iter().enumerate().filter_map(|(at, token)| match token.value {
+        Value::Percent(percent) => Some((at, percent)),
+        Value::Number(number) if !has_percent && number.value >= dec!(2) => {
+            Some((at, number.value.normalize()))
         }
         _ => None,
     });
-    let rates: Vec<Decimal> =
-        printed.iter().copied().chain(bare).filter(|rate| *rate <= PERCENT_MAX).collect();
-    let on_net = |&percent: &Decimal| {
-        let (net, tax) = pairs().find(|(net, tax)| is_share(*tax, *net, percent))?;
+    let rates: Vec<_> = rates.filter(|(_, rate)| *rate <= PERCENT_MAX).collect();
+    let on_net = |&(at, percent): &(usize, Decimal)| {
+        let (net, tax) = pairs(Some(at)).find(|(net, tax)| is_share(*tax, *net, percent))?;
         Some(TaxLine { percent, net: Some(net), tax })
     };
-    let in_gross = |&percent: &Decimal| {
-        let (gross, tax) = pairs().find(|(gross, tax)| is_share(*tax, gross - tax, percent))?;
+    let in_gross = |&(at, percent): &(usize, Decimal)| {
+        let (gross, tax) =
+            pairs(Some(at)).find(|(gross, tax)| is_share(*tax, gross - tax, percent))?;
         Some(TaxLine { percent, net: Some(gross - tax), tax })
     };
     // Tills often give a letter for the rate. Net, tax and gross together imply it.
     let implied = || {
-        let (net, tax) = pairs().find(|(net, tax)| values.contains(&(net + tax)))?;
+        let (net, tax) =
+            pairs(None).find(|(net, tax)| figures.iter().any(|it| it.value == net + tax))?;
         let percent = (tax * Decimal::ONE_HUNDRED / net).round();
         let is_sum_of_rows =
             matches!(figures[0].caption, Caption::Total | Caption::Grand | Caption::TaxTotal);

@@ -25,6 +25,7 @@ pub fn all(survey: &Survey<'_>, rankings: &Rankings, bill: &Bill) -> Vec<Doubt> 
     let Survey { layout, sums, numbers, .. } = survey;
     let about = |field, kind, text: Option<String>| Some(Doubt::new(kind, text?).about(field));
     let total = rankings.total.best();
+    let sent = layout.envelope.sent.and_then(|sent| dates::days(sent).max());
     let doubts = [
         several::holds_several_bills(layout, sums.figures, numbers).then(validate::several_bills),
         rankings
@@ -35,6 +36,7 @@ pub fn all(survey: &Survey<'_>, rankings: &Rankings, bill: &Bill) -> Vec<Doubt> 
         declined(layout)
             .or_else(|| disowned(layout).filter(|_| !rankings.is_credit()))
             .or_else(|| upcoming(survey))
+            .or_else(|| only_announced(layout).filter(|_| total.is_none()))
             .or_else(|| other_customer(survey))
             .map(|text| Doubt::new(DoubtKind::NotACost, text)),
         bill.vendor.as_deref().and_then(|it| vendor::doubt(it, survey)),
@@ -47,6 +49,7 @@ pub fn all(survey: &Survey<'_>, rankings: &Rankings, bill: &Bill) -> Vec<Doubt> 
         ),
         about(Field::Tax, DoubtKind::Arithmetic, total.and_then(|it| tax::misfit(it, sums))),
         about(Field::Date, DoubtKind::Unconfirmed, dates::doubt(survey, rankings, bill)),
+        bill.date.zip(sent).and_then(|(date, sent)| validate::after_its_email(date, sent)),
         about(
             Field::Currency,
             DoubtKind::Ambiguous,
@@ -95,6 +98,11 @@ fn upcoming(survey: &Survey<'_>) -> Option<String> {
         survey.headings.is_empty() && survey.numbers.is_empty() && !kind::is_paid(survey.layout);
     (is_bare && survey.layout.lines.iter().any(|line| Wording::of(&line.text).says("upcoming")))
         .then(|| "It tells of a charge that is still to come.".to_owned())
+}
+
+fn only_announced(layout: &Layout) -> Option<String> {
+    let text = "It tells of a bill, but does not hold it. Download the bill and send that.";
+    kind::announces_a_bill(layout).then(|| text.to_owned())
 }
 
 fn other_customer(survey: &Survey<'_>) -> Option<String> {

@@ -1,5 +1,7 @@
 //! A hybrid PDF's page is what a person sees, and its XML is what would be booked.
 
+use std::cell::LazyCell;
+
 use docket_core::bill::{Bill, Field};
 use docket_core::reading::{Doubt, DoubtKind};
 
@@ -9,7 +11,7 @@ use crate::{ReadingContext, Text, rules};
 
 /// The page's reader can be wrong, so a value is doubted only if the page does not show it at all.
 pub fn page_against_xml(xml: &Bill, text: &Text, context: ReadingContext<'_>) -> Vec<Doubt> {
-    let page = rules::read(text, context).bill;
+    let page = LazyCell::new(|| rules::read(text, context).bill);
     let mut doubts = Vec::new();
     let mut doubt = |field, name: &str, shown: String, stated: String| {
         let text =
@@ -18,25 +20,25 @@ pub fn page_against_xml(xml: &Bill, text: &Text, context: ReadingContext<'_>) ->
     };
     let shows = |digits: String| is_printed(text, &digits, char::is_ascii_digit);
 
-    if let (Some(shown), Some(stated)) = (page.total, xml.total)
-        && shown.abs() != stated.abs()
-        && xml.balance_due.is_none_or(|due| due.abs() != shown.abs() || due.is_zero())
+    if let Some(stated) = xml.total
         && !shows(stated.to_string())
         && !shows(stated.normalize().to_string())
+        && let Some(shown) = page.total.filter(|shown| shown.abs() != stated.abs())
+        && xml.balance_due.is_none_or(|due| due.abs() != shown.abs() || due.is_zero())
     {
         doubt(Field::Total, "total", shown.to_string(), stated.to_string());
     }
-    if let (Some(shown), Some(stated)) = (page.date, xml.date)
-        && shown != stated
+    if let Some(stated) = xml.date
         && !DATE_SHAPES.iter().any(|shape| shows(stated.strftime(shape).to_string()))
+        && let Some(shown) = page.date.filter(|shown| *shown != stated)
     {
         doubt(Field::Date, "date", spell(shown), spell(stated));
     }
-    if let (Some(shown), Some(stated)) = (page.iban, xml.iban.clone())
-        && shown != stated
-        && !shows_iban(text, &stated)
+    if let Some(stated) = &xml.iban
+        && !shows_iban(text, stated)
+        && let Some(shown) = page.iban.clone().filter(|shown| shown != stated)
     {
-        doubt(Field::Iban, "IBAN", shown, stated);
+        doubt(Field::Iban, "IBAN", shown, stated.clone());
     }
     doubts
 }

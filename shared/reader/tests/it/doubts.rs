@@ -201,13 +201,14 @@ fn a_statement_that_lists_invoices_is_not_one() {
 fn an_article_is_ignored_though_it_mentions_money() {
     let page = "Notes on bees\n3 May 2026\nA hive costs about $200.00 and lasts for many years if it is kept dry.\n\
                 In total there are some twenty thousand species.";
-    assert!(row(&read(page)).starts_with("ignored: Nothing in it looks like a bill"));
+    let page = page.to_owned() + &"\nThey fly to the flowers and back all of the day.".repeat(40);
+    assert!(row(&read(&page)).starts_with("ignored: Nothing in it looks like a bill"));
 }
 
 #[test]
 fn an_unknown_locale_is_refused_with_an_example() {
     let error = "German".parse::<docket_core::typed::Locale>().unwrap_err();
-    assert!(error.to_string().contains("like en-US"));
+    assert!(error.to_string().contains("like GB, US or en-US"));
 }
 
 #[test]

@@ -226,7 +226,7 @@ Total paid                               GBP 186.20
 ";
     assert_eq!(
         row(&read(page)),
-        "receipt | Skylark Airways | 125-2210044871 | 2026-03-02 | 186.20 GBP | tax 46.20"
+        "receipt | Skylark Airways | 125-2210044871 | 2026-03-02 | 186.20 GBP | tax -"
     );
 }
 

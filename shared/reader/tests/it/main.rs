@@ -7,6 +7,7 @@ mod doubts;
 mod einvoices;
 mod facts;
 mod forwards;
+mod inboxes;
 mod invoices;
 mod layouts;
 mod models;

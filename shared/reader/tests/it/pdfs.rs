@@ -176,7 +176,8 @@ fn a_scanners_own_text_is_not_believed_over_or_under_its_picture() {
 
 #[test]
 fn only_a_page_with_a_sign_of_a_qr_code_is_searched_for_one() {
-    let has_sign = |drawing: &str| extract(&format!("{BILL} {drawing}")).pages[0].may_hold_code;
+    let area = |drawing: &str| extract(&format!("{BILL} {drawing}")).pages[0].code_area;
+    let has_sign = |drawing: &str| area(drawing).is_some();
     let picture = |size| format!("{size} 9 9 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI");
     let modules = |end: &str| -> String {
         (0..400).map(|at| format!("{} {} 2 2 re {end} ", at % 20 * 4, at / 20 * 4)).collect()
@@ -184,6 +185,8 @@ fn only_a_page_with_a_sign_of_a_qr_code_is_searched_for_one() {
     assert!(has_sign(&picture("90 0 0 90")) && has_sign(&modules("f")));
     assert!(has_sign(&format!("{} f", modules(""))));
     assert!(!has_sign("") && !has_sign(&picture("200 0 0 60")));
+    // From 9 to 99 points from the bottom left corner, with its margin.
+    assert_eq!(area(&picture("90 0 0 90")), Some([0, 818, 181, 1000]));
 }
 
 #[test]

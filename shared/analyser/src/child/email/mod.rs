@@ -18,6 +18,7 @@ use docket_core::media::Media;
 use docket_core::reading::{Doubt, Reading, Verdict};
 use docket_core::text::one_line;
 use docket_reader::Forwarder;
+use jiff::civil::Date;
 use mail_parser::MessageParser;
 
 use self::archive::{Allowance, Unopened};
@@ -198,8 +199,10 @@ pub fn body(email: &[u8]) -> Result<Body, UnreadEmail> {
     let is_beside_attachments = message.header_raw(TEXT_HEADER).is_some();
     let forwarder = message.header_raw("From").zip(message.subject());
     let forwarder = forwarder.and_then(|(from, subject)| Forwarder::of(from.trim(), subject));
+    let sent =
+        message.date().and_then(|it| Date::new(it.year as i16, it.month as i8, it.day as i8).ok());
     Ok(Body {
         text: writing.text,
-        remarks: Remarks { logos, forwarder, is_beside_attachments, ..Remarks::default() },
+        remarks: Remarks { logos, forwarder, sent, is_beside_attachments, ..Remarks::default() },
     })
 }

@@ -20,7 +20,7 @@ pub fn label(layout: &Layout, index: usize, at: usize) -> Option<Dated> {
             && between()
                 .all(|token| token.word().is_some_and(|word| word.len() <= 3 && word != "due"))
     });
-    if is_range || is_print_header(layout, index, at) {
+    if is_range || ends_period(line, at) || is_print_header(layout, index, at) {
         return Some(Dated::Unrelated);
     }
     // The label is in the date's own cell, or in the one before if the date stands first.
@@ -44,6 +44,16 @@ pub fn label(layout: &Layout, index: usize, at: usize) -> Option<Dated> {
         meaning_of(above, heading.tokens.clone())
             .filter(|dated| is_heading && (*dated != Dated::Plain || !is_item))
     })
+}
+
+/// "Feb 21 - Mar 21, 2026" and "21 Feb to 21 Mar 2026" give the year once.
+fn ends_period(line: &Line, at: usize) -> bool {
+    let has_to = at > 0 && line.tokens[at - 1].word() == Some("to");
+    let has_dash = line.text[..line.tokens[at].span.start].trim_end().ends_with(['-', '–']);
+    let end = at - usize::from(has_to);
+    let Some(start) = end.checked_sub(2).filter(|_| has_to || has_dash) else { return false };
+    line.labels_in(start..end).any(|label| matches!(label.term, Term::Month(_)))
+        && line.tokens[start..end].iter().any(|token| matches!(token.value, Value::Number(_)))
 }
 
 /// "Invoice date / Delivery date", wrapped at the slash.

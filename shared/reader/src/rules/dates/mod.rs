@@ -31,11 +31,16 @@ pub struct Sighting {
     token: usize,
 }
 
+/// What the date means in each order of its parts.
+pub fn days(printed: WrittenDate) -> impl Iterator<Item = Date> {
+    [DateOrder::DayFirst, DateOrder::MonthFirst, DateOrder::YearFirst]
+        .into_iter()
+        .filter_map(move |it| printed.meaning(it))
+}
+
 impl Sighting {
     pub fn days(&self) -> impl Iterator<Item = Date> {
-        [DateOrder::DayFirst, DateOrder::MonthFirst, DateOrder::YearFirst]
-            .into_iter()
-            .filter_map(|it| self.printed.meaning(it))
+        days(self.printed)
     }
 
     /// Whichever order the first two numbers are in.

@@ -29,11 +29,15 @@ pub fn amounts(line: &Line, index: usize, decimal_mark: Option<char>) -> Vec<Fig
             continue;
         }
         let is_fraction = decimal_mark.is_some_and(|mark| number.shape == Shape::Unclear(mark));
+        // Pounds and dollars take no decimal comma, but OCR may read a point as one.
+        let is_thousands = line.origin == TextSource::Text
+            && number.shape == Shape::Unclear(',')
+            && matches!(currency, Some("GBP" | "USD" | "$"));
         figures.push(Figure {
             value: if is_fraction { number.value / Decimal::ONE_THOUSAND } else { number.value },
             is_negative: is_negative(line, start, at),
             is_unclear: matches!(number.shape, Shape::Unclear(_))
-                && (is_fraction || decimal_mark.is_none()),
+                && (is_fraction || decimal_mark.is_none() && !is_thousands),
             caption: Caption::Unlabelled,
             is_weak: false,
             is_qualified: false,

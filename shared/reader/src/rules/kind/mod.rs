@@ -19,6 +19,8 @@ use crate::rules::wording::Wording;
 const TILL_CHARS_MAX: usize = 60;
 /// With fewer words than this, a picture may be a bill that OCR failed on.
 const ARTICLE_WORDS_MIN: usize = 60;
+/// In a text this short, a sum of money within a sentence may be what it is about.
+const LETTER_WORDS_MAX: usize = 400;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Nature {
@@ -183,7 +185,8 @@ pub fn is_prose(survey: &Survey<'_>) -> bool {
     let common = common.count();
     let is_money = |figure: &Figure| {
         let stands_apart = layout.lines[figure.line].cell_of(figure.token).tokens.len() <= 4;
-        figure.claims_total() || (figure.currency.is_some() && stands_apart)
+        figure.claims_total()
+            || (figure.currency.is_some() && (stands_apart || words <= LETTER_WORDS_MAX))
     };
     let priced =
         layout.lines.iter().filter(|line| line.tokens.last().is_some_and(|token| token.is_price()));
@@ -193,12 +196,17 @@ pub fn is_prose(survey: &Survey<'_>) -> bool {
     });
     is_legible
         && !asks_to_pay
+        && !announces_a_bill(layout)
         && common * 12 >= words.max(24)
         && survey.paper == Paper::Page
         && survey.numbers.is_empty()
         && !survey.headings.iter().any(Heading::is_of_bill)
         && !figures.iter().any(is_money)
         && priced.count() * 8 <= layout.lines.len()
+}
+
+pub fn announces_a_bill(layout: &Layout) -> bool {
+    layout.lines.iter().any(|line| Wording::of(&line.text).says("bill elsewhere"))
 }
 
 /// Phone and power companies call their bills statements. A true one has no tax and no subtotal.

@@ -66,7 +66,7 @@ pub fn choices(total: &Total, survey: &Survey<'_>) -> Vec<Choice<Decimal>> {
         let supports = [
             ("closes_the_sum", total.derivation.is_some_and(|step| step.tax == tax)),
             ("net_is_printed", !tax.is_zero() && figures.iter().any(is_net)),
-            ("fits_rate", fits_rate(tax)),
+            ("fits_rate", fits_rate(tax) || seen().any(|it| is_whole_share(it, gross, survey))),
             ("fits_table", tax == of_table && !tax.is_zero()),
             ("fits_rates_on_parts", tax == of_lines && !tax.is_zero() && fits_lines),
             (
@@ -103,6 +103,17 @@ pub fn choices(total: &Total, survey: &Survey<'_>) -> Vec<Choice<Decimal>> {
         })
     };
     values.into_iter().filter_map(choice).collect()
+}
+
+/// "Includes VAT of 2.00" gives no rate, but a true one is a whole percentage.
+fn is_whole_share(tax: &Figure, gross: Decimal, survey: &Survey<'_>) -> bool {
+    let has = |word| survey.layout.lines[tax.line].has(Term::Money(word));
+    let net = gross - tax.value;
+    let percent = (tax.value * Decimal::ONE_HUNDRED).checked_div(net).map(|it| it.round());
+    let expected = percent.map(|it| (gross * it).checked_div(Decimal::ONE_HUNDRED + it));
+    !survey.sums.is_ocr
+        && (has(AmountLabel::Including) || has(AmountLabel::Contained))
+        && expected.flatten().is_some_and(|it| (it - tax.value).abs() < dec!(0.01))
 }
 
 /// Describes a bill's only tax, if it is not its printed rate of the net amount or of any part of it.

@@ -1,0 +1,140 @@
+//! Bills as they reach a small firm's inbox: from shops, platforms and subscriptions.
+
+use crate::support::{offered, read, read_photo, row};
+
+const LETTERHEAD: &str = "Nimbus Hosting Ltd
+4 Quay Street, Bristol BS1 4DJ
+Tel 0117 496 0000    VAT No GB 123 4567 82
+";
+
+fn invoice(rest: &str) -> String {
+    format!("{LETTERHEAD}\nInvoice\nInvoice number: A-17\nInvoice date: 14 March 2026\n\n{rest}")
+}
+
+#[test]
+fn a_date_after_the_quoted_email_is_doubted() {
+    let forwarded = |sent: &str| {
+        let header = format!("From: Nimbus <pay@nimbus.example>\nDate: {sent}\nSubject: Invoice");
+        row(&read(&format!("{header}\n\n{}", invoice("Hosting    £12.00\nTotal    £12.00"))))
+    };
+    assert!(forwarded("13 March 2026 23:10").starts_with("invoice | Nimbus Hosting Ltd"));
+    assert_eq!(
+        forwarded("14 February 2026 09:12"),
+        "review: The date, 14 March 2026, is after the email was sent on 14 February 2026."
+    );
+}
+
+#[test]
+fn a_payment_services_copyright_line_is_not_filed_as_the_vendor() {
+    let receipt = row(&read(
+        "Harlow Bakery
+
+Receipt
+Receipt number: 4471
+Date: March 14, 2026
+
+Sourdough loaf        $9.00
+Total                 $9.00
+Visa 4242             $9.00
+
+© 2026 Tendril Payments, Inc.
+1455 Market Street, San Francisco, CA 94103",
+    ));
+    assert_eq!(
+        receipt,
+        "review: Tendril Payments, Inc. signs the page, but the bill may be from Harlow Bakery."
+    );
+}
+
+#[test]
+fn the_only_address_under_a_logo_may_be_the_customers() {
+    let page = "                                        INVOICE
+
+Larkin Design Ltd                       Invoice number: 2210
+12 Mill Lane                            Invoice date: 14 March 2026
+Leeds LS1 4AB
+
+Window cleaning        £80.00
+Total                  £80.00";
+    assert_eq!(
+        row(&read(page)),
+        "review: The vendor looks like \"Larkin Design Ltd\", but that may be the customer."
+    );
+}
+
+#[test]
+fn a_tax_tables_last_row_is_no_further_rate() {
+    for (net, tax, total) in [("25.00", "5.00", "30.00"), ("41.65", "8.33", "49.98")] {
+        let bill = read(&invoice(&format!(
+            "Cable            £{total}
+Invoice total    £{total}
+
+VAT rate    Item subtotal (excl. VAT)    VAT subtotal
+20%         £{net}                       £{tax}
+Total       £{net}                       £{tax}"
+        )))
+        .bill;
+        assert_eq!((bill.tax.unwrap().to_string(), bill.tax_by_rate.len()), (tax.to_owned(), 1));
+    }
+}
+
+#[test]
+fn taxes_and_fees_are_no_tax_to_reclaim() {
+    let tax = |label: &str| {
+        read(&invoice(&format!("Fare    £100.00\n{label}    £20.00\nTotal    £120.00"))).bill.tax
+    };
+    assert_eq!(tax("VAT").unwrap().to_string(), "20.00");
+    assert_eq!((tax("Taxes and fees"), tax("Taxes & Fees")), (None, None));
+}
+
+#[test]
+fn an_included_tax_needs_no_printed_rate_if_it_is_a_whole_percentage() {
+    let tax = |tax: &str| {
+        read(&invoice(&format!("Plan    £11.99\nTotal    £11.99\nIncludes VAT of £{tax}"))).bill.tax
+    };
+    assert_eq!((tax("2.00").unwrap().to_string(), tax("2.04")), ("2.00".to_owned(), None));
+}
+
+#[test]
+fn a_letter_that_names_a_sum_or_a_bill_is_not_ignored() {
+    let letter = |news: &str| {
+        row(&read(&format!(
+            "Hello Sam,\n\nThank you for being with us for all of this year. {news} If you have any \
+             questions, you can reply to this email and we will be glad to help you with them.\n\n\
+             The team at Nimbus"
+        )))
+    };
+    assert!(letter("We have moved to a new office.").starts_with("ignored"));
+    assert!(letter("We took £14.99 from your card for the plan.").starts_with("review"));
+    assert!(letter("Your bill is ready.").starts_with("review: It tells of a bill, but does not"));
+}
+
+#[test]
+fn an_accounts_balance_is_not_the_bills_total() {
+    let bill = read(&invoice("Paper    £40.00\nTotal    £40.00\n\nAccount balance    £310.00"));
+    assert!(row(&bill).contains("| 40.00 GBP |"), "{}", row(&bill));
+}
+
+#[test]
+fn a_period_that_gives_its_year_once_is_not_the_date() {
+    for period in ["Feb 21 - Mar 21, 2026", "21 Feb to 21 Mar 2026", "Feb 21 – Mar 21, 2026"] {
+        let page = format!(
+            "{LETTERHEAD}\nReceipt\nPaid February 21, 2026\n\n{period}\nPlan    £9.00\nTotal    £9.00"
+        );
+        assert!(row(&read(&page)).contains("| 2026-02-21 |"), "{period}: {}", row(&read(&page)));
+    }
+}
+
+#[test]
+fn whole_pounds_in_thousands_are_sure_in_text_and_not_in_a_photo() {
+    let page = invoice("Design work    £1,400\nTotal    £1,400");
+    assert!(row(&read(&page)).contains("| 1400.00 GBP |"), "{}", row(&read(&page)));
+    assert!(row(&read_photo(&page)).contains("may be a decimal point"));
+}
+
+#[test]
+fn two_labels_side_by_side_are_no_name() {
+    let page =
+        "Receipt\n\nORDER ID\nMQ4471\nDate: 14 March 2026\n\nStorage    £2.99\nTotal    £2.99";
+    assert!(!offered(read(page)).contains("| ORDER ID |"), "{}", offered(read(page)));
+}
