@@ -143,14 +143,17 @@ fn doubt(field: Field, survey: &Survey<'_>, rankings: &Rankings) -> Option<Doubt
             .find(|it| it.value != Nature::Cost && it.chance > nature.chance_of_none())
             .map(|it| it.value)
         {
-            Some(Nature::NotABill) => either(format!(
-                "This may be {}, which is not booked, and not a bill.",
-                kind::other_description(survey)
-            )),
+            Some(Nature::NotABill) => may_be_no_bill(survey),
             Some(_) => either(
                 "It is not clear whether this is a credit, whose amounts are negative.".to_owned(),
             ),
             None => unsure("Too little on it says that it is an invoice or a receipt.".to_owned()),
         },
     })
+}
+
+pub fn may_be_no_bill(survey: &Survey<'_>) -> Doubt {
+    let other = kind::other_description(survey);
+    let text = format!("This may be {other}, which is not booked, and not a bill.");
+    Doubt::new(DoubtKind::Ambiguous, text)
 }

@@ -5,7 +5,7 @@ use rust_decimal::{Decimal, dec};
 
 use crate::layout::lexicon::{AmountLabel, Term};
 use crate::layout::{Layout, Line, Value};
-use crate::rules::figures::{Caption, Figure};
+use crate::rules::figures::{Caption, Figure, stray_words};
 
 /// Above the highest rate of VAT anywhere.
 pub const PERCENT_MAX: Decimal = dec!(30);
@@ -51,9 +51,11 @@ fn row(line: &Line, figures: &[Figure]) -> Option<TaxLine> {
             .filter(|(base, tax)| base > tax && !tax.is_zero())
     };
     let has_percent = line.tokens.iter().any(|token| matches!(token.value, Value::Percent(_)));
+    // An item's quantity of 10 is no rate, though its price is a tenth of its amount.
+    let may_be_bare = !has_percent && stray_words(line, 0..line.tokens.len()) < 2;
     let rates = line.tokens.iter().enumerate().filter_map(|(at, token)| match token.value {
         Value::Percent(percent) => Some((at, percent)),
-        Value::Number(number) if !has_percent && number.value >= dec!(2) => {
+        Value::Number(number) if may_be_bare && number.value >= dec!(2) => {
             Some((at, number.value.normalize()))
         }
         _ => None,

@@ -3,12 +3,12 @@
 use docket_core::bill::{Bill, Field};
 use docket_core::reading::{Doubt, DoubtKind};
 
-use super::figures::Caption;
+use super::figures::{Caption, Figure};
 use super::rank::Paper;
 use super::total::{self, Total};
 use super::wording::Wording;
 use super::{
-    Rankings, Survey, accounts, contradictions, currency, dates, kind, several, tax, vendor,
+    Rankings, Survey, accounts, contradictions, currency, dates, gate, kind, several, tax, vendor,
 };
 use crate::layout::lexicon::{AmountLabel, Hint, Term, Title};
 use crate::layout::{Layout, Line};
@@ -16,8 +16,6 @@ use crate::validate;
 use docket_core::names;
 use docket_core::text::fold;
 
-/// The type code that an e-invoice's printed form shows beside its title.
-const SELF_BILLING_CODE: &str = "(389)";
 /// In these, a mark before three digits can only group thousands.
 const WITHOUT_CENTS: [&str; 8] = ["JPY", "KRW", "IDR", "VND", "HUF", "ISK", "CLP", "COP"];
 
@@ -41,6 +39,7 @@ pub fn all(survey: &Survey<'_>, rankings: &Rankings, bill: &Bill) -> Vec<Doubt> 
             .map(|text| Doubt::new(DoubtKind::NotACost, text)),
         bill.vendor.as_deref().and_then(|it| vendor::doubt(it, survey)),
         about(Field::Kind, DoubtKind::Ambiguous, open_sign(survey, rankings)),
+        kind::is_titled_otherwise(survey).then(|| gate::may_be_no_bill(survey).about(Field::Kind)),
         total.and_then(|total| total_doubt(total, survey, bill)).map(|it| it.about(Field::Total)),
         about(
             Field::Total,
@@ -125,21 +124,30 @@ fn other_customer(survey: &Survey<'_>) -> Option<String> {
 }
 
 fn open_sign(survey: &Survey<'_>, rankings: &Rankings) -> Option<String> {
-    let is_self_billed = survey.layout.lines.iter().any(|line| {
-        line.has(Term::Hint(Hint::SelfBilling)) || line.text.contains(SELF_BILLING_CODE)
-    });
+    let is_self_billed = kind::is_self_billed(survey.layout);
     let is_correction =
         survey.headings.iter().any(|it| it.title == Title::Correction && it.prominence > 1.7);
     let text = if is_self_billed && rankings.is_credit() {
         "This may be a self-billed invoice and not a credit note, which changes its sign."
     } else if is_self_billed && survey.context.preferences.own_names.0.is_empty() {
         "This is a self-billed invoice, which is income to its supplier. Set own-company, so that Docket can tell."
+    } else if rankings.is_credit() && is_charged_too(survey, rankings.total.best()?) {
+        "The total is printed with a minus and without. It may be a credit or a charge."
     } else if is_correction && !rankings.total.best()?.is_negative() {
         "This corrects an invoice, but shows no minus. It may be a credit or a charge."
     } else {
         return None;
     };
     Some(text.to_owned())
+}
+
+/// An account's summary shows a charge as a minus.
+fn is_charged_too(survey: &Survey<'_>, total: &Total) -> bool {
+    let is_charge = |it: &Figure| {
+        let is_labelled = !matches!(it.caption, Caption::Unlabelled | Caption::Due);
+        it.value == total.value() && !it.is_negative && is_labelled && !it.is_payment()
+    };
+    total.is_negative() && !kind::says_credit(survey) && survey.sums.figures.iter().any(is_charge)
 }
 
 fn total_doubt(total: &Total, survey: &Survey<'_>, bill: &Bill) -> Option<Doubt> {

@@ -134,7 +134,7 @@ VAT                      20%
 Total                    £1,200.00
 ";
     assert_eq!(
-        row(&read(page)),
+        offered(read(page)),
         "invoice | Alder Training Ltd | - | 2026-03-14 | 1200.00 GBP | tax 200.00"
     );
 }

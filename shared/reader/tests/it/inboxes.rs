@@ -138,3 +138,83 @@ fn two_labels_side_by_side_are_no_name() {
         "Receipt\n\nORDER ID\nMQ4471\nDate: 14 March 2026\n\nStorage    £2.99\nTotal    £2.99";
     assert!(!offered(read(page)).contains("| ORDER ID |"), "{}", offered(read(page)));
 }
+
+#[test]
+fn a_reminder_that_looks_like_a_bill_is_not_filed() {
+    let page = "Druckerei Alder GmbH · Ring 4 · 53111 Bonn
+Bonn, 14.07.2026
+
+Zahlungserinnerung
+
+Rechnung      vom           fällig am       offen
+RE-204        02.06.2026    16.06.2026      487,90 €
+Gesamt                                      487,90 €";
+    assert!(row(&read(page)).contains("a payment reminder"), "{}", row(&read(page)));
+}
+
+#[test]
+fn a_payment_slip_is_addressed_to_the_vendor() {
+    let page = "
+TAX INVOICE                 Invoice Date         Rowan Bookkeeping Limited
+                            30 Apr 2026          5 Park Square
+Quill Studio Ltd            Invoice Number       Leeds LS1 2NE
+14 Albion Street            INV-0931
+Leeds LS1 6HD
+
+Bookkeeping                                      £240.00
+Total                                            £240.00
+
+PAYMENT ADVICE
+To: Rowan Bookkeeping Limited
+5 Park Square, Leeds";
+    assert_eq!(read(page).bill.vendor.unwrap(), "Rowan Bookkeeping Limited");
+}
+
+#[test]
+fn a_quantity_of_ten_is_no_rate_of_tax() {
+    let bill = read(&invoice(
+        "Item            Qty    Price    Net       VAT %
+Paper bags      10     4.04     40.40     20
+Ground coffee   2      50.00    100.00    5
+
+Rate    Net       VAT
+20%     40.40     8.08
+5%      100.00    5.00
+Total to pay      £153.48",
+    ))
+    .bill;
+    assert_eq!((bill.tax.unwrap().to_string(), bill.tax_by_rate.len()), ("13.08".to_owned(), 2));
+}
+
+#[test]
+fn a_tourist_tax_does_not_take_the_place_of_vat() {
+    let page = "Albergo Olmo S.r.l.\nRicevuta n. 18\nData: 20/05/2026
+Pernottamento            236,00
+Imposta di soggiorno     10,00
+Aliquota    Imponibile    IVA
+10%         214,55        21,45
+TOTALE EURO              246,00";
+    assert_eq!(read(page).bill.tax.unwrap().to_string(), "21.45");
+}
+
+#[test]
+fn a_return_ticket_is_no_refund() {
+    let ticket = invoice("Return: within one month\nAnytime Return    £47.30\nTotal    £47.30");
+    assert!(row(&read(&ticket)).contains("| 47.30 GBP |"), "{}", row(&read(&ticket)));
+}
+
+#[test]
+fn a_charge_that_an_account_shows_with_a_minus_is_not_filed_as_a_credit() {
+    let bill = row(&read(&invoice(
+        "Total charged to your account    -£120.00
+Subtotal    £100.00\nVAT 20%    £20.00\nTotal electricity charges    £120.00",
+    )));
+    assert!(bill.starts_with("review: The total is printed with a minus and without"), "{bill}");
+}
+
+#[test]
+fn the_word_copyright_is_no_part_of_a_name() {
+    let page =
+        "Receipt\nDate: 14 March 2026\nTotal    £2.99\n\nCopyright © 2026 Orchard Cloud Ltd.";
+    assert_eq!(read(page).bill.vendor.unwrap(), "Orchard Cloud Ltd.");
+}

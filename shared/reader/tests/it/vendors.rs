@@ -29,7 +29,7 @@ Totaal excl. btw                          € 80,00
 Totaal incl. btw                          € 96,80
 ";
     assert_eq!(
-        row(&read(page)),
+        offered(read(page)),
         "invoice | Drukkerij Vermeer | 2026-0188 | 2026-03-06 | 96.80 EUR | tax 16.80"
     );
 }

@@ -119,6 +119,10 @@ fn prominence(layout: &Layout, line: &Line, label: &Label) -> Option<f32> {
     let rest = line.text[line.tokens[label.tokens.end - 1].span.end..cell.span.end].trim_start();
     let is_field = line.tokens.get(cell.tokens.end).is_some_and(|next| next.word().is_none());
     let is_bill = matches!(label.term, Term::Title(title) if other_name(title).is_none());
+    // "Return: within one month" is a field too.
+    if label.term == Term::Title(Title::Refund) && rest.starts_with(':') && after > 0 {
+        return None;
+    }
     let is_column = line.cells.len() >= 3 && size < 1.15;
     let standing = match rest.chars().next() {
         _ if is_column => 0.3,

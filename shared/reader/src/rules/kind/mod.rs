@@ -11,7 +11,7 @@ use super::figures::{Caption, Figure};
 use super::rank::{Choice, Features, Paper};
 use super::total::Total;
 use crate::layout::lexicon::{AmountLabel, Dated, Hint, NumberLabel, Term, Title};
-use crate::layout::{Layout, Value};
+use crate::layout::{Layout, Line, Value};
 use crate::page::TextSource;
 use crate::rules::wording::Wording;
 
@@ -21,6 +21,8 @@ const TILL_CHARS_MAX: usize = 60;
 const ARTICLE_WORDS_MIN: usize = 60;
 /// In a text this short, a sum of money within a sentence may be what it is about.
 const LETTER_WORDS_MAX: usize = 400;
+/// The type code that an e-invoice's printed form shows beside its title.
+const SELF_BILLING_CODE: &str = "(389)";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Nature {
@@ -113,8 +115,18 @@ fn credit(survey: &Survey<'_>, total: Option<&Total>) -> Option<Features> {
         features.favour("minus_on_parts", is_negative && parts.any(|it| it.is_negative));
         features.favour("refunded", seen().any(is_refund));
     }
-    features.oppose("credit", features.values.len() > blank);
-    (features.values.len() > blank).then_some(features)
+    let has_signs = features.values.len() > blank;
+    features.oppose("credit", has_signs);
+    features.oppose("self_billed", is_self_billed(layout));
+    has_signs.then_some(features)
+}
+
+/// German has one word for such an invoice and for a credit note.
+pub fn is_self_billed(layout: &Layout) -> bool {
+    let says_so = |line: &Line| {
+        line.has(Term::Hint(Hint::SelfBilling)) || line.text.contains(SELF_BILLING_CODE)
+    };
+    layout.lines.iter().any(says_so)
 }
 
 fn not_a_bill(survey: &Survey<'_>) -> Option<Features> {
@@ -149,12 +161,24 @@ pub fn other_description(survey: &Survey<'_>) -> &'static str {
     named.unwrap_or("something else")
 }
 
+pub fn says_credit(survey: &Survey<'_>) -> bool {
+    prominence(survey, &[Title::CreditNote, Title::Refund]) > 0.0
+}
+
+/// A reminder or a quote can look like a bill in all but its title. Many bills are called statements.
+pub fn is_titled_otherwise(survey: &Survey<'_>) -> bool {
+    let mut titles = survey.headings.iter().filter(|it| it.prominence >= STANDING_ALONE);
+    let is_other =
+        |it: &Heading| matches!(it.title, Title::Reminder | Title::Quote | Title::Proforma);
+    survey.paper == Paper::Page && titles.next().is_some_and(is_other)
+}
+
 pub fn kind(survey: &Survey<'_>, is_credit: bool, total: Option<&Total>) -> Kind {
     let layout = survey.layout;
     let title =
         survey.headings.iter().find(|it| matches!(it.title, Title::Invoice | Title::Receipt));
-    let says_credit = prominence(survey, &[Title::CreditNote, Title::Refund]) > 0.0
-        || (title.is_none() && has(survey, NumberLabel::CreditNote));
+    let says_credit =
+        says_credit(survey) || (title.is_none() && has(survey, NumberLabel::CreditNote));
     match title.map(|heading| heading.title) {
         // An invoice that prints a negative total stays an invoice.
         _ if is_credit && (says_credit || !total.is_some_and(Total::is_negative)) => {

@@ -42,6 +42,8 @@ pub fn choices(total: &Total, survey: &Survey<'_>) -> Vec<Choice<Decimal>> {
         .filter(|_| sums.taxes.is_empty())
         .map(|percent| (gross * percent / (Decimal::ONE_HUNDRED + percent)).round_dp(2));
     let is_near = |a: Decimal, b: Decimal| (a - b).abs() < ROUNDING_MAX;
+    let is_table_whole =
+        is_near(table_gross, gross) || figures.iter().any(|it| it.value == of_table);
     let fits_rate = |tax: Decimal| rates.iter().any(|rate| is_share(tax, gross - tax, *rate));
     let printed = figures.iter().rev().filter(|it| it.is_tax() || fits_rate(it.value));
     let values = printed.take(16).map(|it| it.value).chain(sums.taxes.iter().copied());
@@ -67,7 +69,7 @@ pub fn choices(total: &Total, survey: &Survey<'_>) -> Vec<Choice<Decimal>> {
             ("closes_the_sum", total.derivation.is_some_and(|step| step.tax == tax)),
             ("net_is_printed", !tax.is_zero() && figures.iter().any(is_net)),
             ("fits_rate", fits_rate(tax) || seen().any(|it| is_whole_share(it, gross, survey))),
-            ("fits_table", tax == of_table && !tax.is_zero()),
+            ("fits_table", tax == of_table && !tax.is_zero() && is_table_whole),
             ("fits_rates_on_parts", tax == of_lines && !tax.is_zero() && fits_lines),
             (
                 "in_column",
