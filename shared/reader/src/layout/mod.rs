@@ -14,7 +14,7 @@ mod token;
 
 use std::collections::BTreeSet;
 
-pub use line::{Label, Line, LineCell};
+pub use line::{Label, Line, LineCell, Token};
 pub use token::Value;
 
 use crate::page::{Text, TextSource};

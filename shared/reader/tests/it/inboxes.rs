@@ -213,8 +213,10 @@ Subtotal    £100.00\nVAT 20%    £20.00\nTotal electricity charges    £120.00"
 }
 
 #[test]
-fn the_word_copyright_is_no_part_of_a_name() {
-    let page =
-        "Receipt\nDate: 14 March 2026\nTotal    £2.99\n\nCopyright © 2026 Orchard Cloud Ltd.";
-    assert_eq!(read(page).bill.vendor.unwrap(), "Orchard Cloud Ltd.");
+fn a_copyright_notice_is_no_part_of_a_name() {
+    for notice in ["Copyright © 2026", "© 1999-2026", "Copyright © 1999–2026"] {
+        let page =
+            format!("Receipt\nDate: 14 March 2026\nTotal    £2.99\n\n{notice} Orchard Cloud Ltd.");
+        assert_eq!(read(&page).bill.vendor.unwrap(), "Orchard Cloud Ltd.");
+    }
 }
