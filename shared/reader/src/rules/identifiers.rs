@@ -4,7 +4,7 @@ use docket_core::bill::Kind;
 
 use super::vendor::BuyerBlock;
 use crate::countries;
-use crate::layout::lexicon::{AmountLabel, Hint, NumberLabel, Term, Title};
+use crate::layout::lexicon::{AmountLabel, Dated, Hint, NumberLabel, Party, Term, Title};
 use crate::layout::{Label, Layout, Line, Value};
 
 const NUMBER_CHARS_MAX: usize = 40;
@@ -39,7 +39,8 @@ pub fn numbers(layout: &Layout) -> Vec<DocumentNumber> {
                     | NumberLabel::Document),
                 ) => (of, true),
                 Term::Reference(NumberLabel::Number)
-                    if starts_cell && follows_title(layout, index, label) =>
+                    if starts_cell
+                        && (follows_title(layout, index, label) || heads_details(line, label)) =>
                 {
                     (NumberLabel::Document, false)
                 }
@@ -54,8 +55,16 @@ pub fn numbers(layout: &Layout) -> Vec<DocumentNumber> {
                 }
                 _ => continue,
             };
-            let text = beside(line, label, is_explicit)
-                .or_else(|| under(layout, index, label).filter(|_| is_explicit));
+            let under =
+                under(layout, index, label).filter(|_| is_explicit || heads_details(line, label));
+            let beside = beside(line, label, is_explicit);
+            // Beside a heading is the next column, which may hold an address.
+            let is_other_column = |text: &String| {
+                let next =
+                    line.after(label).strip_prefix('\t').and_then(|it| it.split('\t').next());
+                under.is_some() && next.is_some_and(|cell| !cell.ends_with(text))
+            };
+            let text = beside.filter(|text| !is_other_column(text)).or(under);
             found.extend(text.map(|text| DocumentNumber {
                 text,
                 of,
@@ -67,16 +76,27 @@ pub fn numbers(layout: &Layout) -> Vec<DocumentNumber> {
     found
 }
 
+/// "Number" and "Date" side by side, with no amounts to make it a table of items.
+fn heads_details(line: &Line, label: &Label) -> bool {
+    let fills_cell = |it: &Label| it.tokens == line.cell_of(it.tokens.start).tokens;
+    let is_date = |it: &Label| matches!(it.term, Term::Date(Dated::Issued | Dated::Plain));
+    label.term == Term::Reference(NumberLabel::Number)
+        && line.quote(label.tokens.clone()).len() > "no.".len()
+        && fills_cell(label)
+        && line.labels.iter().any(|it| is_date(it) && fills_cell(it))
+        && !line.labels.iter().any(|it| matches!(it.term, Term::Money(_)))
+}
+
 fn follows_title(layout: &Layout, index: usize, label: &Label) -> bool {
-    let cell = layout.lines[index].cell_of(label.tokens.start);
-    layout.above(index, cell).take(2).any(|(above, cell)| {
+    let line = &layout.lines[index];
+    // "No. 4 Av. Foch" is an address, but "No. AV-4" is not.
+    let is_street =
+        |it: &Label| it.term == Term::Party(Party::Street) && !line.after(it).starts_with('-');
+    layout.above(index, line.cell_of(label.tokens.start)).take(2).any(|(above, cell)| {
         layout.lines[above]
             .labels_in(cell.tokens.clone())
             .any(|label| matches!(label.term, Term::Title(_)) && label.tokens == cell.tokens)
-    }) && !layout.lines[index]
-        .labels
-        .iter()
-        .any(|other| other.term == Term::Party(crate::layout::lexicon::Party::Street))
+    }) && !line.labels.iter().any(is_street)
 }
 
 /// The bill's own number, and that of the invoice which a receipt or credit note refers to.
@@ -165,7 +185,9 @@ pub fn identifier(text: &str) -> Option<String> {
     let first = words.next()?;
     let is_prefix = first.len() <= 3 && first.chars().all(|c| c.is_ascii_uppercase());
     let is_prefix_or_creditor = is_prefix || (first.len() == 4 && first.starts_with("RF"));
-    let mut groups = cell.split(' ').skip(usize::from(is_prefix_or_creditor));
+    let unchecked = cell.rsplit_once('-').filter(|(_, check_digit)| check_digit.len() == 1);
+    let digits = unchecked.map_or(cell, |(digits, _)| digits);
+    let mut groups = digits.split(' ').skip(usize::from(is_prefix_or_creditor));
     let is_grouped = groups.all(|group| group.bytes().all(|byte| byte.is_ascii_digit()));
     let code = match (is_prefix, is_grouped) {
         (_, true) => cell.to_owned(),

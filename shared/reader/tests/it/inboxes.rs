@@ -199,8 +199,14 @@ TOTALE EURO              246,00";
 
 #[test]
 fn a_return_ticket_is_no_refund() {
-    let ticket = invoice("Return: within one month\nAnytime Return    £47.30\nTotal    £47.30");
-    assert!(row(&read(&ticket)).contains("| 47.30 GBP |"), "{}", row(&read(&ticket)));
+    for journey in
+        ["Return: within one month", "Anytime Return", "Return 12 Nov 2026", "Return    18:05"]
+    {
+        let ticket = row(&read(&format!(
+            "{LETTERHEAD}\nReceipt\nDate: 14 March 2026\n{journey}\nFare    £47.30\nTotal    £47.30"
+        )));
+        assert!(ticket.contains("| 47.30 GBP |"), "{journey}: {ticket}");
+    }
 }
 
 #[test]
@@ -218,5 +224,57 @@ fn a_copyright_notice_is_no_part_of_a_name() {
         let page =
             format!("Receipt\nDate: 14 March 2026\nTotal    £2.99\n\n{notice} Orchard Cloud Ltd.");
         assert_eq!(read(&page).bill.vendor.unwrap(), "Orchard Cloud Ltd.");
+    }
+}
+
+#[test]
+fn a_tax_that_the_totals_label_mentions_is_kept() {
+    for total in [
+        "Total (Includes £24.00 VAT)    £144.00",
+        "Total    £144.00\nincl. £24.00 VAT",
+        "VAT:    £24.00\nTotal (inc-VAT):    £144.00",
+    ] {
+        let bill = row(&read(&invoice(&format!("Hosting    £144.00\n{total}"))));
+        assert!(bill.ends_with("| 144.00 GBP | tax 24.00"), "{total}: {bill}");
+    }
+}
+
+#[test]
+fn a_number_is_read_whole_and_from_its_own_column() {
+    let number =
+        |heading: &str| read(&format!("{heading}\n\nPlan    £9.00\nTotal    £9.00")).bill.number;
+    for (heading, expected) in [
+        ("Invoice number    K 441 203 557-1", "K 441 203 557-1"),
+        ("Invoice Number    BA1 1AA\nINV-2281", "INV-2281"),
+        ("Invoice Number    12 Mill Lane\nINV-2281", "INV-2281"),
+        ("Invoice Number    2281\n12 Mill Lane", "2281"),
+        ("AVOIR\nN° AV-2026-031", "AV-2026-031"),
+        ("Rechnung\n\nNummer      Datum\n2026-188    14.03.2026", "2026-188"),
+    ] {
+        assert_eq!(number(heading).as_deref(), Some(expected), "{heading}");
+    }
+    assert_eq!(number("Invoice\n\nNo.    Date          Work\n1      14.03.2026    Survey"), None);
+}
+
+#[test]
+fn a_correction_with_a_negative_total_is_a_credit_note() {
+    let page = "Druckerei Alder GmbH · Ring 4 · 53111 Bonn\n\nRechnungskorrektur\nDatum: 14.07.2026
+Netto    -100,00 €\nMwSt. 19 %    -19,00 €\nGesamtbetrag    -119,00 €";
+    assert!(offered(read(page)).starts_with("credit_note |"), "{}", offered(read(page)));
+}
+
+#[test]
+fn the_words_that_introduce_a_seller_are_no_part_of_its_name() {
+    let page = "Factura\nFecha: 14/03/2026\nTotal    48,40 €\n\nEmitida por Luz Norte Energía S.A.";
+    assert_eq!(read(page).bill.vendor.unwrap(), "Luz Norte Energía S.A.");
+}
+
+#[test]
+fn an_accounts_other_figures_are_no_rival_to_the_total() {
+    for other in ["Amount due on previous statement", "Your estimated annual cost"] {
+        let bill = row(&read(&invoice(&format!(
+            "{other}    £310.00\n\nPower    £40.00\nTotal    £40.00"
+        ))));
+        assert!(bill.contains("| 40.00 GBP |"), "{other}: {bill}");
     }
 }

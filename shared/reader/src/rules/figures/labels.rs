@@ -14,6 +14,13 @@ pub fn label_from_line(line: &Line, figures: &mut [Figure]) {
     let mut from = 0;
     let (mut caption, mut strays) = (Caption::Unlabelled, 0);
     for figure in figures.iter_mut() {
+        if let Some(aside) = tax_aside(line, from..figure.token) {
+            figure.caption = Caption::Tax;
+            let before = from..aside.start;
+            (caption, strays) = (caption_of(line, before.clone()), stray_words(line, before));
+            from = aside.end;
+            continue;
+        }
         let starts = (from..figure.token)
             .rev()
             .filter(|at| *at == from || line.cell_of(*at).tokens.start == *at);
@@ -53,6 +60,21 @@ pub fn label_from_line(line: &Line, figures: &mut [Figure]) {
             (last.caption, last.is_weak) = (caption, true);
         }
     }
+}
+
+/// The words around the amount after `before`, if they are as in "Total (includes $2.00 VAT)".
+fn tax_aside(line: &Line, before: Range<usize>) -> Option<Range<usize>> {
+    let mut labels = line.labels_in(before.clone()).rev();
+    let opening = labels.find(|it| !matches!(it.term, Term::Currency(_))).filter(|it| {
+        matches!(it.term, Term::Money(AmountLabel::Contained | AmountLabel::Including))
+            && stray_words(line, it.tokens.end..before.end) == 0
+    })?;
+    let mut after = line.labels_in(before.end + 1..line.cell_of(before.end).tokens.end);
+    let closing = after.find(|it| !matches!(it.term, Term::Currency(_))).filter(|it| {
+        it.term == Term::Money(AmountLabel::Tax)
+            && stray_words(line, before.end + 1..it.tokens.start) == 0
+    })?;
+    Some(opening.tokens.start..closing.tokens.end)
 }
 
 fn is_one_label(line: &Line, tokens: Range<usize>) -> bool {

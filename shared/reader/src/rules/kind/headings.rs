@@ -1,11 +1,13 @@
 //! The titles on a page, and which pages are no part of the bill.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use crate::layout::lexicon::{NumberLabel, Term, Title};
 use crate::layout::{Label, Layout, Line};
 use crate::page::TextSource;
 use crate::rules::figures::Figure;
+use crate::rules::wording::Wording;
 
 /// A heading is within this many lines of its page's top.
 const HEADING_LINES_MAX: usize = 40;
@@ -54,11 +56,15 @@ pub fn enclosures(layout: &Layout, figures: &[Figure]) -> BTreeSet<usize> {
 fn on_page(layout: &Layout, lines: &[Line]) -> Vec<Heading> {
     let mut headings = Vec::new();
     let mut prices = 0;
+    let is_ticket = LazyCell::new(|| lines.iter().any(|it| Wording::of(&it.text).says("journey")));
     for line in lines.iter().take(HEADING_LINES_MAX) {
         prices += usize::from(line.has_price());
         for label in &line.labels {
             let Term::Title(title) = label.term else { continue };
             let Some(prominence) = prominence(layout, line, label) else { continue };
+            if line.quote(label.tokens.clone()).eq_ignore_ascii_case("return") && *is_ticket {
+                continue;
+            }
             // Below the amounts, only large type makes "credit note" more than small print.
             if prices < 3
                 || prominence > STANDING_ALONE + 0.3

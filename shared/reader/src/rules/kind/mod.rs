@@ -177,8 +177,9 @@ pub fn kind(survey: &Survey<'_>, is_credit: bool, total: Option<&Total>) -> Kind
     let layout = survey.layout;
     let title =
         survey.headings.iter().find(|it| matches!(it.title, Title::Invoice | Title::Receipt));
-    let says_credit =
-        says_credit(survey) || (title.is_none() && has(survey, NumberLabel::CreditNote));
+    let says_credit = says_credit(survey)
+        || prominence(survey, &[Title::Correction]) > 0.0
+        || (title.is_none() && has(survey, NumberLabel::CreditNote));
     match title.map(|heading| heading.title) {
         // An invoice that prints a negative total stays an invoice.
         _ if is_credit && (says_credit || !total.is_some_and(Total::is_negative)) => {

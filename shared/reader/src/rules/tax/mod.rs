@@ -13,8 +13,8 @@ use super::rank::{Choice, Features};
 use super::rates::{PERCENT_MAX, included_rate, is_share};
 use super::sums::Sums;
 use super::total::Total;
-use crate::layout::Value;
 use crate::layout::lexicon::{AmountLabel, Term};
+use crate::layout::{Line, Value};
 
 /// Cash rounding may come between the tax and the total.
 const ROUNDING_MAX: Decimal = dec!(0.05);
@@ -109,13 +109,16 @@ pub fn choices(total: &Total, survey: &Survey<'_>) -> Vec<Choice<Decimal>> {
 
 /// "Includes VAT of 2.00" gives no rate, but a true one is a whole percentage.
 fn is_whole_share(tax: &Figure, gross: Decimal, survey: &Survey<'_>) -> bool {
-    let has = |word| survey.layout.lines[tax.line].has(Term::Money(word));
+    let says_included = |line: &Line| {
+        let has = |word| line.has(Term::Money(word));
+        has(AmountLabel::Tax) && (has(AmountLabel::Including) || has(AmountLabel::Contained))
+    };
     let net = gross - tax.value;
     let percent = (tax.value * Decimal::ONE_HUNDRED).checked_div(net).map(|it| it.round());
     let expected = percent.map(|it| (gross * it).checked_div(Decimal::ONE_HUNDRED + it));
     !survey.sums.is_ocr
-        && (has(AmountLabel::Including) || has(AmountLabel::Contained))
         && expected.flatten().is_some_and(|it| (it - tax.value).abs() < dec!(0.01))
+        && survey.layout.lines.iter().any(says_included)
 }
 
 /// Describes a bill's only tax, if it is not its printed rate of the net amount or of any part of it.
