@@ -1,6 +1,6 @@
 //! What can be wrong with an e-invoice although every field was read exactly.
 
-use docket_core::bill::Field;
+use docket_core::bill::{Bill, Field};
 use docket_core::names::vendors_clearly_differ;
 use docket_core::reading::{Doubt, DoubtKind, Reading};
 use encoding_rs::WINDOWS_1252;
@@ -65,6 +65,14 @@ pub fn drop_impossible_dates(reading: &mut Reading, this_year: i16) {
             reading.doubts.push(Doubt::new(DoubtKind::Contradicted, text).about(field));
         }
     }
+}
+
+/// Its sum holds if the whole amount was typed as the tax, which would then all be reclaimed.
+pub fn of_tax(bill: &Bill) -> Option<Doubt> {
+    let (tax, total) = (bill.tax?.abs(), bill.total?.abs());
+    let text = format!("The whole total, {total}, is given as tax.");
+    (tax == total && !tax.is_zero())
+        .then(|| Doubt::new(DoubtKind::Unconfirmed, text).about(Field::Tax))
 }
 
 /// A file that was saved in another encoding than it declares gives "M�ller" or "MÃ¼ller".

@@ -155,6 +155,7 @@ fn read_invoice(invoice: PathStart<'_>, syntax: &Syntax, context: ReadingContext
     let items = reading.line_items.iter().map(|item| item.description.as_str());
     reading.words = validate::search_words(bill.vendor.as_deref().into_iter().chain(items.clone()));
     bill.category = context.preferences.categories.choose(bill.vendor.as_deref(), items);
+    reading.doubts.extend(doubts::of_tax(bill));
     let garbled: Vec<_> = doubts::of_encoding(&reading).collect();
     reading.doubts.extend(garbled);
     doubts::drop_impossible_dates(&mut reading, context.today.year());

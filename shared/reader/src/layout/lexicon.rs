@@ -216,7 +216,8 @@ static ENTRIES: LazyLock<Vec<LexiconEntry>> = LazyLock::new(|| {
                 .for_each(|phrase| add(phrase, Term::Country(country.code, clue), None));
         }
     }
-    entries.sort_unstable_by(|a, b| a.key.cmp(&b.key));
+    // Stable, so that a new phrase does not reorder the meanings of another.
+    entries.sort_by(|a, b| a.key.cmp(&b.key));
     entries
 });
 

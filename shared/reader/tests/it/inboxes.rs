@@ -278,3 +278,21 @@ fn an_accounts_other_figures_are_no_rival_to_the_total() {
         assert!(bill.contains("| 40.00 GBP |"), "{other}: {bill}");
     }
 }
+
+#[test]
+fn an_unknown_heading_over_the_seller_is_not_its_name() {
+    for heading in ["Verkauf durch", "Angeboten von", "Geliefert durch"] {
+        let page = format!(
+            "Zahlungsbeleg
+
+Käufer                      {heading}
+Weigel Feinkost GmbH        Funkwerk Handels GmbH
+Ring 12                     Siemensring 12, 47877 Willich
+34117 Kassel                USt-IdNr. DE123456788
+
+Bezahlt am 10.11.2026
+Gesamtbetrag    158,81 €"
+        );
+        assert_eq!(read(&page).bill.vendor.unwrap(), "Funkwerk Handels GmbH", "{heading}");
+    }
+}

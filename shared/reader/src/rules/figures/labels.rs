@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Caption, Figure};
 use crate::layout::lexicon::{AmountLabel, Term};
-use crate::layout::{Layout, Line};
+use crate::layout::{Label, Layout, Line};
 
 /// More words than this around a label make it a sentence or a product's name.
 const STRAY_WORDS_MAX: usize = 3;
@@ -64,17 +64,15 @@ pub fn label_from_line(line: &Line, figures: &mut [Figure]) {
 
 /// The words around the amount after `before`, if they are as in "Total (includes $2.00 VAT)".
 fn tax_aside(line: &Line, before: Range<usize>) -> Option<Range<usize>> {
-    let mut labels = line.labels_in(before.clone()).rev();
-    let opening = labels.find(|it| !matches!(it.term, Term::Currency(_))).filter(|it| {
-        matches!(it.term, Term::Money(AmountLabel::Contained | AmountLabel::Including))
-            && stray_words(line, it.tokens.end..before.end) == 0
-    })?;
-    let mut after = line.labels_in(before.end + 1..line.cell_of(before.end).tokens.end);
-    let closing = after.find(|it| !matches!(it.term, Term::Currency(_))).filter(|it| {
-        it.term == Term::Money(AmountLabel::Tax)
-            && stray_words(line, before.end + 1..it.tokens.start) == 0
-    })?;
-    Some(opening.tokens.start..closing.tokens.end)
+    use AmountLabel::{Contained, Including, Tax};
+    let is_money = |it: &&Label| matches!(it.term, Term::Money(_));
+    let after = before.end + 1..line.cell_of(before.end).tokens.end;
+    let opening = line.labels_in(before).rfind(is_money)?;
+    let closing = line.labels_in(after).find(is_money)?;
+    let aside = opening.tokens.start..closing.tokens.end;
+    (matches!((opening.term, closing.term), (Term::Money(Contained | Including), Term::Money(Tax)))
+        && stray_words(line, aside.clone()) == 0)
+        .then_some(aside)
 }
 
 fn is_one_label(line: &Line, tokens: Range<usize>) -> bool {

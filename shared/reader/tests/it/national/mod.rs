@@ -135,6 +135,12 @@ fn a_code_that_speaks_against_a_cost_keeps_it_from_being_filed() {
 }
 
 #[test]
+fn a_total_that_is_all_tax_is_doubted() {
+    let reading = changed(SEMPLIFICATA, "<Imposta>10.00<", "<Imposta>110.00<");
+    assert!(row(&reading).starts_with("review: The whole total, 110"), "{}", row(&reading));
+}
+
+#[test]
 fn the_files_that_come_beside_an_invoice_are_ignored() {
     for xml in [
         "<manifest><maindocument filename='faktura.isdoc'/></manifest>",
