@@ -25,6 +25,15 @@ def test_totals_keep_currencies_apart_and_mention_what_is_open(march):
     assert "like 2026-03" in march.run("totals", "--month", "2026-13", status=1).stderr
 
 
+def test_an_attached_file_with_no_date_is_exported_with_its_bill(march):
+    gas, note = march.folder / "inbox/gas.pdf", march.save("note.xml", b"<DespatchAdvice/>")
+    assert "File it first" in march.run("join", gas, note, status=1).stderr
+    march.run("attach", gas, note)
+    [line] = march.json("export", "--month", "2026-03")
+    names = zipfile.ZipFile(march.folder / line["file"]).namelist()
+    assert [name[-4:] for name in names if name.startswith("originals/same-bill/")] == [".xml"]
+
+
 def test_an_export_goes_to_a_folder_or_replaces_a_zip_if_asked_and_nothing_else(march):
     export = ("export", "--month", "2026-03", "--output", "packs/")
     march.run(*export)

@@ -141,6 +141,7 @@ def test_a_quarter_agrees_to_the_cent_before_and_after_a_reopening(docket, stand
 
     closing = docket.run("close", "2026-02").stdout
     assert "Bills with no category" in closing and "CORNER CAFE" not in closing
+    assert "own-tax-id" not in closing
     first = Pack(docket, "2026-Q1", "first.zip")
     # The euros are 3 * 119.00 + 23.80, and 48.60 dollars at 1.25 are 38.88.
     assert_agreement(docket, google, first, "380.80", "48.60", "419.68")
@@ -212,7 +213,7 @@ def test_a_bill_that_is_dated_in_another_month_leaves_one_export_and_is_new_to_n
 def test_a_preview_is_forgotten_and_a_closed_months_import_outlasts_a_setting(docket, standins):
     docket.env.pop("DOCKET_OWN_TAX_ID", None)
     docket.file("gas.pdf", standins.bill())
-    docket.run("close", "2026-03")
+    assert "since own-tax-id is not set: 1" in docket.run("close", "2026-03").stdout
     docket.run("export", "--month", "2026-03", "--preview", "-o", docket.folder / "look.zip")
     first = Pack(docket, "2026-03", "first.zip")
     assert first.line["changes"] is None

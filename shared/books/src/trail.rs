@@ -12,7 +12,7 @@ use docket_core::posting::PostStep;
 use docket_core::reading::Reading;
 use docket_core::record::{Record, Status};
 use docket_core::typed::Month;
-use docket_core::upload::Person;
+use docket_core::upload::{Person, Tie};
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -169,17 +169,19 @@ fn delivery_words(_: &Delivery, event: &DeliveryEvent) -> TrailWords {
         }
         DeliveryEvent::Downloaded { original, .. } => (
             "downloaded",
-            format!("Stored {} bytes with SHA-256 {}.", original.size_bytes, original.hash),
+            format!(
+                "Kept the original ({} bytes, SHA-256 {}).",
+                original.size_bytes, original.hash
+            ),
         ),
         DeliveryEvent::Unpacked { parts } => {
             let parts: Vec<_> = parts.iter().map(DeliveryKey::as_str).collect();
             ("unpacked", format!("Its attachments went on as {}.", parts.join(", ")))
         }
         DeliveryEvent::Refused { reason } => ("refused", reason.clone()),
-        DeliveryEvent::Duplicate { record, of } => (
-            "duplicate",
-            format!("Skipped: its bytes match entry 1 of {record}, which {of} brought."),
-        ),
+        DeliveryEvent::Duplicate { record, of } => {
+            ("duplicate", format!("Skipped: it is the same file as {record}, which {of} brought."))
+        }
         DeliveryEvent::Failed { reason } => ("failed", reason.clone()),
         DeliveryEvent::Retried { by } => ("retried", format!("{by} asked for another try.")),
         DeliveryEvent::Reply(step) => reply_words(step),
@@ -224,10 +226,10 @@ fn document_words(before: &Document, event: &DocumentEvent) -> TrailWords {
     };
     match event {
         DocumentEvent::Received { origin, .. } => {
-            ("opened", format!("New bytes, first brought by {}.", origin.delivery))
+            ("opened", format!("A new file, first brought by {}.", origin.delivery))
         }
         DocumentEvent::Duplicate { file_name, submitter, .. } => {
-            ("seen_again", format!("{submitter} sent the same bytes, as {file_name}."))
+            ("seen_again", format!("{submitter} sent the same file, as {file_name}."))
         }
         DocumentEvent::Analysed { reading } => ("analysed", reading_words(reading)),
         DocumentEvent::Decided { by, action, bill, reason, .. } => {
@@ -268,8 +270,12 @@ fn document_words(before: &Document, event: &DocumentEvent) -> TrailWords {
             let was = was.map(|was| format!("from {was} to ")).unwrap_or_default();
             let outcome = Some(format!("Revision {revision}: {was}{}.", name(status)));
             let changes = bill.as_deref().map(changes_to).filter(|changes| !changes.is_empty());
-            let learned =
-                changes.map(|it| format!("A learned rule changed it: {}.", it.join("; ")));
+            let tie = before.record.origin.as_ref().and_then(|it| it.tie.as_ref());
+            let cause = match tie {
+                Some(Tie::AttachedTo(_)) if *revision == 0 => "It follows its bill",
+                _ => "A learned rule changed it",
+            };
+            let learned = changes.map(|it| format!("{cause}: {}.", it.join("; ")));
             let parts = [outcome, learned, status.why()].into_iter().flatten().chain(notes.clone());
             ("validated", parts.collect::<Vec<_>>().join(" "))
         }
@@ -305,7 +311,7 @@ fn document_words(before: &Document, event: &DocumentEvent) -> TrailWords {
             ("failed", format!("It has not reached {}: {reason}", destination.name()))
         }
         DocumentEvent::Saved { revision, destination, .. } => {
-            ("saved", format!("Revision {revision} reached {}.", destination.name()))
+            ("saved", format!("Brought {} up to revision {revision}.", destination.name()))
         }
         DocumentEvent::Settled { revision } => {
             ("settled", format!("Every destination has revision {revision}."))
@@ -341,10 +347,13 @@ fn payment_words(proof: &Proof, payment: Option<&Payment>) -> String {
 }
 
 fn reading_words(reading: &Reading) -> String {
-    let mut readers: Vec<_> = reading.sources.values().map(String::as_str).collect();
+    let mut readers: Vec<_> = reading.sources.values().map(|it| reader_name(it)).collect();
     readers.sort_unstable();
     readers.dedup();
-    let mut text = format!("Read as {}", reading.bill.describe());
+    let mut text = match reading.bill == Bill::default() {
+        true => "No bill was found in it".to_owned(),
+        false => format!("Read as {}", reading.bill.describe()),
+    };
     if !readers.is_empty() {
         text += &format!(", by {}", readers.join(" and "));
     }
@@ -352,6 +361,15 @@ fn reading_words(reading: &Reading) -> String {
     {
         0 => text + ".",
         tokens => format!("{text}, for {tokens} model tokens."),
+    }
+}
+
+fn reader_name(source: &str) -> &str {
+    match source {
+        "text" => "its own text",
+        "xml" => "its e-invoice data",
+        "ocr" => "OCR",
+        model => model,
     }
 }
 

@@ -81,7 +81,7 @@ fn row(month: Month, Totals { currencies, open, .. }: &Totals, is_closed: bool) 
 }
 
 async fn before_closing(visit: &Visit, month: Month) -> PageResult {
-    let LooseEnds { open, unmatched, uncategorised, without_rate } =
+    let LooseEnds { open, unmatched, uncategorised, without_rate, tax_unclaimed } =
         visit.books.loose_ends(&visit.actor, month).await?;
     let named = |records: &[Record]| {
         html! { @for record in records.iter().take(NAMED_MAX) {
@@ -97,6 +97,11 @@ async fn before_closing(visit: &Visit, month: Month) -> PageResult {
         ),
         ("Bills without a category", uncategorised.len(), named(&uncategorised)),
         ("Bills without an exchange rate", without_rate.len(), named(&without_rate)),
+        (
+            "Bills whose tax is not reclaimed, since your tax id is not set",
+            tax_unclaimed.len(),
+            named(&tax_unclaimed),
+        ),
     ];
     let title = format!("Close {}", month.name());
     let about =

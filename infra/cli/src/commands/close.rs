@@ -111,6 +111,7 @@ async fn close(
             "unmatched": Vec::from_iter(ends.unmatched.iter().map(|it| &it.transaction)),
             "uncategorised": ids(&ends.uncategorised),
             "without_rate": ids(&ends.without_rate),
+            "tax_unclaimed": ids(&ends.tax_unclaimed),
         })),
         false if changed => output::line(standing(closed)),
         false => output::line(format!("{} was closed already. {}", month.name(), standing(closed))),
@@ -134,11 +135,15 @@ fn print(ends: &LooseEnds) {
         let amount = Money::new(it.amount, it.currency);
         format!("{}  {}, {amount}, {}", it.transaction, it.date, it.description)
     });
-    let lists: [(_, Vec<_>); 4] = [
+    let lists: [(_, Vec<_>); 5] = [
         ("Still open, and booked in an open month if filed later", open.collect()),
         ("Spending with no document", unmatched.collect()),
         ("Bills with no category", ends.uncategorised.iter().map(bill).collect()),
         ("Bills with no exchange rate", ends.without_rate.iter().map(bill).collect()),
+        (
+            "Bills whose tax is not reclaimed, since own-tax-id is not set",
+            ends.tax_unclaimed.iter().map(bill).collect(),
+        ),
     ];
     for (heading, lines) in lists.iter().filter(|(_, lines)| !lines.is_empty()) {
         output::line(format!("{heading}: {}", lines.len()));

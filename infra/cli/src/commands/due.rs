@@ -28,7 +28,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
     }
     let amount = |money: Money| cell(money).set_alignment(CellAlignment::Right);
     let (day, what) = if args.people { ("Date", "Vendor") } else { ("Due", "Number") };
-    let mut bills = output::new_table(&[day, "Owed to", what, "Owed", "Days", "Record"]);
+    let mut bills = output::new_table(&[day, "Owed to", what, "Owed", "Days late", "Record"]);
     for debt in &owed.0 {
         let what = if args.people { &debt.vendor } else { &debt.number };
         let days = optional(Some(debt.days_overdue).filter(|days| *days > 0))

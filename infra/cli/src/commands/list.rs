@@ -7,6 +7,7 @@ use docket_core::summary::Summary;
 use crate::context::Context;
 use crate::output;
 use crate::report::{keep_whole, optional, outcome_cell, total_cell};
+use crate::site::BooksLocation;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -55,8 +56,9 @@ pub struct Args {
 }
 
 pub async fn run(context: &Context, args: Args) -> anyhow::Result<ExitCode> {
-    if context.has_empty_folder()? {
-        output::note(format!("Nothing is filed yet. Try: {}", context.suggest("file PATH")));
+    if let (BooksLocation::Folder(root), true) = (context.target()?, context.has_empty_folder()?) {
+        let (books, file) = (root.display(), context.suggest("file PATH"));
+        output::note(format!("Nothing is filed yet in {books}. Check --data, or try: {file}"));
         return Ok(ExitCode::SUCCESS);
     }
     let site = context.site().await?;

@@ -8,7 +8,7 @@ use docket_core::ids::{DeliveryKey, RecordId};
 use docket_core::media::Original;
 use docket_core::record::Record;
 
-use crate::context::Context;
+use crate::context::{Context, quoted};
 use crate::inputs::Input;
 use crate::site::Site;
 
@@ -39,7 +39,11 @@ pub async fn subject(text: &str) -> anyhow::Result<Subject> {
 }
 
 pub fn not_found(context: &Context, text: &str) -> String {
-    format!("{text} is not in these books. See what is: {}", context.suggest("list --all"))
+    let (advice, command) = match Path::new(text).is_file() {
+        true => ("File it first", format!("file {}", quoted(text))),
+        false => ("See what is", "list --all".to_owned()),
+    };
+    format!("{text} is not in these books. {advice}: {}", context.suggest(&command))
 }
 
 pub async fn find_record(context: &Context, site: &Site, text: &str) -> anyhow::Result<Record> {

@@ -50,7 +50,14 @@ impl RevisionCheck<'_> {
                 self.status_as_decided(&bill, decided).await?
             }
             (None, Some(refused @ Status::Refused { .. }), _) => refused,
-            (None, _, Some(Tie::AttachedTo(of))) => Status::SameBill { of: of.clone() },
+            (None, _, Some(Tie::AttachedTo(of))) => {
+                // A delivery note has no date of its own, and belongs in its bill's export.
+                if bill.date.is_none() {
+                    let (_, main) = matches::standing_for(journal, of).await?;
+                    bill.date = main.revisions.last().and_then(|it| it.bill.day());
+                }
+                Status::SameBill { of: of.clone() }
+            }
             (None, Some(Status::Ignored { reason }), _) => {
                 let (register, keys) = (&mut Register::new(journal), self.keys(&bill));
                 notes.extend(statement::lacking(register, self.id, &keys, reading).await?);

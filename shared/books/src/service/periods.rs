@@ -32,6 +32,8 @@ pub struct LooseEnds {
     pub unmatched: Vec<TransactionView>,
     pub uncategorised: Vec<Record>,
     pub without_rate: Vec<Record>,
+    /// Their tax counts as not reclaimable only because `own-tax-id` is not set.
+    pub tax_unclaimed: Vec<Record>,
 }
 
 /// The listings that hold every record after `closed`, up to the end of `month`.
@@ -67,7 +69,9 @@ impl Books {
         };
         let lacks_rate =
             |it: &&Record| self.settings().home_currency.is_some() && it.valuation.home.is_none();
+        let is_unclaimed = |it: &&Record| it.valuation.shares.iter().any(|it| it.is_unassessed);
         Ok(LooseEnds {
+            tax_unclaimed: booked.iter().filter(is_unclaimed).cloned().collect(),
             unmatched: self.transactions(actor, &filter).await?,
             without_rate: booked.iter().filter(lacks_rate).cloned().collect(),
             uncategorised: booked.into_iter().filter(|it| it.bill.category.is_none()).collect(),

@@ -35,7 +35,7 @@ impl TransactionStatus {
             Self::Matched => "matched",
             Self::Suggested => "suggested",
             Self::Missing => "missing",
-            Self::NoDocument => "no document",
+            Self::NoDocument => "not needed",
         }
     }
 }
@@ -46,7 +46,8 @@ impl std::str::FromStr for TransactionStatus {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let mut all = [Self::Matched, Self::Suggested, Self::Missing, Self::NoDocument].into_iter();
         let advice = || Mistyped("Use matched, suggested, missing or no_document.".into());
-        all.find(|it| rule_words(it.name()) == rule_words(text)).ok_or_else(advice)
+        let text = text.replace("no_document", Self::NoDocument.name());
+        all.find(|it| rule_words(it.name()) == rule_words(&text)).ok_or_else(advice)
     }
 }
 

@@ -15,7 +15,7 @@ use crate::visit::{PageResult, Visit};
 
 const PATH: &str = "/console/bank";
 const TABS: [(&str, &str); 4] =
-    [("", "To explain"), ("matched", "Matched"), ("no_document", "No document"), ("all", "All")];
+    [("", "To explain"), ("matched", "Matched"), ("no_document", "Not needed"), ("all", "All")];
 
 pub async fn page(visit: Visit, query: FormValues) -> PageResult {
     let Visit { books, actor, .. } = &visit;

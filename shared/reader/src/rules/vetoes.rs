@@ -167,6 +167,11 @@ fn total_doubt(total: &Total, survey: &Survey<'_>, bill: &Bill) -> Option<Doubt>
         && (total.is_mostly_tax() || (is_part_paid && !total.adds_tax()))
     {
         format!("{value} is the balance due, which may not be this bill's own total.")
+    } else if total.figure.caption == Caption::Unlabelled
+        && total.sightings.len() == 1
+        && !total.is_proven()
+    {
+        format!("Nothing calls {value} the total, so part of the bill may be missing.")
     } else if total::is_rounded_later(total, sums) {
         format!("{value} is rounded further down, but the result could not be read.")
     } else if has_lines_to_fill_in(survey.layout, total) {

@@ -296,3 +296,9 @@ Gesamtbetrag    158,81 €"
         assert_eq!(read(&page).bill.vendor.unwrap(), "Funkwerk Handels GmbH", "{heading}");
     }
 }
+
+#[test]
+fn the_top_half_of_a_bill_is_not_filed() {
+    let half = row(&read(&invoice("Paper    £10.00")));
+    assert!(half.starts_with("review: Nothing calls 10.00 the total"), "{half}");
+}
