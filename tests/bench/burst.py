@@ -7,10 +7,12 @@ import signal
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date
 from typing import Any
 
 from figures import percentile, require
 from lab import fresh_office
+from papers import steady_bill
 from stacktools.office import Office
 from stacktools.processes import wait_for
 
@@ -39,7 +41,8 @@ def main() -> None:
         stack, standins = office.stack, office.standins
         indexes = [*range(bills), *chance.choices(range(bills), k=uploads - bills)]
         chance.shuffle(indexes)
-        shares = [standins.share({"bill.pdf": standins.bill(index)}) for index in indexes]
+        pdfs = [steady_bill(standins, it, date(2026, 3, 1 + it % 28)) for it in range(bills)]
+        shares = [standins.share({"bill.pdf": pdfs[index]}) for index in indexes]
         # A retry follows within a hundred uploads, so some race their original and some do not.
         sends = [(at, retry) for at in range(uploads) for retry in range(DELIVERIES)]
         sends.sort(key=lambda send: send[0] + send[1] * 50 * chance.random() ** 3)
@@ -58,10 +61,10 @@ def main() -> None:
 
         replies = Counter(post["thread_ts"] for post in standins.slack("state")["posts"])
         require(replies == Counter(share["ts"] for share in shares), "one reply for each upload")
-        require(len(stack.files("filed/")) == bills, "one file for each bill")
         listed = stack.docket("list", "--all", "--json").stdout.splitlines()
         outcomes = Counter(json.loads(line)["outcome"] for line in listed)
         require(outcomes == {"filed": bills}, f"one filed record for each bill, not {outcomes}")
+        require(len(stack.files("filed/")) == bills, "one file for each bill")
         require(stack.messages("DeadLetterQueueUrl") == 0, "no dead letter")
         require(max(waits) < SLACK_WAITS_SECONDS, "every acknowledgement within three seconds")
         print(f"{bills:,} files, {bills:,} records, {uploads:,} replies and no dead letter")

@@ -10,7 +10,7 @@ import console
 from figures import Figure, require
 from lab import PLAIN, Lab
 from meters import timed
-from papers import made_up_bill
+from papers import steady_bill
 from stacktools.processes import binary
 from stacktools.standins import Standins, run_standins
 
@@ -27,14 +27,7 @@ def write_bills(standins: Standins, folder: Path, indexes: range) -> Path:
     folder.mkdir()
     for index in indexes:
         days = index % 28 if index < IN_MONTH else -1 - index % 300
-        pdf = made_up_bill(
-            standins,
-            vendor=f"{['Acme Gas', 'Harbour Print', 'Lindenhof Papier'][index % 3]} Ltd",
-            number=f"INV-{index:06}",
-            date=str(FIRST_DAY + timedelta(days=days)),
-            # Each differs, and none by enough to be doubted as unusual for its supplier.
-            net=f"{1000 + index // 100}.{index % 100:02}",
-        )
+        pdf = steady_bill(standins, index, FIRST_DAY + timedelta(days=days))
         (folder / f"{index}.pdf").write_bytes(pdf)
     return folder
 

@@ -3,6 +3,7 @@
 import io
 import json
 import random
+from datetime import date
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
@@ -36,6 +37,17 @@ def text_pdfs(lab: Lab) -> list[Path]:
 def made_up_bill(standins: Standins, **order: str) -> bytes:
     body, headers = json.dumps(order).encode(), {"content-type": "application/json"}
     return request("POST", f"{standins.url}/_control/samples", body, headers).body
+
+
+def steady_bill(standins: Standins, index: int, day: date) -> bytes:
+    """Each differs, and none by enough to be doubted as unusual for its supplier."""
+    return made_up_bill(
+        standins,
+        vendor=f"{['Acme Gas', 'Harbour Print', 'Lindenhof Papier'][index % 3]} Ltd",
+        number=f"INV-{index:06}",
+        date=str(day),
+        net=f"{1000 + index // 100}.{index % 100:02}",
+    )
 
 
 def photos(lab: Lab) -> dict[Path, str]:
