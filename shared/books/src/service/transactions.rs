@@ -46,8 +46,9 @@ impl std::str::FromStr for TransactionStatus {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let mut all = [Self::Matched, Self::Suggested, Self::Missing, Self::NoDocument].into_iter();
         let advice = || Mistyped("Use matched, suggested, missing or no_document.".into());
-        let text = text.replace("no_document", Self::NoDocument.name());
-        all.find(|it| rule_words(it.name()) == rule_words(&text)).ok_or_else(advice)
+        let is_typed = |name| rule_words(name) == rule_words(text);
+        let by_json_name = is_typed("no_document").then_some(Self::NoDocument);
+        all.find(|it| is_typed(it.name())).or(by_json_name).ok_or_else(advice)
     }
 }
 
@@ -168,5 +169,17 @@ impl Books {
         actor.ensure_sees_all()?;
         let facts = self.journal().load::<Transaction>(id).await?.facts;
         Ok(TransactionView::of(id.clone(), &facts).ok_or_else(|| no_transaction(id))?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_status_is_typed_as_it_is_shown_or_as_json_gives_it() {
+        for text in ["not needed", "no_document", "No-Document"] {
+            assert_eq!(text.parse().ok(), Some(TransactionStatus::NoDocument), "{text}");
+        }
     }
 }

@@ -199,6 +199,8 @@ TOTALE EURO              246,00";
 
 #[test]
 fn a_return_ticket_is_no_refund() {
+    let ticket = invoice("Return: within one month\nAnytime Return    £47.30\nTotal    £47.30");
+    assert!(row(&read(&ticket)).contains("| 47.30 GBP |"), "{}", row(&read(&ticket)));
     for journey in
         ["Return: within one month", "Anytime Return", "Return 12 Nov 2026", "Return    18:05"]
     {
